@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+
+# Vendor kernels backport, so look for each feature and ignore the version.
+extpmu-has = $(shell grep -qs '$(2)' $(srctree)/include/linux/$(3) && echo -DEXTPMU_HAS_$(1))
+
+extpmu-features := \
+	$(call extpmu-has,HRTIMER_SETUP,void hrtimer_setup,hrtimer.h) \
+	$(call extpmu-has,PMU_PARENT,struct device.*[*]parent;,perf_event.h)
+
+subdir-ccflags-y := -I$(src)/include -include $(src)/include/extpmu/compat.h $(extpmu-features)
+
+# Each folder's own Kbuild decides whether its module fits this kernel.
+ifeq ($(CONFIG_PERF_EVENTS),y)
+obj-m += $(patsubst $(src)/%Kbuild,%,$(wildcard $(src)/drivers/*/Kbuild))
+else
+$(warning extpmu: building nothing, because this kernel lacks CONFIG_PERF_EVENTS)
+endif

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Owning up to what was missed: the kernel log and a53_lost_time. */
+
+#include <linux/ratelimit.h>
+
+#include "a53.h"
+
+#define LOG_INTERVAL	(5 * HZ)
+#define LOG_BURST	30
+
+static const struct {
+	const char *name, *explanation;
+} obstacles[A53_OBSTACLES] = {
+	[A53_NO_OBSTACLE] = { "ready" },
+	[A53_PMU_CLOSED] = { "pmu-closed",
+		"external access to the PMU is disabled; enable debug (DBGEN) and have EL3 clear MDCR_EL3.EPMAD"
+	},
+	[A53_OS_LOCKED] = { "os-locked",
+		"the OS Lock is set and cannot be cleared from outside; enable debug (DBGEN) or have the core write 0 to OSLAR_EL1"
+	},
+	[A53_DOUBLE_LOCKED] = { "double-locked",
+		"the core has set its double lock; have it write 0 to OSDLR_EL1"
+	},
+	[A53_IN_RESET] = { "reset", "the core is held in reset; waiting for it" },
+	[A53_OFF] = { "off", "the core is powered off; waiting for it" },
+	[A53_RESTARTED] = { NULL, "the core has started or restarted" },
+	[A53_REPROGRAMMED] = { NULL,
+		"other software changed the counters; keep the firmware and debuggers off the PMU"
+	},
+	[A53_POLL_LATE] = { NULL,
+		"the counters went unread for long enough to wrap; write a less busy CPU to cpumask"
+	},
+	[A53_COUNTING_PROHIBITED] = { NULL,
+		"counting is prohibited in Secure state; enable Secure debug (SPNIDEN), set MDCR_EL3.SPME, or run the firmware Non-secure"
+	},
+	[A53_SAMPLING_DISABLED] = { "no-sampling",
+		"PC sampling is disabled; enable non-invasive debug (NIDEN)"
+	},
+	[A53_SAMPLING_PROHIBITED] = { "secure",
+		"PC sampling is prohibited in Secure state; enable Secure debug (SPNIDEN) or run the firmware Non-secure"
+	},
+	[A53_NO_PC] = { NULL,
+		"the core gave no PC, as when a debugger halts it; such samples count as lost"
+	},
+	[A53_OVERFLOWS_TOO_FAST] = { NULL,
+		"counters overflow faster than they can be sampled, so samples are lost; raise the period (perf's -c)"
+	},
+	[A53_INTERRUPT_MISSING] = { NULL,
+		"an overflow interrupt never arrived, so samples are lost; check the node's interrupts, and that the firmware leaves the GIC distributor alone"
+	},
+};
+
+int a53_refuse(struct perf_event *event, enum a53_obstacle obstacle)
+{
+	return extpmu_refuse(event, -EOPNOTSUPP, "%s", obstacles[obstacle].explanation);
+}
+
+const char *a53_obstacle_name(enum a53_obstacle obstacle)
+{
+	return obstacles[obstacle].name;
+}
+
+/* perf's callbacks run under scheduler locks, where printing can deadlock. */
+static void log_losses(struct irq_work *work)
+{
+	struct a53_pmu *a53 = container_of(work, struct a53_pmu, loss.log_work);
+	struct a53_loss *loss = &a53->loss;
+	unsigned long flags, to_log;
+	unsigned int obstacle;
+	u64 ns;
+
+	raw_spin_lock_irqsave(&a53->lock, flags);
+	to_log = loss->to_log;
+	ns = loss->ns_to_log;
+	loss->to_log = 0;
+	loss->ns_to_log = 0;
+	raw_spin_unlock_irqrestore(&a53->lock, flags);
+
+	for_each_set_bit(obstacle, &to_log, A53_OBSTACLES) {
+		if (!__ratelimit(&loss->log_limit))
+			break;
+		if (obstacle == A53_RESTARTED)
+			pr_warn("%s: %s; up to %llu ns went uncounted (see a53_lost_time)\n",
+				a53->ext.pmu.name, obstacles[obstacle].explanation, ns);
+		else
+			pr_warn("%s: %s\n", a53->ext.pmu.name, obstacles[obstacle].explanation);
+	}
+}
+
+/* Logs every restart, and any other obstacle once in a stretch of use. */
+void a53_report(struct a53_pmu *a53, enum a53_obstacle obstacle)
+{
+	lockdep_assert_held(&a53->lock);
+	if (__test_and_set_bit(obstacle, &a53->loss.reported) && obstacle != A53_RESTARTED)
+		return;
+	__set_bit(obstacle, &a53->loss.to_log);
+	irq_work_queue(&a53->loss.log_work);
+}
+
+/* Adds a stretch to a53_lost_time, less any part that is there already. */
+void a53_lose_time(struct a53_pmu *a53, enum a53_obstacle cause, u64 from_ns, u64 to_ns)
+{
+	struct a53_loss *loss = &a53->loss;
+	u64 ns = to_ns - clamp(loss->until_ns, from_ns, to_ns);
+
+	loss->total_ns += ns;
+	loss->until_ns = max(loss->until_ns, to_ns);
+	if (cause == A53_RESTARTED || a53_is_down(cause))
+		loss->ns_to_log += ns;
+	a53_report(a53, cause);
+}
+
+static void lost_time_start(struct perf_event *event)
+{
+	local64_set(&event->hw.prev_count, READ_ONCE(to_a53(event->pmu)->loss.total_ns));
+}
+
+static void lost_time_read(struct perf_event *event)
+{
+	struct a53_pmu *a53 = to_a53(event->pmu);
+	u64 total;
+
+	raw_spin_lock(&a53->lock);
+	/* A loss that the next poll would find belongs to this reading. */
+	if (a53->counters.started)
+		a53_counters_reachable(a53);
+	total = a53->loss.total_ns;
+	local64_add(total - local64_xchg(&event->hw.prev_count, total), &event->count);
+	raw_spin_unlock(&a53->lock);
+}
+
+const struct extpmu_event_ops a53_lost_time_ops = {
+	.start = lost_time_start,
+	.stop = lost_time_read,
+	.read = lost_time_read,
+	.runs_in_transit = true,
+};
+
+void a53_loss_init(struct a53_pmu *a53)
+{
+	init_irq_work(&a53->loss.log_work, log_losses);
+	ratelimit_state_init(&a53->loss.log_limit, LOG_INTERVAL, LOG_BURST);
+}

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sampling on counter overflow. The interrupt comes to the owner, which reads
+ * the watched core's PC as it is by then: the hardware latches nothing.
+ */
+
+#include <linux/interrupt.h>
+#include <linux/math64.h>
+#include <linux/timekeeping.h>
+
+#include "a53.h"
+
+/* The handler's share of the time between two polls: about a quarter. */
+#define HANDLER_BUDGET_NS	(1250 * NSEC_PER_USEC)
+#define FREQUENCY_MEMORY_NS	NSEC_PER_SEC
+
+/* With attr.freq cleared, perf leaves these fields to us. */
+#define hw_frequency(hw)	((hw)->event_base)
+#define hw_recent_ns(hw)	((hw)->freq_time_stamp)
+#define hw_recent_events(hw)	((hw)->freq_count_stamp)
+#define hw_last_sample_ns(hw)	((hw)->config)
+
+/*
+ * A period that followed each phase of the program would charge one phase's
+ * events to the next, so aim at the frequency over the last second or two.
+ */
+static void adjust_period(struct hw_perf_event *hw, u64 events, u64 now)
+{
+	u64 period;
+
+	hw_recent_ns(hw) += now - hw_last_sample_ns(hw);
+	hw_recent_events(hw) += events;
+	hw_last_sample_ns(hw) = now;
+
+	period = mul_u64_u64_div_u64(hw_recent_events(hw), NSEC_PER_SEC / hw_frequency(hw),
+				     hw_recent_ns(hw) ?: 1);
+	hw->sample_period = period ?: 1;
+
+	while (hw_recent_ns(hw) > 2 * FREQUENCY_MEMORY_NS) {
+		hw_recent_ns(hw) /= 2;
+		hw_recent_events(hw) /= 2;
+	}
+}
+
+/* Ends a period that has run out. Return: how many more ran out after it. */
+static u64 begin_next_period(struct perf_event *event, u64 now)
+{
+	struct hw_perf_event *hw = &event->hw;
+	u64 overshoot = -local64_read(&hw->period_left);
+	u64 missed = overshoot / hw->last_period;
+
+	if (hw_frequency(hw)) {
+		adjust_period(hw, hw->last_period + overshoot, now);
+		/* Until the rate is known, a period of 1 is only a first guess. */
+		if (hw->last_period == 1)
+			missed = 0;
+		overshoot = 0;
+	}
+	hw->last_period = hw->sample_period;
+	local64_set(&hw->period_left, hw->sample_period - overshoot % hw->sample_period);
+	return missed;
+}
+
+static bool period_has_ended(struct perf_event *event)
+{
+	return local64_read(&event->hw.period_left) <= 0;
+}
+
+/* The line is a level, so only the interrupt controller can give us a rest. */
+static void hold_off(struct a53_overflow *overflow)
+{
+	disable_irq_nosync(overflow->irq);
+	if (test_and_set_bit(0, &overflow->irq_held_off))
+		enable_irq(overflow->irq);
+}
+
+void a53_overflow_resume(struct a53_pmu *a53)
+{
+	if (test_and_clear_bit(0, &a53->overflow.irq_held_off))
+		enable_irq(a53->overflow.irq);
+}
+
+struct due_sample {
+	struct perf_event *event;
+	u64 period;
+};
+
+/* Return: how many samples are due, with their details in @due. */
+static int reload_overflowed(struct a53_pmu *a53, struct due_sample *due, u64 now)
+{
+	unsigned long overflowed = a53_pmu_read(a53, PMOVSCLR);
+	unsigned int counter;
+	int count = 0;
+
+	a53_pmu_write(a53, CS_LAR, CS_LAR_KEY);
+	a53_pmu_write(a53, PMOVSCLR, overflowed);
+
+	overflowed &= a53->counters.sampling;
+	a53->overflow.overdue &= ~overflowed;
+	for_each_set_bit(counter, &overflowed, BITS_PER_TYPE(u32)) {
+		struct perf_event *event = a53->counters.event[counter];
+
+		if (!a53_counter_collect(a53, counter))
+			break;
+		if (period_has_ended(event)) {
+			u64 missed;
+
+			due[count++] = (struct due_sample) { event, event->hw.last_period };
+			missed = begin_next_period(event, now);
+			if (missed) {
+				extpmu_lose_samples(event, missed);
+				a53_report(a53, A53_OVERFLOWS_TOO_FAST);
+			}
+		}
+		a53_counter_load(a53, counter);
+	}
+	return count;
+}
+
+static irqreturn_t handle_overflow(int irq, void *data)
+{
+	struct due_sample due[HWEIGHT32(A53_ALL_COUNTERS)];
+	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
+	struct a53_pmu *a53 = data;
+	struct extpmu_sample sample;
+	u64 start = ktime_get_ns();
+	int i, count = 0;
+	bool reachable;
+
+	raw_spin_lock(&a53->lock);
+	reachable = a53_counters_reachable(a53);
+	if (reachable) {
+		/* The PC first: every moment adds to the skid. */
+		obstacle = a53_sample(a53, &sample);
+		count = reload_overflowed(a53, due, start);
+		if (count && obstacle)
+			a53_report(a53, obstacle);
+	}
+	/* Off the event's CPU, only the lock keeps it alive. */
+	for (i = 0; i < count; i++) {
+		if (obstacle || READ_ONCE(due[i].event->oncpu) != smp_processor_id()) {
+			extpmu_lose_samples(due[i].event, 1);
+			due[i].event = NULL;
+		}
+	}
+	raw_spin_unlock(&a53->lock);
+
+	for (i = 0; i < count; i++) {
+		sample.period = due[i].period;
+		if (due[i].event)
+			extpmu_output_sample(due[i].event, &sample);
+	}
+
+	if (atomic64_add_return(ktime_get_ns() - start, &a53->overflow.handler_ns) >
+	    HANDLER_BUDGET_NS || !reachable)
+		hold_off(&a53->overflow);
+	return IRQ_HANDLED;
+}
+
+/*
+ * Finds periods that ended with no interrupt. They get no sample, because the
+ * PC has long moved on. Call it with the counts collected.
+ */
+void a53_overflow_poll(struct a53_pmu *a53)
+{
+	struct a53_overflow *overflow = &a53->overflow;
+	bool held_off = test_bit(0, &overflow->irq_held_off);
+	unsigned int counter;
+
+	atomic64_set(&overflow->handler_ns, 0);
+	for_each_set_bit(counter, &a53->counters.sampling, BITS_PER_TYPE(u32)) {
+		struct perf_event *event = a53->counters.event[counter];
+
+		if (!period_has_ended(event))
+			continue;
+		/* The interrupt may only be waiting for this poll to end. */
+		if (!held_off && !__test_and_set_bit(counter, &overflow->overdue))
+			continue;
+
+		__clear_bit(counter, &overflow->overdue);
+		extpmu_lose_samples(event, 1 + begin_next_period(event, ktime_get_ns()));
+		a53_report(a53, held_off ? A53_OVERFLOWS_TOO_FAST : A53_INTERRUPT_MISSING);
+		a53_pmu_write(a53, CS_LAR, CS_LAR_KEY);
+		a53_pmu_write(a53, PMOVSCLR, BIT(counter));
+		a53_counter_load(a53, counter);
+	}
+}
+
+void a53_overflow_open(struct perf_event *event)
+{
+	struct a53_overflow *overflow = &to_a53(event->pmu)->overflow;
+	struct hw_perf_event *hw = &event->hw;
+
+	/* perf would adjust the period from the owner's tick, which stops when idle. */
+	if (event->attr.freq) {
+		hw_frequency(hw) = min_t(u64, event->attr.sample_freq, NSEC_PER_SEC);
+		hw_last_sample_ns(hw) = ktime_get_ns();
+		event->attr.freq = 0;
+		event->attr.sample_period = hw->sample_period;
+	}
+	if (!overflow->users++)
+		enable_irq(overflow->irq);
+}
+
+void a53_overflow_close(struct perf_event *event)
+{
+	struct a53_pmu *a53 = to_a53(event->pmu);
+
+	if (--a53->overflow.users)
+		return;
+	disable_irq(a53->overflow.irq);
+	a53_overflow_resume(a53);
+}
+
+int a53_overflow_init(struct a53_pmu *a53, struct device *dev, int irq)
+{
+	int err = devm_request_irq(dev, irq, handle_overflow,
+				   IRQF_NOBALANCING | IRQF_NO_THREAD | IRQF_NO_AUTOEN,
+				   dev_name(dev), a53);
+
+	if (!err)
+		a53->overflow.irq = irq;
+	return err;
+}

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf for a Cortex-A53 core, seen from another core through its CoreSight PMU
+ * and debug frames. The watched core executes nothing on our behalf.
+ *
+ *   perf stat -e a53_inst_retired,a53_cpu_cycles sleep 1
+ *   perf record -a -e a53_pc sleep 1
+ *
+ * Documentation/a53.rst has the events, the filters and the limits.
+ */
+
+#include <linux/bitfield.h>
+#include <linux/interrupt.h>
+#include <linux/module.h>
+#include <linux/of.h>
+#include <linux/platform_device.h>
+#include <linux/random.h>
+#include <linux/security.h>
+
+#include "a53.h"
+
+#define CORES_PER_CLUSTER 4
+
+static ssize_t status_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct a53_pmu *a53 = to_a53(dev_get_drvdata(dev));
+	enum a53_obstacle obstacle;
+
+	if (security_locked_down(LOCKDOWN_PERF))
+		return -EPERM;
+
+	mutex_lock(&a53->users_lock);
+	a53_get(a53);
+	obstacle = a53_try_sampling(a53);
+	if (!obstacle || !a53_debug_safe(READ_ONCE(a53->state)))
+		obstacle = READ_ONCE(a53->state);
+	a53_put(a53);
+	mutex_unlock(&a53->users_lock);
+
+	return sysfs_emit(buf, "%s\n", a53_obstacle_name(obstacle));
+}
+static DEVICE_ATTR_ADMIN_RO(status);
+
+static struct attribute *a53_attrs[] = {
+	&dev_attr_status.attr,
+	NULL
+};
+
+static const struct attribute_group a53_group = {
+	.attrs = a53_attrs,
+};
+
+static ssize_t overflow_interrupt_show(struct device *dev, struct device_attribute *attr,
+				       char *buf)
+{
+	return sysfs_emit(buf, "%d\n", to_a53(dev_get_drvdata(dev))->overflow.irq > 0);
+}
+static DEVICE_ATTR_RO(overflow_interrupt);
+
+static struct attribute *a53_caps_attrs[] = {
+	&dev_attr_overflow_interrupt.attr,
+	NULL
+};
+
+static const struct attribute_group a53_caps_group = {
+	.name = "caps",
+	.attrs = a53_caps_attrs,
+};
+
+static void a53_owner_changed(struct extpmu *ext)
+{
+	struct a53_pmu *a53 = to_a53(&ext->pmu);
+
+	if (a53->overflow.irq && irq_set_affinity(a53->overflow.irq, cpumask_of(ext->owner)))
+		dev_warn(ext->dev, "cannot route the overflow interrupt to CPU %u\n", ext->owner);
+	smp_call_function_single(ext->owner, a53_counters_follow_owner, a53, true);
+}
+
+static const struct extpmu_driver a53_extpmu_driver = {
+	.module = THIS_MODULE,
+	.events = a53_events,
+	.formats = a53_formats,
+	.groups = { &a53_group, &a53_caps_group },
+	.event_listed = a53_event_listed,
+	.check_event = a53_check_event,
+	.owner_changed = a53_owner_changed,
+};
+
+/* An ID is spread over four registers, a byte in each. */
+static u32 read_id(void __iomem *first)
+{
+	u32 id = 0;
+	int i;
+
+	for (i = 0; i < 4; i++)
+		id |= (readl_relaxed(first + 4 * i) & 0xff) << 8 * i;
+	return id;
+}
+
+static int check_frame(struct device *dev, const char *name, void __iomem *frame,
+		       u32 wanted_pidr, u32 wanted_devarch)
+{
+	u32 cidr = read_id(frame + CS_CIDR0);
+	u32 pidr = read_id(frame + CS_PIDR0) & CS_PIDR_ANY_REVISION;
+
+	if (cidr != CS_CIDR_CORESIGHT || pidr != wanted_pidr ||
+	    readl_relaxed(frame + CS_DEVARCH) != wanted_devarch)
+		return dev_err_probe(dev, -ENODEV,
+				     "no Cortex-A53 %s frame at that address (CIDR %#x, PIDR %#x); check the node's reg\n",
+				     name, cidr, pidr);
+	return 0;
+}
+
+static int map_frames(struct platform_device *pdev, struct a53_pmu *a53)
+{
+	struct resource *pmu = platform_get_resource_byname(pdev, IORESOURCE_MEM, "pmu");
+	struct resource *debug = platform_get_resource_byname(pdev, IORESOURCE_MEM, "debug");
+	struct device *dev = &pdev->dev;
+
+	if (!pmu || !debug || resource_size(pmu) < A53_FRAME_SIZE ||
+	    resource_size(debug) < A53_FRAME_SIZE)
+		return dev_err_probe(dev, -EINVAL,
+				     "reg and reg-names must give a \"pmu\" and a \"debug\" frame of 4 KiB\n");
+
+	a53->pmu_frame = devm_ioremap_resource(dev, pmu);
+	if (IS_ERR(a53->pmu_frame))
+		return PTR_ERR(a53->pmu_frame);
+	/* Not claimed, because coresight-cpu-debug does that. */
+	a53->debug_frame = devm_ioremap(dev, debug->start, A53_FRAME_SIZE);
+	if (!a53->debug_frame)
+		return -ENOMEM;
+
+	/* A warning, so that it reaches the console of a machine that is about to hang. */
+	dev_warn(dev,
+		 "reading the CoreSight frames at %pa and %pa; if the system stops here, boot with module_blacklist=%s\n",
+		 &pmu->start, &debug->start, KBUILD_MODNAME);
+	return 0;
+}
+
+static int identify_core(struct device *dev, struct a53_pmu *a53)
+{
+	u32 devaff;
+	int err;
+
+	err = check_frame(dev, "PMU", a53->pmu_frame, A53_PMU_PIDR, A53_PMU_DEVARCH) ?:
+	      check_frame(dev, "debug", a53->debug_frame, A53_DEBUG_PIDR, A53_DEBUG_DEVARCH);
+	if (err)
+		return err;
+
+	devaff = a53_pmu_read(a53, CS_DEVAFF0);
+	if (devaff != a53_debug_read(a53, CS_DEVAFF0))
+		return dev_err_probe(dev, -EINVAL,
+				     "the two frames belong to different cores; check the node's reg\n");
+
+	a53->core = FIELD_GET(CS_DEVAFF0_CLUSTER, devaff) * CORES_PER_CLUSTER +
+		    FIELD_GET(CS_DEVAFF0_CORE, devaff);
+	return 0;
+}
+
+static int request_overflow_irq(struct platform_device *pdev, struct a53_pmu *a53)
+{
+	int err, irq = platform_get_irq_optional(pdev, 0);
+
+	if (irq == -ENXIO)
+		return 0;
+	if (irq < 0)
+		return dev_err_probe(&pdev->dev, irq, "cannot map the node's interrupt\n");
+
+	err = a53_overflow_init(a53, &pdev->dev, irq);
+	if (err != -EBUSY)
+		return err;
+	dev_warn(&pdev->dev,
+		 "the overflow interrupt is taken, so only a53_pc can sample; remove it from the /pmu node\n");
+	return 0;
+}
+
+static int a53_probe(struct platform_device *pdev)
+{
+	struct device *dev = &pdev->dev;
+	struct a53_pmu *a53;
+	const char *name;
+	int err;
+
+	a53 = devm_kzalloc(dev, sizeof(*a53), GFP_KERNEL);
+	if (!a53)
+		return -ENOMEM;
+
+	mutex_init(&a53->users_lock);
+	raw_spin_lock_init(&a53->lock);
+	prandom_seed_state(&a53->dither, get_random_u64());
+	a53_counters_init(a53);
+	a53_loss_init(a53);
+
+	err = map_frames(pdev, a53) ?: identify_core(dev, a53) ?: request_overflow_irq(pdev, a53);
+	if (err)
+		return err;
+	a53->common_events = a53_guess_common_events();
+
+	name = devm_kasprintf(dev, GFP_KERNEL, "a53_pmu_%u", a53->core);
+	if (!name)
+		return -ENOMEM;
+	err = devm_extpmu_register(dev, &a53->ext, &a53_extpmu_driver, name);
+	if (err)
+		return dev_err_probe(dev, err, "cannot register %s\n", name);
+
+	dev_info(dev, "registered %s\n", name);
+	return 0;
+}
+
+static const struct of_device_id a53_of_match[] = {
+	{ .compatible = "arm,cortex-a53-external-pmu" },
+	{}
+};
+MODULE_DEVICE_TABLE(of, a53_of_match);
+
+static struct platform_driver a53_driver = {
+	.probe = a53_probe,
+	.driver = {
+		.name = "a53-external-pmu",
+		.of_match_table = a53_of_match,
+		.suppress_bind_attrs = true,
+	},
+};
+module_platform_driver(a53_driver);
+
+MODULE_DESCRIPTION("Cortex-A53 counters and PC sampling through the CoreSight frames");
+MODULE_LICENSE("GPL");

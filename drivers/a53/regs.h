@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The CoreSight frames of a Cortex-A53: Arm DDI 0500 and DDI 0487. */
+#ifndef EXTPMU_A53_REGS_H
+#define EXTPMU_A53_REGS_H
+
+#include <linux/bits.h>
+
+#define A53_FRAME_SIZE		0x1000
+
+/* Both frames. These never fault while the debug power domain is up. */
+#define CS_DEVAFF0		0xfa8
+#define  CS_DEVAFF0_CORE	GENMASK(7, 0)
+#define  CS_DEVAFF0_CLUSTER	GENMASK(15, 8)
+#define  CS_DEVAFF0_AFFINITY	GENMASK(23, 0)
+#define CS_LAR			0xfb0
+#define  CS_LAR_KEY		0xc5acce55
+#define CS_LSR			0xfb4
+#define  CS_LSR_LOCKED		BIT(1)
+#define CS_AUTHSTATUS		0xfb8
+#define  CS_AUTHSTATUS_NSNID	BIT(2)
+#define  CS_AUTHSTATUS_SNID	BIT(6)
+#define CS_DEVARCH		0xfbc
+#define CS_PIDR0		0xfe0
+#define  CS_PIDR_ANY_REVISION	GENMASK(19, 0)
+#define CS_CIDR0		0xff0
+#define  CS_CIDR_CORESIGHT	0xb105900d
+
+/* The PMU frame. All of these fault unless EDPRSR allows them. */
+#define A53_PMU_DEVARCH		0x47702a16
+#define A53_PMU_PIDR		0xbb9d3
+
+#define A53_EVENT_COUNTERS	GENMASK(5, 0)
+#define A53_CYCLE_COUNTER	31
+#define A53_ALL_COUNTERS	(A53_EVENT_COUNTERS | BIT(A53_CYCLE_COUNTER))
+
+/* With n = 31, these are the low word of PMCCNTR, and PMCCFILTR. */
+#define PMEVCNTR(n)		(0x000 + 8 * (n))
+#define PMEVTYPER(n)		(0x400 + 4 * (n))
+#define  PMEVTYPER_NO_EL1_EL3	BIT(31)
+#define  PMEVTYPER_NO_EL0	BIT(30)
+#define  PMEVTYPER_EL2		BIT(27)
+#define PMCNTENSET		0xc00
+#define PMCNTENCLR		0xc20
+#define PMINTENSET		0xc40
+#define PMINTENCLR		0xc60
+#define PMOVSCLR		0xc80
+#define PMCR			0xe04
+#define  PMCR_E			BIT(0)
+#define  PMCR_X			BIT(4)
+#define  PMCR_DP		BIT(5)
+#define PMCEID0			0xe20
+#define PMCEID1			0xe24
+
+#define A53_EVENT_CPU_CYCLES	0x11
+#define A53_EVENT_CHAIN		0x1e
+#define A53_COMMON_EVENTS	0x40
+
+/* The debug frame. Only EDPRCR and EDPRSR never fault. */
+#define A53_DEBUG_DEVARCH	0x47706a15
+#define A53_DEBUG_PIDR		0xbbd03
+
+#define EDSCR			0x088
+#define  EDSCR_PIPEADV		BIT(25)
+#define EDRCR			0x090
+#define  EDRCR_CSPA		BIT(3)
+#define EDPCSR_LO		0x0a0
+#define  EDPCSR_NO_SAMPLE	0xffffffff
+#define EDCIDSR			0x0a4
+#define EDVIDSR			0x0a8
+#define  EDVIDSR_NS		BIT(31)
+#define  EDVIDSR_E2		BIT(30)
+#define  EDVIDSR_E3		BIT(29)
+#define  EDVIDSR_HV		BIT(28)
+#define  EDVIDSR_VMID		GENMASK(7, 0)
+#define EDPCSR_HI		0x0ac
+#define OSLAR			0x300
+#define EDPRCR			0x310
+#define  EDPRCR_CORENPDRQ	BIT(0)
+#define  EDPRCR_COREPURQ	BIT(3)
+#define EDPRSR			0x314
+#define  EDPRSR_PU		BIT(0)
+#define  EDPRSR_SPD		BIT(1)
+#define  EDPRSR_R		BIT(2)
+#define  EDPRSR_SR		BIT(3)
+#define  EDPRSR_HALTED		BIT(4)
+#define  EDPRSR_OSLK		BIT(5)
+#define  EDPRSR_DLK		BIT(6)
+#define  EDPRSR_EDAD		BIT(7)
+#define  EDPRSR_EPMAD		BIT(9)
+
+#endif

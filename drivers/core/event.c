@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf's callbacks: validation, counter allocation and an event's state. */
+
+#include <linux/bitops.h>
+#include <linux/err.h>
+
+#include "core.h"
+
+static const struct extpmu_event_ops *ops_of(struct perf_event *event)
+{
+	return event->pmu_private;
+}
+
+/* Return: 0 with the counter in @counter, if the event needs one, or -EAGAIN. */
+static int claim_counter(struct perf_event *event, unsigned long *used, int *counter)
+{
+	int picked;
+
+	if (!ops_of(event)->pick_counter)
+		return 0;
+
+	do {
+		picked = ops_of(event)->pick_counter(event, READ_ONCE(*used));
+		if (picked < 0)
+			return picked;
+	} while (test_and_set_bit_lock(picked, used));
+
+	*counter = picked;
+	return 0;
+}
+
+static int place_member(struct perf_event *event, struct perf_event *member, unsigned long *used)
+{
+	int counter;
+
+	if (member->pmu != event->pmu) {
+		if (is_software_event(member))
+			return 0;
+		return extpmu_refuse(event, -EINVAL,
+				     "a group cannot span two PMUs; put the events of %s in a group of their own",
+				     member->pmu->name);
+	}
+	if (claim_counter(member, used, &counter))
+		return extpmu_refuse(event, -EINVAL,
+				     "the group needs more counters than there are; split it");
+	return 0;
+}
+
+/* Runs the real allocator, so that validation and scheduling agree. */
+static int check_group(struct perf_event *event)
+{
+	struct perf_event *sibling, *leader = event->group_leader;
+	unsigned long used = 0;
+	int err;
+
+	/* A new leader has no siblings, nor the lock that walking them needs. */
+	if (leader == event)
+		return 0;
+
+	err = place_member(event, leader, &used);
+	if (err)
+		return err;
+	for_each_sibling_event(sibling, leader) {
+		err = place_member(event, sibling, &used);
+		if (err)
+			return err;
+	}
+	return place_member(event, event, &used);
+}
+
+static int check_config(struct perf_event *event)
+{
+	u64 stray[] = { event->attr.config, event->attr.config1 };
+	const struct extpmu_format *format;
+
+	for (format = to_extpmu(event->pmu)->driver->formats; format->name; format++)
+		stray[format->word] &= ~format->mask;
+
+	if (stray[0] || stray[1] || extpmu_high_config_set(&event->attr))
+		return extpmu_refuse(event, -EINVAL,
+				     "it sets config bits that have no meaning; use the terms in the PMU's format folder");
+	return 0;
+}
+
+static int extpmu_check_period(struct perf_event *event, u64 period)
+{
+	return period < ops_of(event)->min_period ? -EINVAL : 0;
+}
+
+static void extpmu_event_destroy(struct perf_event *event)
+{
+	extpmu_untrack_event(event);
+	if (ops_of(event)->close)
+		ops_of(event)->close(event);
+}
+
+static int extpmu_event_init(struct perf_event *event)
+{
+	struct extpmu *ext = to_extpmu(event->pmu);
+	const struct extpmu_event_ops *ops;
+	int err;
+
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+
+	if (event->cpu < 0 || event->attach_state & PERF_ATTACH_TASK)
+		return extpmu_refuse(event, -EINVAL,
+				     "this PMU cannot follow a task; open it system-wide (perf's -a)");
+	err = check_config(event);
+	if (err)
+		return err;
+
+	ops = ext->driver->check_event(event);
+	if (IS_ERR(ops))
+		return PTR_ERR(ops);
+	event->pmu_private = (void *)ops;
+
+	err = check_group(event);
+	if (!err && ops->open)
+		err = ops->open(event);
+	if (err)
+		return err;
+
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	event->destroy = extpmu_event_destroy;
+	extpmu_track_event(event);
+	return 0;
+}
+
+static void extpmu_start(struct perf_event *event, int flags)
+{
+	if (!(event->hw.state & PERF_HES_STOPPED) || event->hw.state & EXTPMU_HES_PARKED)
+		return;
+	event->hw.state &= ~(PERF_HES_STOPPED | PERF_HES_UPTODATE);
+	ops_of(event)->start(event);
+}
+
+static void extpmu_stop(struct perf_event *event, int flags)
+{
+	if (event->hw.state & PERF_HES_STOPPED)
+		return;
+	ops_of(event)->stop(event);
+	event->hw.state |= PERF_HES_STOPPED | PERF_HES_UPTODATE;
+}
+
+static void extpmu_read(struct perf_event *event)
+{
+	if (!(event->hw.state & PERF_HES_STOPPED))
+		ops_of(event)->read(event);
+}
+
+static int extpmu_add(struct perf_event *event, int flags)
+{
+	int err;
+
+	if (event->hw.state & EXTPMU_HES_IN_TRANSIT) {
+		event->hw.state &= ~EXTPMU_HES_IN_TRANSIT;
+		return 0;
+	}
+
+	err = claim_counter(event, &to_extpmu(event->pmu)->used_counters, &event->hw.idx);
+	if (err)
+		return err;
+	if (flags & PERF_EF_START)
+		extpmu_start(event, PERF_EF_RELOAD);
+	perf_event_update_userpage(event);
+	return 0;
+}
+
+/* Stops an event that was added, and frees its counter. */
+void extpmu_event_release(struct perf_event *event)
+{
+	extpmu_stop(event, PERF_EF_UPDATE);
+	if (ops_of(event)->pick_counter)
+		clear_bit_unlock(event->hw.idx, &to_extpmu(event->pmu)->used_counters);
+}
+
+static void extpmu_del(struct perf_event *event, int flags)
+{
+	if (READ_ONCE(to_extpmu(event->pmu)->migrating) && ops_of(event)->runs_in_transit) {
+		extpmu_read(event);
+		event->hw.state |= EXTPMU_HES_IN_TRANSIT;
+		return;
+	}
+	extpmu_event_release(event);
+	perf_event_update_userpage(event);
+}
+
+void extpmu_set_callbacks(struct pmu *pmu)
+{
+	pmu->event_init = extpmu_event_init;
+	pmu->check_period = extpmu_check_period;
+	pmu->add = extpmu_add;
+	pmu->del = extpmu_del;
+	pmu->start = extpmu_start;
+	pmu->stop = extpmu_stop;
+	pmu->read = extpmu_read;
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Registration, and how a PMU explains a refusal. */
+
+#include <linux/jhash.h>
+#include <linux/module.h>
+#include <linux/ratelimit.h>
+#include <linux/sched.h>
+
+#include "core.h"
+
+#define REFUSAL_INTERVAL	(5 * HZ)
+#define REFUSAL_BURST		50
+
+/**
+ * extpmu_refuse() - log why an event cannot be opened
+ * @event: the event
+ * @err: a negative error number
+ * @fmt: the cause and what to change, with no newline
+ * @...: its arguments
+ *
+ * Return: @err
+ */
+int extpmu_refuse(struct perf_event *event, int err, const char *fmt, ...)
+{
+	struct extpmu *ext = to_extpmu(event->pmu);
+	char cause[256];
+	va_list args;
+	u32 refusal;
+	int length;
+
+	va_start(args, fmt);
+	length = vscnprintf(cause, sizeof(cause), fmt, args);
+	va_end(args);
+
+	/* perf tries a refused event again for each feature that it can drop. */
+	refusal = jhash(cause, length, current->pid);
+	if (xchg(&ext->last_refusal, refusal) != refusal && __ratelimit(&ext->refusal_limit))
+		pr_warn("%s: perf event refused: %s\n", ext->pmu.name, cause);
+	return err;
+}
+EXPORT_SYMBOL_GPL(extpmu_refuse);
+
+/**
+ * devm_extpmu_register() - offer a PMU to perf until @dev is unbound
+ * @dev: the device that provides it
+ * @ext: the PMU, zeroed
+ * @driver: its driver
+ * @name: its name, which must live as long
+ *
+ * Events can be opened before this returns, so call it last. The driver must
+ * set suppress_bind_attrs: before Linux 6.16, perf cannot revoke open events.
+ *
+ * Return: 0 or a negative error number
+ */
+int devm_extpmu_register(struct device *dev, struct extpmu *ext,
+			 const struct extpmu_driver *driver, const char *name)
+{
+	int err;
+
+	ext->dev = dev;
+	ext->driver = driver;
+	mutex_init(&ext->migration_lock);
+	mutex_init(&ext->events_lock);
+	INIT_LIST_HEAD(&ext->events);
+	ratelimit_state_init(&ext->refusal_limit, REFUSAL_INTERVAL, REFUSAL_BURST);
+
+	err = devm_extpmu_build_groups(ext);
+	if (err)
+		return err;
+
+	ext->pmu.module = driver->module;
+	ext->pmu.task_ctx_nr = perf_invalid_context;
+	ext->pmu.capabilities = PERF_PMU_CAP_NO_NMI;
+	ext->pmu.attr_groups = ext->groups;
+	extpmu_set_parent(&ext->pmu, dev);
+	extpmu_set_callbacks(&ext->pmu);
+
+	err = extpmu_register_owned(ext, name);
+	if (err)
+		return err;
+	return devm_add_action_or_reset(dev, extpmu_unregister_owned, ext);
+}
+EXPORT_SYMBOL_GPL(devm_extpmu_register);
+
+static int __init extpmu_init(void)
+{
+	return extpmu_hotplug_init();
+}
+module_init(extpmu_init);
+
+static void __exit extpmu_exit(void)
+{
+	extpmu_hotplug_exit();
+}
+module_exit(extpmu_exit);
+
+MODULE_DESCRIPTION("Shared core of the extpmu perf drivers");
+MODULE_LICENSE("GPL");

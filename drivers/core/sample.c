@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Samples that describe something other than the interrupted task. */
+
+#include <linux/export.h>
+#include <linux/ptrace.h>
+#include <linux/smp.h>
+
+#include "core.h"
+
+/* Whatever else perf can put in a sample would describe the interrupted task. */
+#define HONEST_SAMPLE_TYPES \
+	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_READ | \
+	 PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_STREAM_ID | \
+	 PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_RAW)
+
+/**
+ * extpmu_check_sampling() - refuse what extpmu_output_sample() cannot deliver
+ * @event: a new sampling event
+ *
+ * Return: 0 or a negative error number
+ */
+int extpmu_check_sampling(struct perf_event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+	const char *what;
+
+	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+		what = "call chains (perf's -g)";
+	else if (attr->sample_type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR |
+				      PERF_SAMPLE_STACK_USER))
+		what = "registers or stacks";
+	else if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		what = "branch stacks (perf's -b and -j)";
+	else if (attr->sample_type & ~HONEST_SAMPLE_TYPES)
+		what = "data addresses, weights, page sizes, cgroups or AUX data";
+	else if (attr->precise_ip)
+		what = "a precise address (perf's :p)";
+	else if (attr->sigtrap)
+		what = "SIGTRAP";
+	else
+		return 0;
+
+	return extpmu_refuse(event, -EOPNOTSUPP,
+			     "the hardware gives only an address, so samples cannot have %s", what);
+}
+EXPORT_SYMBOL_GPL(extpmu_check_sampling);
+
+/**
+ * extpmu_lose_samples() - account for samples that were due but not taken
+ * @event: their event
+ * @samples: how many
+ *
+ * PERF_FORMAT_LOST returns the total, which perf record stores.
+ */
+void extpmu_lose_samples(struct perf_event *event, u64 samples)
+{
+	atomic64_add(samples, &event->lost_samples);
+}
+EXPORT_SYMBOL_GPL(extpmu_lose_samples);
+
+/* perf takes a sample's mode from its registers. Zeroed ones mean user mode. */
+static void set_kernel_mode(struct pt_regs *regs)
+{
+#ifdef CONFIG_ARM64
+	regs->pstate = PSR_MODE_EL1h;
+#endif
+}
+
+/**
+ * extpmu_output_sample() - write one sample
+ * @event: a started sampling event
+ * @sample: what to say
+ *
+ * perf_event_overflow() is not exported, so this calls the handler behind it.
+ * That skips perf's throttling and its frequency adjustment: the driver must
+ * bound its own rate. A sample can read the event's group, so hold no lock
+ * that reading takes.
+ *
+ * Context: interrupts off. The sample is lost unless on the event's CPU.
+ */
+void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *sample)
+{
+	struct perf_sample_data data;
+	struct pt_regs regs = {};
+
+	if (READ_ONCE(event->oncpu) != smp_processor_id()) {
+		extpmu_lose_samples(event, 1);
+		return;
+	}
+
+	instruction_pointer_set(&regs, sample->ip);
+	if (sample->kernel)
+		set_kernel_mode(&regs);
+
+	perf_sample_data_init(&data, 0, sample->period);
+	data.tid_entry.pid = sample->pid;
+	data.tid_entry.tid = sample->tid;
+	data.cpu_entry.cpu = sample->cpu;
+	data.cpu_entry.reserved = 0;
+	data.sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_CPU;
+	READ_ONCE(event->overflow_handler)(event, &data, &regs);
+}
+EXPORT_SYMBOL_GPL(extpmu_output_sample);

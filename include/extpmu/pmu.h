@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the core offers to drivers. The core knows no hardware. */
+#ifndef EXTPMU_PMU_H
+#define EXTPMU_PMU_H
+
+#include <linux/device.h>
+#include <linux/list.h>
+#include <linux/mutex.h>
+#include <linux/perf_event.h>
+#include <linux/ratelimit_types.h>
+#include <linux/spinlock.h>
+
+#define EXTPMU_DRIVER_GROUPS 2
+
+struct extpmu;
+
+/**
+ * struct extpmu_event_name - a file in the PMU's events folder
+ * @name: its name, with the block's prefix
+ * @config: its value of the "event" term
+ * @unit: the unit of its count, or NULL
+ */
+struct extpmu_event_name {
+	const char *name;
+	u32 config;
+	const char *unit;
+};
+
+/**
+ * struct extpmu_format - a file in the PMU's format folder
+ * @name: the term
+ * @word: 0 for config, 1 for config1
+ * @mask: its bits there, which are adjacent
+ */
+struct extpmu_format {
+	const char *name;
+	unsigned int word;
+	u64 mask;
+};
+
+/**
+ * struct extpmu_event_ops - how one kind of event works
+ * @open: takes what the event needs while it exists; may sleep; optional
+ * @close: undoes @open; may sleep; optional
+ * @pick_counter: a counter that is not in @used, or -EAGAIN. The core keeps the
+ *	result in hw.idx. NULL for an event that needs none.
+ * @start: starts an event that is stopped
+ * @stop: stops an event that is started, and brings its count up to date
+ * @read: brings the count of a started event up to date
+ * @min_period: the least sampling period
+ * @runs_in_transit: the event can stay started while it moves to another CPU,
+ *	and so misses nothing
+ *
+ * @pick_counter, @start, @stop and @read run with interrupts off.
+ */
+struct extpmu_event_ops {
+	int (*open)(struct perf_event *event);
+	void (*close)(struct perf_event *event);
+	int (*pick_counter)(struct perf_event *event, unsigned long used);
+	void (*start)(struct perf_event *event);
+	void (*stop)(struct perf_event *event);
+	void (*read)(struct perf_event *event);
+	u64 min_period;
+	bool runs_in_transit;
+};
+
+/**
+ * struct extpmu_driver - what the PMUs of one driver have in common
+ * @module: the driver's module, which each open event pins
+ * @events: the event names, ending with an empty entry
+ * @formats: the terms, ending with an empty entry; other config bits are refused
+ * @groups: further sysfs groups, if any
+ * @event_listed: whether one PMU lists the name of @config; optional
+ * @check_event: validates a new event; returns its operations or an ERR_PTR()
+ * @rank_owner: how well @cpu suits as the owner, higher being better; optional
+ * @owner_changed: moves interrupts to the new owner; may sleep; optional
+ */
+struct extpmu_driver {
+	struct module *module;
+	const struct extpmu_event_name *events;
+	const struct extpmu_format *formats;
+	const struct attribute_group *groups[EXTPMU_DRIVER_GROUPS];
+	bool (*event_listed)(struct extpmu *ext, u32 config);
+	const struct extpmu_event_ops *(*check_event)(struct perf_event *event);
+	int (*rank_owner)(struct extpmu *ext, unsigned int cpu);
+	void (*owner_changed)(struct extpmu *ext);
+};
+
+/**
+ * struct extpmu - one PMU
+ * @pmu: what perf sees
+ * @dev: the device that provides it
+ * @driver: its driver
+ * @owner: the CPU that runs its events
+ */
+struct extpmu {
+	struct pmu pmu;
+	struct device *dev;
+	const struct extpmu_driver *driver;
+	unsigned int owner;
+
+	/* private: */
+	unsigned long used_counters;
+	struct attribute_group events_group, format_group;
+	const struct attribute_group *groups[3 + EXTPMU_DRIVER_GROUPS + 1];
+	struct hlist_node hotplug_node;
+	struct mutex migration_lock;	/* held while the owner changes */
+	bool migrating;
+	struct mutex events_lock;	/* guards @events */
+	struct list_head events;
+	struct ratelimit_state refusal_limit;
+	u32 last_refusal;
+};
+
+static inline struct extpmu *to_extpmu(struct pmu *pmu)
+{
+	return container_of(pmu, struct extpmu, pmu);
+}
+
+int devm_extpmu_register(struct device *dev, struct extpmu *ext,
+			 const struct extpmu_driver *driver, const char *name);
+int extpmu_update_event_list(struct extpmu *ext);
+const struct extpmu_event_name *extpmu_find_event(struct extpmu *ext, u64 config);
+
+__printf(3, 4) int extpmu_refuse(struct perf_event *event, int err, const char *fmt, ...);
+
+/**
+ * struct extpmu_sample - a sample of something other than the current task
+ * @ip: the address
+ * @period: the amount of the event that it stands for
+ * @pid: the process, as the event's PID namespace knows it
+ * @tid: the thread, likewise
+ * @cpu: the CPU to show
+ * @kernel: whether @ip is a kernel address
+ */
+struct extpmu_sample {
+	u64 ip;
+	u64 period;
+	u32 pid, tid, cpu;
+	bool kernel;
+};
+
+int extpmu_check_sampling(struct perf_event *event);
+void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *sample);
+void extpmu_lose_samples(struct perf_event *event, u64 samples);
+
+#endif
