@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TOOLS_EXTPMU_H
+#define TOOLS_EXTPMU_H
+
+#include <glob.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define __printf(format_index, first) __attribute__((format(printf, format_index, first)))
+
+#define EXIT_USAGE 2
+
+/* The subcommands. Each returns the exit status. */
+int record_main(int argc, char **argv);
+int stat_main(int argc, char **argv);
+int status_main(int argc, char **argv);
+
+/* util.c. These end the program when memory runs out or the input is bad. */
+void *checked(void *allocation);
+__printf(1, 2) char *text_of(const char *format, ...);
+unsigned int parse_number(const char *option, const char *text);
+/* Return: the file's first line, or NULL with errno set. */
+char *read_line(const char *path);
+
+/* pmus.c */
+#define PMU_FOLDER "/sys/bus/event_source/devices"
+#define ANY_CORE (-1)
+void find_a53_pmus(glob_t *found);
+int core_of_pmu(const char *path);
+/* Return: @core if it has a PMU, or the obvious choice for ANY_CORE. */
+int choose_core(int core);
+
+/* perf.c */
+struct perf_run {
+	char **argv;
+	size_t argc;
+	pid_t pid;
+	int kernel_log;
+};
+
+void perf_add(struct perf_run *perf, const char *arg);
+void perf_add_all(struct perf_run *perf, char **args);
+/* From here on, a signal that would end us goes to perf instead. */
+void perf_start(struct perf_run *perf);
+/* Repeats what the drivers logged meanwhile. Return: a shell's exit status. */
+int perf_wait(struct perf_run *perf);
+
+#endif

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* extpmu status: whether each PMU can be used now and, if not, what to change. */
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "extpmu.h"
+
+#define DEVICE_TREE	"/sys/firmware/devicetree/base"
+#define COMPATIBLE	"arm,cortex-a53-external-pmu"
+
+static const char usage[] =
+	"usage: extpmu status\n\n"
+	"Exits with 0 if there are PMUs and all can be used now, and otherwise with 1.\n";
+
+/* By the word in the PMU's status file. */
+static const struct {
+	const char *word, *verdict, *remedy;
+} obstacles[] = {
+	{ "off", "waiting: the core is powered off",
+	  "Start it. perf can be started first, and counts from then on." },
+	{ "reset", "waiting: the core is held in reset",
+	  "Release it. perf can be started first, and counts from then on." },
+	{ "double-locked", "unusable: the core has set its double lock",
+	  "Have it write 0 to OSDLR_EL1." },
+	{ "os-locked", "unusable: the OS Lock is set, and external debug is disabled",
+	  "Enable debug (DBGEN; on ZynqMP, bit 0 of CSU.JTAG_DAP_CFG)." },
+	{ "pmu-closed", "only a53_pc is usable: external access to the PMU is disabled",
+	  "Enable debug (DBGEN), and have EL3 clear MDCR_EL3.EPMAD." },
+	{ "no-sampling", "no sampling: non-invasive debug is disabled",
+	  "Enable it (NIDEN; on ZynqMP, bit 1 of CSU.JTAG_DAP_CFG)." },
+	{ "secure", "unusable: the core is in Secure state, and Secure debug is disabled",
+	  "Enable it (SPNIDEN; on ZynqMP, bit 3 of CSU.JTAG_DAP_CFG), or run the firmware\n"
+	  "  Non-secure. With MDCR_EL3.SPME set, counting works but sampling does not." },
+};
+
+static bool file_says(const char *folder, const char *name, const char *text)
+{
+	char *path = text_of("%s/%s", folder, name), *line = read_line(path);
+	bool says = line && !strcmp(line, text);
+
+	free(line);
+	free(path);
+	return says;
+}
+
+static bool explain_a53(const char *pmu)
+{
+	char *word = read_line(text_of("%s/status", pmu));
+	int error = errno;
+
+	printf("%s: ", basename(pmu));
+	if (!word) {
+		if (error == EACCES)
+			puts("unusable by this user\n  Run as root.");
+		else if (error == EPERM)
+			puts("unusable: the kernel is locked down\n  Boot without lockdown=confidentiality.");
+		else
+			printf("cannot read its status: %s\n", strerror(error));
+		return false;
+	}
+
+	for (size_t i = 0; i < ARRAY_SIZE(obstacles); i++) {
+		if (!strcmp(word, obstacles[i].word)) {
+			printf("%s\n  %s\n", obstacles[i].verdict, obstacles[i].remedy);
+			return false;
+		}
+	}
+	puts(word);
+	if (file_says(pmu, "caps/overflow_interrupt", "0"))
+		puts("  Only a53_pc can sample. For other events, give its node the interrupt.");
+	return !strcmp(word, "ready");
+}
+
+struct nodes {
+	size_t enabled, disabled;
+};
+
+static struct nodes count_nodes(void)
+{
+	struct nodes nodes = {};
+	glob_t found;
+
+	if (glob(DEVICE_TREE "/{,*/,*/*/}*@*", GLOB_BRACE, NULL, &found))
+		return nodes;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		if (!file_says(found.gl_pathv[i], "compatible", COMPATIBLE))
+			continue;
+		if (file_says(found.gl_pathv[i], "status", "disabled"))
+			nodes.disabled++;
+		else
+			nodes.enabled++;
+	}
+	globfree(&found);
+	return nodes;
+}
+
+static void explain_missing_pmus(struct nodes nodes)
+{
+	const char *arguments = read_line("/proc/cmdline");
+
+	if (!nodes.enabled && nodes.disabled)
+		puts("no A53 PMU: its device-tree nodes are all disabled\n"
+		     "  Unless the board uses secure boot, set status = \"okay\" in one.");
+	else if (!nodes.enabled)
+		puts("no A53 PMU: the device tree has no \"" COMPATIBLE "\" node\n"
+		     "  Add one; for a ZynqMP, extpmu's dts folder has includes and overlays.");
+	else if (!access("/sys/module/extpmu_a53", F_OK))
+		puts("an A53 PMU is missing: the driver rejected its device-tree node\n"
+		     "  'dmesg | grep a53' says why.");
+	else if (arguments && strstr(arguments, "extpmu_a53"))
+		puts("no A53 PMU: the kernel's command line blocks the driver\n"
+		     "  Boot without module_blacklist=extpmu_a53.");
+	else
+		puts("no A53 PMU: the driver is not loaded\n  Run 'modprobe extpmu_a53'.");
+}
+
+int status_main(int argc, char **argv)
+{
+	struct nodes nodes = count_nodes();
+	bool usable = true;
+	glob_t pmus;
+
+	if (argc > 1) {
+		bool help = !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h");
+
+		fputs(usage, help ? stdout : stderr);
+		return help ? 0 : EXIT_USAGE;
+	}
+
+	find_a53_pmus(&pmus);
+	for (size_t i = 0; i < pmus.gl_pathc; i++)
+		usable &= explain_a53(pmus.gl_pathv[i]);
+	if (!pmus.gl_pathc || pmus.gl_pathc < nodes.enabled) {
+		explain_missing_pmus(nodes);
+		usable = false;
+	}
+	globfree(&pmus);
+	return !usable;
+}
