@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Builds what runs inside the arm64 guest, into $(O). vm/run and test call this
+# with a cross compiler, and with KSELFTEST naming Linux's selftests folder.
+
+CC := $(CROSS_COMPILE)gcc
+CFLAGS := -O2 -g -Wall -Werror
+HEADERS := $(wildcard */*.h ../include/uapi/extpmu/*.h) qemu/models/a53-control.h
+
+.PHONY: programs tests $(O)/bin/extpmu
+
+programs: $(O)/bin/extpmu $(O)/bin/board $(O)/demo/zlib.elf
+
+$(O)/bin/extpmu:
+	mkdir -p $(@D)
+	$(MAKE) -C ../tools O=$(@D) CC=$(CC) CFLAGS='$(CFLAGS)'
+
+$(O)/bin/board: board/main.c board/board.c $(HEADERS)
+	mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -lelf
+
+# Firmware. Each function stays whole and apart, so that its share is known.
+FIRMWARE := firmware/start.S firmware/firmware.lds $(HEADERS)
+LINK_ADDRESS := 0x70000000
+FIRMWARE_FLAGS := -fno-inline -fno-ipa-icf -fno-ipa-ra -fno-ipa-sra -fno-ipa-cp
+
+define build-firmware
+mkdir -p $(@D)
+$(CC) $(CPPFLAGS) $(CFLAGS) -ffreestanding -fno-pie -fno-stack-protector -nostdlib -static \
+	$(LDFLAGS) -Wl,--build-id=none,--defsym=LINK_ADDRESS=$(LINK_ADDRESS) \
+	-T firmware/firmware.lds -o $@ $(filter %.c %.S,$^) $(FIRMWARE_FLAGS)
+endef
+
+$(O)/demo/zlib.elf: FIRMWARE_FLAGS := -O3 -DTEXT_FILE='"../LICENSE"' -lz
+$(O)/demo/zlib.elf: firmware/zlib.c firmware/libc.c ../LICENSE $(FIRMWARE)
+	$(build-firmware)
+
+$(O)/tests/%.elf: firmware/%.c $(FIRMWARE)
+	$(build-firmware)
+
+$(O)/tests/%.elf: firmware/%.S $(FIRMWARE)
+	$(build-firmware)
+
+# Tests: a program for each *_test.c, and each script as it is. A suite's build.mk
+# adds to TEST_LIBRARY, and to the programs and tests targets.
+SUITES := $(dir $(wildcard */tests.plan))
+TEST_SOURCES := $(wildcard */*_test.c)
+TEST_SCRIPTS := $(wildcard $(addsuffix *.sh,lib/ $(SUITES)))
+TEST_LIBRARY := board/board.c $(wildcard lib/*.c)
+TEST_FLAGS := -D_GNU_SOURCE -I../include/uapi -isystem $(KSELFTEST)
+
+include $(wildcard */build.mk)
+
+tests: $(addprefix $(O)/tests/,$(TEST_SOURCES:.c=) $(TEST_SCRIPTS))
+
+.SECONDARY:
+
+$(O)/objects/%.o: %.c $(HEADERS)
+	mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(TEST_FLAGS) $(CFLAGS) -c -o $@ $<
+
+$(O)/objects/library.a: $(patsubst %.c,$(O)/objects/%.o,$(TEST_LIBRARY))
+	$(RM) $@
+	$(CROSS_COMPILE)ar rcs $@ $^
+
+$(O)/tests/%_test: $(O)/objects/%_test.o $(O)/objects/library.a
+	mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -s -o $@ $^ -lelf -lm
+
+$(O)/tests/%.sh: %.sh
+	install -D $< $@

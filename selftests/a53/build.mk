@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0
+
+# Builds of one program, all under one file name.
+SHARES := $(patsubst %,$(O)/tests/%/shares.elf,at-zero at-top swapped build-id stripped)
+$(O)/tests/at-zero/shares.elf: LINK_ADDRESS := 0
+$(O)/tests/at-top/shares.elf: LINK_ADDRESS := 0xffffffff00000000
+$(O)/tests/swapped/shares.elf: FIRMWARE_FLAGS += -DSHARE_OF_FIRST=20 -falign-functions=256
+$(O)/tests/build-id/shares.elf: FIRMWARE_FLAGS += -Wl,--build-id=sha1
+$(O)/tests/stripped/shares.elf: FIRMWARE_FLAGS += -s
+$(SHARES): firmware/shares.c $(FIRMWARE)
+	$(build-firmware)
+
+tests: $(SHARES) $(patsubst %,$(O)/tests/%.elf,control locked phases rig shares)

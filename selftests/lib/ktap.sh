@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+#
+# Tests as shell functions, in the guest or on the host. A script defines them
+# and ends with "run_tests NAME...". Each runs under set -e in an empty folder.
+
+# The tests' folder, which holds their firmware.
+# shellcheck disable=SC2034
+TESTS=$(realpath "$(dirname "$0")/..")
+
+fail() {
+	echo "$*"
+	exit 1
+}
+
+# has FILE PATTERN
+has() {
+	grep -qE -e "$2" "$1" || fail "no '$2' in: $(cat "$1")"
+}
+
+lacks() {
+	! grep -E -e "$2" "$1" || fail "unwanted '$2' in $1"
+}
+
+# fails_with PATTERN COMMAND...
+fails_with() {
+	pattern=$1
+	shift
+	! "$@" >refusal 2>&1 || fail "succeeded: $*: $(cat refusal)"
+	has refusal "$pattern"
+}
+
+# within NAME VALUE WANTED TOLERANCE
+within() {
+	echo "$1: $2 (wanted $3 +- $4)"
+	awk -v value="$2" -v wanted="$3" -v tolerance="$4" 'BEGIN {
+		exit !(value ~ /^-?[0-9.]+$/ && value - wanted <= tolerance &&
+		       wanted - value <= tolerance) }'
+}
+
+equal() {
+	[ "$2" = "$3" ] || fail "$1 is '$2', not '$3'"
+}
+
+run_tests() {
+	printf 'KTAP version 1\n1..%d\n' $#
+	number=0 failed=0
+	for test; do
+		number=$((number + 1))
+		folder=$(mktemp -d)
+		(set -e; cd "$folder"; "$test") >"$folder.log" 2>&1
+		status=$?
+		sed 's/^/# /' "$folder.log"
+		[ $status = 0 ] || { printf 'not '; failed=1; }
+		echo "ok $number $test"
+		rm -rf "$folder" "$folder.log"
+	done
+	exit $failed
+}

@@ -1,0 +1,63 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# What stock perf makes of every PMU of ours in this guest.
+
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+
+cd /sys/bus/event_source/devices || exit
+DEVICES=$PWD
+PMUS=$(ls -d a53_pmu_* mvp_* region sh4 netburst 2>/dev/null)
+
+# events_of PMU
+events_of() {
+	for file in "$DEVICES/$1"/events/*; do
+		case $file in
+		*.unit | *.scale) ;;
+		*) [ ! -e "$file" ] || echo "${file##*/}" ;;
+		esac
+	done
+}
+
+there_are_pmus() {
+	[ -n "$PMUS" ]
+}
+
+perf_list_shows_every_event_and_term() {
+	perf list --details >list
+	for pmu in $PMUS; do
+		# perf lists a numbered family once, without the number.
+		family="${pmu%_[0-9]*}(_[0-9]+)?"
+		for event in $(events_of "$pmu"); do
+			has list "$family/$event/"
+		done
+		for term in "$DEVICES/$pmu"/format/*; do
+			has list "$family/.*\<${term##*/}\>"
+		done
+	done
+}
+
+# Each event by name, and the first again with each term spelled out.
+perf_stat_opens_every_event_and_term() {
+	for pmu in $PMUS; do
+		events_of "$pmu" | sed "s|.*|$pmu/&/|"
+		for first in $(events_of "$pmu" | head -n 1); do
+			echo "$pmu/$(cat "$DEVICES/$pmu/events/$first")/"
+			for term in "$DEVICES/$pmu"/format/*; do
+				echo "$pmu/$first,${term##*/}=0/"
+			done
+		done
+	done >events
+	perf stat -a -x ';' -o counts -e "$(paste -sd, events)" true
+	lacks counts 'not supported'
+	equal "the number of counts" "$(grep -c ';' counts)" "$(grep -c . events)"
+}
+
+other_perf_commands_are_unchanged() {
+	perf stat -o counts true
+	lacks counts 'a53_|mvp_'
+}
+
+run_tests there_are_pmus perf_list_shows_every_event_and_term \
+	perf_stat_opens_every_event_and_term other_perf_commands_are_unchanged

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A core's power and resets, and the power controller that serves it. */
+
+#include "qemu/osdep.h"
+#include "qemu/log.h"
+#include "target/arm/arm-powerctl.h"
+#include "a53.h"
+#include "arm-hooks.h"
+
+void a53_set_os_lock(struct a53_core *core, bool locked)
+{
+	CPUARMState *env = &core->cpu->env;
+
+	core->os_lock = locked;
+	env->cp15.oslsr_el1 = deposit64(env->cp15.oslsr_el1, 1, 1, locked);
+}
+
+static void assert_reset(struct a53_core *core)
+{
+	if (!core->in_reset)
+		core->tally[A53_TALLY_RESETS]++;
+	core->in_reset = true;
+	core->halted = false;
+	core->asleep = false;
+	core->debug.sticky_status |= EDPRSR_SR;
+	a53_pmu_reset(core);
+}
+
+static void cold_reset(struct a53_core *core)
+{
+	struct a53_debug *debug = &core->debug;
+
+	assert_reset(core);
+	a53_set_os_lock(core, true);
+	debug->sticky_status = EDPRSR_SPD | EDPRSR_SR;
+	debug->no_power_down_request = debug->power_up_request;
+	debug->claims = 0;
+	debug->edscr = 0;
+}
+
+static void debug_reset(struct a53_core *core)
+{
+	core->pmu_locked = true;
+	core->debug_locked = true;
+	core->debug.power_up_request = false;
+}
+
+/* A core that has power only because a debugger asks for it stays in reset. */
+void a53_update_power(struct a53_core *core)
+{
+	struct a53_debug *debug = &core->debug;
+	bool requested = debug->power_up_request || debug->no_power_down_request;
+	bool powered = core->wants_power ||
+		       (requested && !(core->switches & A53_IGNORE_POWER_REQUESTS));
+
+	if (powered == core->powered)
+		return;
+	core->powered = powered;
+	if (powered) {
+		cold_reset(core);
+	} else {
+		core->tally[A53_TALLY_POWER_DOWNS]++;
+		debug->no_power_down_request = false;
+		debug->sticky_status = EDPRSR_SPD;
+	}
+}
+
+static void enter_reset(struct a53_core *core, bool wants_power)
+{
+	core->wants_power = wants_power;
+	assert_reset(core);
+	a53_update_power(core);
+}
+
+static void leave_reset(struct a53_core *core)
+{
+	enter_reset(core, true);
+	core->in_reset = false;
+	core->starting = false;
+	core->insns_at_start = a53_insns(core);
+	/* QEMU's reset is always a Cold one, but a Warm one keeps the lock. */
+	a53_set_os_lock(core, core->os_lock);
+}
+
+void a53_power_init(struct a53_core *core)
+{
+	core->wants_power = false;
+	core->powered = false;
+	core->in_reset = true;
+	core->debug = (struct a53_debug) { .sticky_status = EDPRSR_SPD };
+	debug_reset(core);
+	if (!CPU(core->cpu)->start_powered_off)
+		leave_reset(core);
+}
+
+void a53_core_started(CPUState *cpu)
+{
+	struct a53_core *core = cpu->tally.model;
+
+	a53_pmu_sync(core);
+	leave_reset(core);
+	a53_update_context(core);
+	a53_pmu_rearm(core);
+}
+
+void a53_core_stopped(CPUState *cpu)
+{
+	struct a53_core *core = cpu->tally.model;
+
+	a53_pmu_sync(core);
+	enter_reset(core, false);
+	a53_pmu_rearm(core);
+}
+
+static void stop_cpu(CPUState *cpu, run_on_cpu_data unused)
+{
+	ARM_CPU(cpu)->power_state = PSCI_OFF;
+	cpu->halted = 1;
+	cpu->exception_index = EXCP_HLT;
+}
+
+static void resume_cpu(CPUState *cpu, run_on_cpu_data unused)
+{
+	ARM_CPU(cpu)->power_state = PSCI_ON;
+	cpu->halted = 0;
+}
+
+static void restart_cpu(CPUState *cpu, run_on_cpu_data unused)
+{
+	struct a53_core *core = cpu->tally.model;
+
+	stop_cpu(cpu, unused);
+	if (core->entry_el < 1 || core->entry_el > 3 ||
+	    arm_set_cpu_on(arm_cpu_mp_affinity(core->cpu), core->entry, 0, core->entry_el, true))
+		qemu_log_mask(LOG_GUEST_ERROR, "a53 control: bad entry point or level\n");
+}
+
+/* The frames show a command's effect at once; the CPU follows on its own thread. */
+void a53_command(struct a53_core *core, enum a53_command command)
+{
+	run_on_cpu_func follow = stop_cpu;
+
+	switch (command) {
+	case A53_START:
+		enter_reset(core, true);
+		core->starting = true;
+		follow = restart_cpu;
+		break;
+	case A53_POWER_OFF:
+		enter_reset(core, false);
+		break;
+	case A53_HOLD_RESET:
+		enter_reset(core, true);
+		break;
+	case A53_HALT:
+		if (!a53_running(core))
+			return;
+		core->halted = true;
+		core->asleep = false;
+		core->tally[A53_TALLY_HALTS]++;
+		break;
+	case A53_RESUME:
+		if (!core->halted)
+			return;
+		core->halted = false;
+		core->insns_at_start = a53_insns(core);
+		core->debug.sticky_status |= EDPRSR_SDR;
+		follow = resume_cpu;
+		break;
+	case A53_DEBUG_RESET:
+		debug_reset(core);
+		return;
+	default:
+		qemu_log_mask(LOG_GUEST_ERROR, "a53 control: bad command %d\n", command);
+		return;
+	}
+	async_run_on_cpu(CPU(core->cpu), follow, RUN_ON_CPU_NULL);
+}

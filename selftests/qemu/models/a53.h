@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The PMU and external debug interface of one Cortex-A53 r0p4 core, after the
+ * Cortex-A53 TRM (DDI 0500), the Arm ARM (DDI 0487) and AMD's UG1087.
+ * Documentation/testing.rst lists what is left out. The BQL guards all state.
+ */
+#ifndef EXTPMU_A53_H
+#define EXTPMU_A53_H
+
+#include "cpu.h"
+#include "internals.h"
+#include "hw/sysbus.h"
+#include "qemu/timer.h"
+#include "a53-control.h"
+
+#define TYPE_A53_CORE "a53-external"
+#define A53_CORE(obj) OBJECT_CHECK(struct a53_core, (obj), TYPE_A53_CORE)
+
+enum a53_mmio { A53_MMIO_DEBUG, A53_MMIO_PMU, A53_MMIO_CONTROL, A53_MMIOS };
+
+#define A53_FRAME_SIZE		0x1000
+#define A53_COUNTERS		6
+#define A53_CYCLE_COUNTER	31
+#define A53_ALL_COUNTERS	0x8000003fu
+#define A53_JUNK		0xa5c3e178u
+
+/* Offsets in the PMU frame, which also name the system registers' twins. */
+enum {
+	PMEVCNTR0	= 0x000,
+	PMCCNTR_LO	= 0x0f8,
+	PMCCNTR_HI	= 0x0fc,
+	PMEVTYPER0	= 0x400,
+	PMEVTYPER31	= 0x47c,	/* PMCCFILTR */
+	PMCNTENSET	= 0xc00,
+	PMCNTENCLR	= 0xc20,
+	PMINTENSET	= 0xc40,
+	PMINTENCLR	= 0xc60,
+	PMOVSCLR	= 0xc80,
+	PMSWINC		= 0xca0,
+	PMOVSSET	= 0xcc0,
+	PMCFGR		= 0xe00,
+	PMCR		= 0xe04,
+	PMCEID0		= 0xe20,
+	PMCEID1		= 0xe24,
+	PMITCTRL	= 0xf00,
+};
+
+/* Offsets in the debug frame. */
+enum {
+	EDSCR		= 0x088,
+	EDRCR		= 0x090,
+	EDPCSR_LO	= 0x0a0,
+	EDCIDSR		= 0x0a4,
+	EDVIDSR		= 0x0a8,
+	EDPCSR_HI	= 0x0ac,
+	OSLAR		= 0x300,
+	EDPRCR		= 0x310,
+	EDPRSR		= 0x314,
+	MIDR		= 0xd00,
+	DBGCLAIMSET	= 0xfa0,
+	DBGCLAIMCLR	= 0xfa4,
+};
+
+enum {
+	EVENT_SW_INCR		= 0x00,
+	EVENT_EXC_TAKEN		= 0x09,
+	EVENT_EXC_RETURN	= 0x0a,
+	EVENT_CPU_CYCLES	= 0x11,
+	EVENT_MEM_ACCESS	= 0x13,
+	EVENT_CHAIN		= 0x1e,
+	EVENT_EXC_IRQ		= 0x86,
+	EVENT_EXC_FIQ		= 0x87,
+};
+
+/* What filters and PC samples see of the running code. */
+struct a53_context {
+	unsigned int el;
+	bool secure;
+	uint32_t contextidr;
+	uint8_t vmid;
+};
+
+struct a53_pmu {
+	uint32_t pmcr, enabled, interrupt_enabled, overflowed, itctrl;
+	uint32_t counter[A53_COUNTERS];
+	uint32_t type[A53_CYCLE_COUNTER + 1];
+	uint64_t cycles;
+	unsigned int prescaler;
+};
+
+struct a53_debug {
+	bool power_up_request, no_power_down_request;
+	uint32_t sticky_status, edscr, claims;
+	uint32_t sample_hi, sample_cid, sample_vid;
+	bool pipe_advanced;
+	uint64_t insns_at_pipe_clear;
+};
+
+#define EDPRSR_SPD	BIT(1)
+#define EDPRSR_SR	BIT(3)
+#define EDPRSR_SDAD	BIT(8)
+#define EDPRSR_SPMAD	BIT(10)
+#define EDPRSR_SDR	BIT(11)
+
+struct a53_core {
+	SysBusDevice parent;
+	MemoryRegion mmio[A53_MMIOS];
+	qemu_irq overflow_irq;
+	ARMCPU *cpu;
+
+	bool wants_power, powered, in_reset, halted, starting;
+	bool os_lock, pmu_locked, debug_locked;
+	struct a53_pmu pmu;
+	struct a53_debug debug;
+
+	/* Until an instruction retires in @context, samples are of @old_context. */
+	struct a53_context context, old_context;
+	uint64_t insns_at_context_change, insns_at_start;
+	int exception_in_progress;
+
+	/* How much of the CPU's tally and of its sleep has reached the counters. */
+	uint64_t counted[TALLY_KINDS];
+	bool asleep;
+	int64_t sleep_counted_to;
+	QEMUTimer *sleep_overflow_timer;
+
+	uint64_t entry, entry_el, switches, auth, inject_event;
+	uint64_t tally[A53_TALLIES];
+	uint64_t event_total[A53_EVENT_TOTALS];
+};
+
+static inline uint64_t a53_insns(struct a53_core *core)
+{
+	return qatomic_read(&CPU(core->cpu)->tally.count[TALLY_INSN]);
+}
+
+static inline bool a53_running(struct a53_core *core)
+{
+	return core->powered && !core->in_reset && !core->halted;
+}
+
+static inline bool a53_noninvasive_debug(struct a53_core *core)
+{
+	return core->auth & (A53_AUTH_DBGEN | A53_AUTH_NIDEN);
+}
+
+static inline bool a53_secure_noninvasive_debug(struct a53_core *core)
+{
+	return a53_noninvasive_debug(core) && core->auth & (A53_AUTH_SPIDEN | A53_AUTH_SPNIDEN);
+}
+
+/* a53-core.c */
+void a53_update_context(struct a53_core *core);
+
+/* a53-power.c */
+void a53_power_init(struct a53_core *core);
+void a53_update_power(struct a53_core *core);
+void a53_set_os_lock(struct a53_core *core, bool locked);
+void a53_command(struct a53_core *core, enum a53_command command);
+
+/*
+ * a53-pmu.c. Whatever changes how the core counts goes between a53_pmu_sync(),
+ * which credits what ran under the old settings, and a53_pmu_rearm().
+ */
+void a53_pmu_sync(struct a53_core *core);
+void a53_pmu_rearm(struct a53_core *core);
+void a53_pmu_alarm(void *core);
+void a53_pmu_reset(struct a53_core *core);
+void a53_pmu_count(struct a53_core *core, unsigned int event, uint64_t n);
+uint32_t a53_pmu_read(struct a53_core *core, hwaddr offset);
+void a53_pmu_write(struct a53_core *core, hwaddr offset, uint32_t value, uint32_t visible);
+
+/* a53-debug.c */
+uint32_t a53_debug_read(struct a53_core *core, hwaddr offset);
+void a53_debug_write(struct a53_core *core, hwaddr offset, uint32_t value);
+
+/* a53-frames.c */
+bool a53_double_locked(struct a53_core *core);
+bool a53_debug_access_disabled(struct a53_core *core);
+bool a53_pmu_access_disabled(struct a53_core *core);
+extern const MemoryRegionOps a53_pmu_frame_ops, a53_debug_frame_ops;
+
+/* a53-sysregs.c */
+void a53_take_over_sysregs(struct a53_core *core);
+
+/* a53-control.c */
+extern const MemoryRegionOps a53_control_ops;
+
+#endif

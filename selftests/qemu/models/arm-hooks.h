@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The calls that the patches add to QEMU's Arm code. */
+#ifndef EXTPMU_ARM_HOOKS_H
+#define EXTPMU_ARM_HOOKS_H
+
+/* Adds our devices to the ZCU102. @soc is its realized XlnxZynqMPState. */
+void zcu102_add_extpmu_devices(DeviceState *soc);
+
+/* PSCI has just reset and started @cpu, or stopped it. The BQL is held. */
+void a53_core_started(CPUState *cpu);
+void a53_core_stopped(CPUState *cpu);
+
+/* @cpu is about to halt in WFI. */
+void a53_core_sleeps(CPUState *cpu);
+
+#endif

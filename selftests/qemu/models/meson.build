@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+specific_ss.add(files('tally.c'))
+specific_ss.add(when: 'CONFIG_XLNX_ZYNQMP_ARM', if_true: files(
+  'a53-control.c',
+  'a53-core.c',
+  'a53-debug.c',
+  'a53-frames.c',
+  'a53-pmu.c',
+  'a53-power.c',
+  'a53-sysregs.c',
+  'a64-tally.c',
+  'zcu102.c',
+))

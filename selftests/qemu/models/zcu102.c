@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Where our devices sit on the ZCU102. dts/qemu/ describes the same board. */
+
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "hw/arm/xlnx-zynqmp.h"
+#include "a53.h"
+#include "arm-hooks.h"
+
+#define DEBUG_FRAME(core)	(0xfec10000 + (core) * 0x100000)
+#define PMU_FRAME(core)		(0xfec30000 + (core) * 0x100000)
+#define OVERFLOW_SPI(core)	(143 + (core))
+
+/* The guest's link to the host, where programmable logic would be. */
+#define VIRTIO_BASE	0xa0010000
+#define VIRTIO_SPI	89
+
+static void add_core(XlnxZynqMPState *soc, unsigned int n)
+{
+	DeviceState *dev = qdev_new(TYPE_A53_CORE);
+	SysBusDevice *core = SYS_BUS_DEVICE(dev), *gic = SYS_BUS_DEVICE(&soc->gic);
+
+	object_property_set_link(OBJECT(dev), "cpu", OBJECT(&soc->apu_cpu[n]), &error_abort);
+	sysbus_realize_and_unref(core, &error_fatal);
+	sysbus_mmio_map(core, A53_MMIO_DEBUG, DEBUG_FRAME(n));
+	sysbus_mmio_map(core, A53_MMIO_PMU, PMU_FRAME(n));
+	sysbus_mmio_map(core, A53_MMIO_CONTROL, A53_CONTROL_BASE(n));
+	sysbus_connect_irq(core, 0, qdev_get_gpio_in(DEVICE(gic), OVERFLOW_SPI(n)));
+
+	sysbus_connect_irq(gic, n, qdev_get_gpio_in(dev, ARM_CPU_IRQ));
+	sysbus_connect_irq(gic, soc->gic.num_cpu + n, qdev_get_gpio_in(dev, ARM_CPU_FIQ));
+}
+
+void zcu102_add_extpmu_devices(DeviceState *dev)
+{
+	XlnxZynqMPState *soc = XLNX_ZYNQMP(dev);
+
+	for (unsigned int n = 0; n < soc->gic.num_cpu; n++)
+		add_core(soc, n);
+	sysbus_create_simple("virtio-mmio", VIRTIO_BASE,
+			     qdev_get_gpio_in(DEVICE(&soc->gic), VIRTIO_SPI));
+}

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Packages that this machine itself needs.
+
+# shellcheck disable=SC2034 # the callers choose among these
+{
+	BUILD_PACKAGES=(
+		binutils-aarch64-linux-gnu bzip2 cpio debian-archive-keyring
+		device-tree-compiler dpkg-dev gcc gcc-aarch64-linux-gnu kmod libc6-dev
+		libc6-dev-arm64-cross libelf-dev libfdt-dev libglib2.0-dev
+		libpixman-1-dev make ninja-build patch pkgconf python3 python3-venv
+		rsync xz-utils zlib1g-dev
+	)
+	KERNEL_BUILD_PACKAGES=(bc bison flex libssl-dev)
+	TEST_PACKAGES=(linux-perf)
+	LINT_PACKAGES=(dt-schema perl python3-docutils shellcheck sparse)
+}
+
+host_release() {
+	# shellcheck source=/dev/null
+	(. /etc/os-release && printf '%s\n' "${!1:-}")
+}
+
+# host_install PACKAGE...
+host_install() {
+	local package missing=() as_root=()
+
+	if [[ $(host_release ID) != debian ]]; then
+		[[ -z ${DEBIAN_MIRROR:-} ]] || return 0
+		die "set-up is automatic on Debian only. Use a Debian 12 or 13 container," \
+			"or install apt, dpkg and your distribution's equivalents of: $*." \
+			"Then set DEBIAN_MIRROR to the URL of a Debian mirror and run this again."
+	fi
+
+	for package; do
+		[[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>&1) == installed* ]] ||
+			missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	say "these Debian packages are missing and will be installed: ${missing[*]}"
+	if ((EUID)); then
+		as_root=(sudo)
+		# Any password is asked for here, where the prompt is visible.
+		sudo true || die "sudo failed; as root, run: apt-get install ${missing[*]}"
+	fi
+	step "Updating the package lists" "${as_root[@]}" apt-get update
+	step "Installing packages" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y --no-install-recommends "${missing[@]}"
+}

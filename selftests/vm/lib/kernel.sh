@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Guest kernels. Each is a cache folder with Image, build (to compile modules
+# against) and modules (those of its own that a guest loads).
+
+ARM64_MAKE=(make -j "$JOBS" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
+
+# debian_depends SUITE ARCH PACKAGE PATTERN: what PACKAGE would bring in that matches.
+debian_depends() {
+	debian_apt "$1" "$2" install --simulate "$3" | awk '$1 == "Inst" { print $2 }' |
+		grep -E "$4"
+}
+
+# Of this machine's own release, so that its compiler and kbuild tools fit.
+fetch_debian_kernel() {
+	local dir=$1 suite=$2 packages kbuild headers
+
+	cd "$dir"
+	mapfile -t packages < <(
+		debian_depends "$suite" arm64 linux-image-arm64 '^linux-(image|binary|modules)-[0-9]'
+		debian_depends "$suite" arm64 linux-headers-arm64 '^linux-headers-[0-9]')
+	kbuild=$(debian_depends "$suite" arm64 linux-headers-arm64 '^linux-kbuild-')
+	debian_unpack "$dir/root" "$suite" arm64 download "${packages[@]}"
+	debian_unpack "$dir/root" "$suite" "$(dpkg --print-architecture)" download "$kbuild"
+
+	headers=$(echo "$dir"/root/usr/src/linux-headers-*-arm64)
+	sed -i "s|/usr/src/|$dir/root/usr/src/|" "$headers/Makefile"
+	ln -s "$headers" build
+	mv root/boot/vmlinuz-* Image
+	mkdir modules
+	find root \( -name 'virtio_mmio.ko*' -o -name 'virtio_console.ko*' \) \
+		-exec mv -t modules {} +
+	find modules -name '*.xz' -exec unxz {} +
+	rm -rf root/lib/modules root/usr/lib/modules
+}
+
+fetch_linux_source() {
+	local dir=$1 suite=$2 package=$3 arch
+
+	cd "$dir"
+	arch=$(dpkg --print-architecture)
+	if [[ $package == linux-source ]]; then
+		package=$(debian_apt "$suite" "$arch" download --print-uris "$package" |
+			sed -En 's/.* linux-source_([0-9]+\.[0-9]+).*/linux-source-\1/p')
+	fi
+	debian_unpack "$dir/root" "$suite" "$arch" download "$package"
+	mkdir linux
+	tar -xf root/usr/src/linux-source-*.tar.* -C linux --strip-components=1
+	rm -r root
+}
+
+# linux_source VERSION: print the path of the source of 6.1, 6.12 or latest.
+linux_source() {
+	local from dir
+
+	case $1 in
+	6.1) from=(bookworm linux-source-6.1) ;;
+	6.12) from=(trixie linux-source-6.12) ;;
+	latest) from=(trixie-backports linux-source) ;;
+	esac
+	dir=$(cached "linux/source-$1-$(recipe fetch_linux_source)" \
+		"Downloading the source of Linux $1" fetch_linux_source "${from[@]}")
+	printf '%s\n' "$dir/linux"
+}
+
+# The objects live outside the result, so an interrupted build resumes.
+build_kernel() {
+	local dir=$1 source=$2 objects=$1.objects option
+	shift 2
+
+	mkdir -p "$objects" "$dir/modules"
+	# An option's last value stands.
+	awk -F= '/^CONFIG_/ { line[$1] = $0 } END { for (name in line) print line[name] }' "$@" \
+		>"$objects/wanted.config"
+	"${ARM64_MAKE[@]}" -C "$source" O="$objects" \
+		KCONFIG_ALLCONFIG="$objects/wanted.config" allnoconfig
+	grep '^CONFIG_.*=[ym]$' "$objects/wanted.config" | while read -r option; do
+		grep -qx "$option" "$objects/.config" || die "this kernel cannot have $option"
+	done
+	"${ARM64_MAKE[@]}" -C "$objects" Image modules
+	cp "$objects/arch/arm64/boot/Image" "$dir"
+	find "$objects" -name '*.ko' -exec cp -t "$dir/modules" {} +
+	ln -s "$objects" "$dir/build"
+}
+
+# guest_kernel NAME: print the folder of a kernel that run's --kernel names.
+guest_kernel() {
+	local version=$1 configs=("$VM/config/arm64.config") suite source
+
+	case $1 in
+	debian)
+		suite=$(host_release VERSION_CODENAME)
+		[[ $(host_release ID) == debian ]] || suite=bookworm
+		cached "linux/debian-$suite-$(recipe fetch_debian_kernel)" \
+			"Downloading Debian's arm64 kernel" fetch_debian_kernel "$suite"
+		return
+		;;
+	6.1 | 6.12 | latest) ;;
+	*) version=6.12 configs+=("$VM/config/$1.config") ;;
+	esac
+
+	source=$(linux_source "$version")
+	cached "linux/$1-$(digest "${configs[@]}")" "Building Linux ($1)" \
+		build_kernel "$source" "${configs[@]}"
+}

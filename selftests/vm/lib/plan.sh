@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Carries out the suites' plans. A plan is a bash file that calls guest and host,
+# whose programs print KTAP.
+
+# The guest's side: runs each program, even after one has failed.
+# shellcheck disable=SC2016
+RUN_PROGRAMS='cd tests; for p; do echo "# $p"; "./$p" || status=1; done; exit $status'
+
+# guest NAME [run's options] -- PROGRAM...: one boot for programs under selftests/.
+guest() {
+	local name=$1 options=() tests
+	shift
+
+	is_wanted "$name" || return 0
+	while [[ $1 != -- ]]; do
+		options+=("$1")
+		shift
+	done
+	shift
+	host_install "${BUILD_PACKAGES[@]}"
+	tests=$(guest_tests "$(guest_userland)")
+	"$VM/run" --build-only "${options[@]}"
+
+	# Under -icount a guest uses one processor, and its time ignores the host's.
+	[[ " ${options[*]} " == *" --icount "* ]] || wait
+	start_job "$name" "$VM/run" --add "$tests/tests" "${options[@]}" -- \
+		sh -c "$RUN_PROGRAMS" sh "$@"
+	[[ " ${options[*]} " == *" --icount "* ]] || wait
+}
+
+# host NAME PROGRAM: a program under selftests/, on this machine.
+host() {
+	is_wanted "$1" || return 0
+	wait
+	start_job "$1" "$TOP/selftests/$2"
+	wait
+}
+
+is_wanted() {
+	local pattern
+
+	for pattern in "${wanted[@]}"; do
+		# shellcheck disable=SC2053 # it is a pattern
+		[[ $suite/$1 != $pattern* ]] || return 0
+	done
+	return 1
+}
+
+start_job() {
+	local name=$suite/$1
+	shift
+
+	while (($(jobs -pr | wc -l) >= JOBS)); do
+		wait -n || true
+	done
+	say "Running $name"
+	(trap - INT QUIT; run_job "$name" "$@") &
+}
+
+run_job() {
+	local name=$1 log=$results/${1//\//-} start=$SECONDS status=0 planned
+	shift
+
+	show_progress "Running $name" "$log" "$BASHPID" &
+	"$@" >"$log" 2>&1 </dev/null || status=$?
+	kill $!
+
+	planned=$(awk -F'[.][.]' '/^1[.][.][0-9]+$/ { sum += $2 } END { print sum + 0 }' "$log")
+	if ((!planned || planned != $(grep -acE '^(not )?ok ' "$log"))) ||
+		{ ((status)) && ! grep -aq '^not ok ' "$log"; }; then
+		echo "not ok $name did not run to a clean end (status $status)" >>"$log"
+	fi
+	printf '# %s, %d s\n%s\n' "$name" $((SECONDS - start)) "$(<"$log")"
+}
+
+# run_plans FILE [SUITE[/NAME]]...: run each suite's FILE, or the parts named.
+run_plans() {
+	local file=$1 wanted=("${@:2}") suite plan results passed failures
+
+	((${#wanted[@]})) || wanted=('')
+	results=$(mktemp -d)
+	for plan in "$TOP"/selftests/*/"$file"; do
+		suite=$(basename "$(dirname "$plan")")
+		# shellcheck source=/dev/null
+		. "$plan"
+	done
+	wait
+	[[ $(ls "$results") ]] || die "no part of any $file matches '${wanted[*]}'"
+
+	# Emulation leaves no excuse for a skip.
+	passed=$(cat "$results"/* | grep -a '^ok ' | grep -avc '# SKIP' || true)
+	failures=$(cd "$results" && grep -aHE '^not ok |^ok .*# SKIP' -- * || true)
+	rm -r "$results"
+	[[ ! $failures ]] || printf '%s\n' "$failures"
+	echo "$passed passed, $(grep -c . <<<"$failures" || true) failed"
+	[[ ! $failures ]]
+}

@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Our own code, built for a guest. Builds use a copy of the checkout, which so
+# stays clean and may have spaces in its path, as Kbuild's folders may not.
+
+# enter_copy NAME PATH...: update a copy of those parts of the checkout, and go there.
+enter_copy() {
+	local copy
+
+	copy=$CACHE/work/$(digest_text <<<"$TOP $1")
+	shift
+	mkdir -p "$copy"
+	exec 8>"$copy.lock"
+	flock 8
+	(cd "$TOP" && sync_tree --relative --delete --exclude-from=.gitignore --exclude=/out \
+		"$@" "$copy/")
+	cd "$copy"
+}
+
+# product NAME TITLE FUNCTION ARG PATH...: cache what FUNCTION makes of those PATHs.
+product() {
+	local name=$1 title=$2 build=$3 arg=$4 key
+	shift 4
+
+	key=$({ digest "${@/#/$TOP/}"; recipe "$build" make_selftests; echo "$arg"; } | digest_text)
+	cached "product/$name-$key" "$title" build_product "$build" "$arg" "$@"
+}
+
+build_product() {
+	enter_copy "$2 $3" "${@:4}"
+	"$2" "$1" "$3"
+}
+
+build_modules() {
+	"${ARM64_MAKE[@]}" KDIR="$2/build" W=1 KCFLAGS=-Werror
+	find drivers -name '*.ko' -exec cp -t "$1" {} +
+	aarch64-linux-gnu-strip --strip-debug "$1"/*.ko
+}
+
+# guest_modules KERNEL: print a folder with our modules for that kernel's folder.
+guest_modules() {
+	product modules "Building the modules" build_modules "$1" Kbuild Makefile drivers include
+}
+
+# make_selftests USERLAND ARG...
+make_selftests() {
+	local sdk=$1/sdk/usr
+	shift
+
+	# The guest's libc is newer than the cross compiler's, and libelf needs it.
+	"${ARM64_MAKE[@]}" -C selftests O="$PWD/out" CPPFLAGS="-isystem $sdk/include" \
+		LDFLAGS="-L$sdk/lib/aarch64-linux-gnu -Wl,--allow-shlib-undefined" "$@"
+}
+
+build_programs() {
+	make_selftests "$2" programs
+	cp -r out/bin out/demo "$1"
+}
+
+# guest_programs USERLAND: print a folder with bin, for the guest's PATH, and demo.
+guest_programs() {
+	product programs "Building extpmu and the demo's firmware" build_programs "$1" \
+		LICENSE include tools selftests
+}
+
+build_tests() {
+	make_selftests "$2" KSELFTEST="$(linux_source 6.12)/tools/testing/selftests" tests
+	cp -r out/tests "$1"
+}
+
+# guest_tests USERLAND: print a folder with tests, which holds all that they need.
+guest_tests() {
+	linux_source 6.12 >/dev/null
+	product tests "Building the tests" build_tests "$1" include selftests
+}
+
+# prepare_guest KERNEL: build whatever is missing or stale, and set qemu, kernel,
+# userland, modules and programs to where it all is.
+# shellcheck disable=SC2034
+prepare_guest() {
+	local qemu_job
+
+	host_install "${BUILD_PACKAGES[@]}"
+	[[ $1 == debian ]] || host_install "${KERNEL_BUILD_PACKAGES[@]}"
+
+	# QEMU takes longest, and the downloads leave the processors idle.
+	(trap - INT QUIT; qemu_binary aarch64 >/dev/null) &
+	qemu_job=$!
+	kernel=$(guest_kernel "$1")
+	userland=$(guest_userland)
+	modules=$(guest_modules "$kernel")
+	programs=$(guest_programs "$userland")
+	wait "$qemu_job"
+	qemu=$(qemu_binary aarch64)
+}

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# QEMU, from Debian's source, with our models. One build tree serves every
+# version of the models, so a changed model costs a relink and no more.
+
+QEMU_OPTIONS=(
+	--without-default-features --without-default-devices --enable-tcg
+	--enable-fdt=system --enable-pixman --disable-download
+	--disable-install-blobs --disable-debug-info --disable-werror
+	--disable-stack-protector --disable-qom-cast-debug --disable-pie
+	--extra-ldflags=-no-pie --python=/usr/bin/python3 -Doptimization=1
+)
+
+fetch_qemu() {
+	cd "$1"
+	debian_apt "$GUEST_SUITE" source source --download-only qemu
+	dpkg-source --no-check -x qemu_*.dsc source
+	rm qemu_*
+	debian_unpack "$1/meson" "$GUEST_SUITE" "$(dpkg --print-architecture)" download meson
+}
+
+# attach_models TREE: bring TREE/source up to date, touching only what changed.
+attach_models() {
+	local tree=$1 file
+
+	mkdir -p "$tree/pristine"
+	sed -n 's|^--- a/||p' "$TOP"/selftests/qemu/patches/*.patch | while read -r file; do
+		[[ -e $tree/pristine/$file ]] ||
+			(cd "$tree/source" && cp --parents "$file" "$tree/pristine")
+	done
+	rm -rf "$tree/patched"
+	cp -r "$tree/pristine" "$tree/patched"
+	cat "$TOP"/selftests/qemu/patches/*.patch |
+		patch -d "$tree/patched" -p1 --no-backup-if-mismatch
+	sync_tree "$tree/patched/" "$tree/source/"
+	sync_tree --delete "$TOP/selftests/qemu/models/" "$tree/source/hw/extpmu/"
+}
+
+build_qemu() {
+	local out=$1 tree=$2 target=$3 build=$2/build-$3
+
+	exec 8>"$tree/lock"
+	flock 8
+	export PYTHONPATH=$tree/meson/usr/lib/python3/dist-packages
+	attach_models "$tree"
+	sync_tree "$TOP/selftests/qemu/$target.mak" \
+		"$tree/source/configs/devices/$target-softmmu/extpmu.mak"
+
+	mkdir -p "$build"
+	cd "$build"
+	if [[ ! -e configured ]]; then
+		../source/configure "${QEMU_OPTIONS[@]}" "--target-list=$target-softmmu" \
+			"--with-devices-$target=extpmu"
+		touch configured
+	fi
+	ninja -j "$JOBS" "qemu-system-$target"
+	cp "qemu-system-$target" "$out/qemu"
+}
+
+# qemu_binary TARGET: print the path of an up-to-date qemu-system-TARGET.
+qemu_binary() {
+	local key tree dir
+
+	key=$({ recipe fetch_qemu; echo "$GUEST_SUITE ${QEMU_OPTIONS[*]}"; } | digest_text)
+	tree=$(cached "qemu/tree-$key" "Downloading QEMU's source" fetch_qemu)
+	dir=$(cached "qemu/$1-$key-$(digest "$TOP/selftests/qemu")" \
+		"Building QEMU for $1" build_qemu "$tree" "$1")
+	printf '%s\n' "$dir/qemu"
+}
