@@ -18,7 +18,9 @@ static noinline enum a53_obstacle why_no_sample(struct a53_pmu *a53)
 
 	if (!(auth & CS_AUTHSTATUS_NSNID))
 		return A53_SAMPLING_DISABLED;
-	if (!(auth & CS_AUTHSTATUS_SNID) && a53_is_awake(a53))
+	/* Sleep may hide the PC too, and the core may have woken since. */
+	if (!(auth & CS_AUTHSTATUS_SNID) && a53_is_awake(a53) &&
+	    a53_debug_read(a53, EDPCSR_LO) == EDPCSR_NO_SAMPLE && a53_is_awake(a53))
 		return A53_SAMPLING_PROHIBITED;
 	return A53_NO_PC;
 }

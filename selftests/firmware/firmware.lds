@@ -6,8 +6,8 @@ SECTIONS {
 	.text LINK_ADDRESS : AT(0x70000000) { *(.text.start) *(.text*) }
 	.rodata : { *(.rodata*) }
 	.note.gnu.build-id : { *(.note.gnu.build-id) }
-	.data : ALIGN(0x10000) { *(.data*) *(.got*) }
-	.bss : ALIGN(16) {
+	.data ALIGN(0x10000) : AT(ADDR(.data) - LINK_ADDRESS + 0x70000000) { *(.data*) *(.got*) }
+	.bss ALIGN(0x10000) : AT(ADDR(.bss) - LINK_ADDRESS + 0x70000000) {
 		bss_start = .;
 		*(.bss*) *(COMMON)
 		/* The stack. */

@@ -4,6 +4,7 @@
 
 #define SPSR_EL0	0x3c0
 #define SPSR_EL1	0x3c5
+#define SCR_AARCH64	0x400
 #define PSCI_CPU_OFF	0x84000002
 
 .macro	routine number
@@ -95,6 +96,8 @@ svc_entry:
 	ret
 
 	routine	RIG_DROP_TO_EL1
+	mov	x1, #SCR_AARCH64
+	msr	scr_el3, x1
 	adr	x1, _start
 	msr	elr_el3, x1
 	mov	x1, #SPSR_EL1

@@ -3,6 +3,7 @@
 #ifndef SELFTESTS_FIRMWARE_RUNTIME_H
 #define SELFTESTS_FIRMWARE_RUNTIME_H
 
+#include <sys/cdefs.h>
 #include <linux/types.h>
 
 #include "firmware.h"

@@ -1,0 +1,73 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# Debian's perf, with no help from extpmu.
+
+# shellcheck source=selftests/a53/common.sh
+. "$(dirname "$0")/common.sh"
+
+the_kernel_log_is_clean_after_loading() {
+	dmesg -r | grep -E '^<[0-4]>' | grep -vE 'taint|reading the CoreSight frames' |
+		grep -iE 'extpmu|a53|pmu' >complaints || true
+	[ ! -s complaints ] || fail "$(cat complaints)"
+	dmesg | grep fef30000 | head -n 1 >first
+	has first 'if the system stops here, boot with module_blacklist=extpmu_a53'
+}
+
+stat_counts_a_known_loop_exactly() {
+	stimulus reset
+	stimulus rig
+	dmesg -c >/dev/null
+	pmu=a53_pmu_3
+	perf stat -x, -o counts -e "{$pmu/a53_inst_retired/,$pmu/event=0x6/,$pmu/event=7/}" \
+		-e "$pmu/a53_br_immed_retired/k,$pmu/a53_cpu_cycles/u" \
+		-- "$TESTS/a53/stimulus" loop 1000
+	equal instructions "$(field counts $pmu/a53_inst_retired/)" 15012
+	equal loads "$(field counts $pmu/event=0x6/)" 4003
+	equal stores "$(field counts $pmu/event=7/)" 3003
+	equal branches "$(field counts $pmu/a53_br_immed_retired/k)" 3001
+	equal "cycles at EL0" "$(field counts $pmu/a53_cpu_cycles/u)" 0
+	equal "the kernel log" "$(dmesg)" ""
+}
+
+stat_takes_bare_names_and_intervals() {
+	stimulus reset
+	perf stat -x, -o counts -I 100 --no-merge -e a53_exc_irq \
+		-- sh -c "$RUN_FOR" "$TESTS/control.elf" 0.45
+	grep -E 'a53_pmu_3|a53_exc_irq,' counts | sed -n 2,4p | cut -d, -f2 >intervals
+	equal "the number of intervals" "$(grep -c . intervals)" 3
+	while read -r count; do
+		within "interrupts in 100 ms" "$count" 100 3
+	done <intervals
+}
+
+a_sampled_group_gives_a_time_line_of_counts() {
+	stimulus reset
+	start=$(cut -d' ' -f1 /proc/uptime)
+	perf record -q -a -k CLOCK_MONOTONIC -F 200 --synth=no -B \
+		-e '{a53_pmu_3/a53_pc/,a53_pmu_3/a53_exc_irq/}:S' \
+		-- sh -c "$RUN_FOR" "$TESTS/control.elf" 0.5
+	perf script -F time,event,period >line
+	# Each sample's count is that of the milliseconds since the one before.
+	awk '/exc_irq/ { if (last && ++n > 1) { off = $2 - 1000 * ($1 - last);
+		if (off * off > 1.1) wrong++ } last = $1 + 0 } END { print n, wrong + 0 }' line >result
+	read -r samples wrong <result
+	within samples "$samples" 100 12
+	equal "counts that do not fit their time" "$wrong" 0
+	within "the first sample's time" "$(awk '{ print $1 + 0; exit }' line)" "$start" 3
+}
+
+record_says_what_it_cannot_do() {
+	stimulus reset
+	dmesg -c >/dev/null
+	fails_with . perf record -e a53_pmu_3/a53_pc/ true
+	fails_with . perf record -a -g -e a53_pmu_3/a53_pc/ true
+	dmesg >log
+	has log "refused: .*perf's -a"
+	has log 'refused: .*call chains'
+	equal "the number of messages" "$(grep -c refused log)" 2
+}
+
+run_tests the_kernel_log_is_clean_after_loading stat_counts_a_known_loop_exactly \
+	stat_takes_bare_names_and_intervals a_sampled_group_gives_a_time_line_of_counts \
+	record_says_what_it_cannot_do

@@ -1,0 +1,118 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# extpmu record, and what plain perf makes of its recordings.
+
+# shellcheck source=selftests/a53/common.sh
+. "$(dirname "$0")/common.sh"
+
+# record ELF SECONDS [OPTION]...
+record() {
+	elf=$1 seconds=$2
+	shift 2
+	stimulus reset
+	extpmu record --elf "$elf" "$@" -- sh -c "$RUN_FOR" "$elf" "$seconds" 2>messages ||
+		fail "$(cat messages)"
+	lacks messages 'wrong ELF|only when run'
+}
+
+# expect_shares TOLERANCE [OPTION]...
+expect_shares() {
+	tolerance=$1
+	shift
+	perf report --stdio --sort dso,symbol "$@" >report
+	within first "$(share report first)" 70 "$tolerance"
+	within second "$(share report second)" 20 "$tolerance"
+	within third "$(share report third)" 10 "$tolerance"
+	lacks report 'unknown|\] 0x'
+}
+
+firmware_linked_at_zero_gets_functions_and_lines() {
+	record "$TESTS/at-zero/shares.elf" 1 -F 10000
+	expect_shares 1.5
+	has report 'Samples: (9|10)K'
+	perf annotate --stdio -l -s first >listing
+	has listing 'subs'
+	has listing 'runtime\.h:[0-9]+'
+}
+
+high_addresses_and_odd_paths_work_once_the_elf_is_gone() {
+	mkdir 'a b, c'
+	cp "$TESTS/at-top/shares.elf" "my fw's;.elf"
+	record "my fw's;.elf" 0.1 -c 50000 --core=0x3 -qo 'a b, c/run.data'
+	echo rebuilt >"my fw's;.elf"
+	expect_shares 5 -i 'a b, c/run.data'
+	perf annotate --stdio -i 'a b, c/run.data' -s second >listing
+	has listing '[0-9]\.[0-9]+ +: +ffffffff0000[0-9a-f]+:.*subs'
+}
+
+other_events_go_to_the_chosen_core() {
+	record "$TESTS/phases.elf" 0.1 -e 'a53_ld_retired/period=20011/k,a53_pc' -F 2000
+	perf report --stdio --sort symbol >report
+	sed -n '/a53_pmu_3.a53_ld_retired/,/a53_pc/p' report >loads
+	sed -n '/a53_pmu_3.a53_pc/,$p' report >pcs
+	within "the loading phase's loads" "$(share loads loading)" 100 1.5
+	within "its time" "$(share pcs loading)" 50 15
+}
+
+ctrl_c_leaves_a_whole_recording() {
+	stimulus reset
+	setsid extpmu record --elf "$TESTS/build-id/shares.elf" -F 20000 2>messages &
+	recorder=$!
+	until [ -s perf.data ]; do
+		usleep 100000
+	done
+	sleep 1
+	sh -c "$RUN_FOR" "$TESTS/build-id/shares.elf" 0.1
+	# To the whole group, as a terminal does, and impatiently.
+	while kill -INT -$recorder 2>/dev/null && grep -qv ') Z' /proc/$recorder/stat; do
+		usleep 20000
+	done
+	wait $recorder || fail "$(cat messages)"
+	expect_shares 5
+	cmp extpmu-firmware/*/shares.elf "$TESTS/build-id/shares.elf"
+}
+
+an_unusable_elf_is_refused_at_once() {
+	head -c 70000 "$TESTS/shares.elf" >short.elf
+	cp "$TESTS/shares.elf" x86.elf
+	printf '>' | dd of=x86.elf bs=1 seek=18 conv=notrunc 2>/dev/null
+	: >empty.elf
+	echo precious >perf.data
+
+	fails_with 'absent.elf: No such file' extpmu record --elf absent.elf
+	fails_with 'is stripped' extpmu record --elf "$TESTS/stripped/shares.elf"
+	fails_with 'cut short' extpmu record --elf short.elf
+	fails_with 'wrong architecture' extpmu record --elf x86.elf
+	fails_with 'not an ELF' extpmu record --elf empty.elf
+	fails_with 'not an ELF' extpmu record --elf /etc/passwd
+	fails_with 'not an ELF' extpmu record --elf .
+	fails_with 'with --elf' extpmu record -- true
+	fails_with 'needs a value' extpmu record --elf
+	fails_with 'whole number' extpmu record --elf "$TESTS/shares.elf" --core three
+	fails_with 'no a53_pmu_7' extpmu record --elf "$TESTS/shares.elf" --core 7
+	fails_with 'one plain file' extpmu record --elf "$TESTS/shares.elf" -o -
+	fails_with 'cannot create' extpmu record --elf "$TESTS/shares.elf" -o absent/perf.data
+	fails_with 'no recording' extpmu record --elf "$TESTS/shares.elf" --no-such-option
+	has perf.data precious
+}
+
+another_programs_elf_is_noticed() {
+	stimulus reset
+	fails_with 'wrong ELF: .* none of its functions' extpmu record \
+		--elf "$TESTS/at-zero/shares.elf" -- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.02
+	# A stale build, whose functions cover every sample.
+	extpmu record --elf "$TESTS/locked.elf" \
+		-- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.02 2>messages
+	has messages 'wrong ELF: .* differ from those in memory'
+}
+
+a_refusal_comes_with_the_drivers_reason() {
+	stimulus reset
+	fails_with 'a53_pmu_3: .*call chains' extpmu record --elf "$TESTS/shares.elf" -g -- true
+}
+
+run_tests firmware_linked_at_zero_gets_functions_and_lines \
+	high_addresses_and_odd_paths_work_once_the_elf_is_gone other_events_go_to_the_chosen_core \
+	ctrl_c_leaves_a_whole_recording an_unusable_elf_is_refused_at_once \
+	another_programs_elf_is_noticed a_refusal_comes_with_the_drivers_reason
