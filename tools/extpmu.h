@@ -24,6 +24,7 @@ __printf(1, 2) char *text_of(const char *format, ...);
 unsigned int parse_number(const char *option, const char *text);
 /* Return: the file's first line, or NULL with errno set. */
 char *read_line(const char *path);
+bool file_says(const char *folder, const char *name, const char *text);
 
 /* pmus.c */
 #define PMU_FOLDER "/sys/bus/event_source/devices"

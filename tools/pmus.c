@@ -18,17 +18,30 @@ int core_of_pmu(const char *path)
 	return parse_number(path, strrchr(path, '_') + 1);
 }
 
+/* Without --core, the user means firmware, or else a core that was set aside to count. */
+static int claim_of(const char *pmu, int core)
+{
+	if (core != ANY_CORE)
+		return core == core_of_pmu(pmu);
+	if (file_says(pmu, "runs", "firmware"))
+		return 3;
+	return file_says(pmu, "caps/counting", "1") ? 2 : 1;
+}
+
 int choose_core(int core)
 {
-	int chosen = ANY_CORE, candidates = 0;
+	int chosen = ANY_CORE, candidates = 0, best = 1;
 	glob_t pmus;
 
 	find_a53_pmus(&pmus);
 	for (size_t i = 0; i < pmus.gl_pathc; i++) {
-		if (core == ANY_CORE || core == core_of_pmu(pmus.gl_pathv[i])) {
-			chosen = core_of_pmu(pmus.gl_pathv[i]);
-			candidates++;
-		}
+		int claim = claim_of(pmus.gl_pathv[i], core);
+
+		if (claim < best)
+			continue;
+		candidates = claim > best ? 1 : candidates + 1;
+		best = claim;
+		chosen = core_of_pmu(pmus.gl_pathv[i]);
 	}
 	globfree(&pmus);
 

@@ -142,6 +142,35 @@ static void write_process(FILE *to, const struct perf_event_attr *attr,
 	}
 }
 
+/*
+ * perf refuses attributes longer than its own, so a workstation's 6.1 could not
+ * read a board's 6.12. Cut them to 6.1's size if that drops only zeros.
+ */
+static void shorten_attrs(FILE *to, const struct recording *recording, struct file_header *header)
+{
+	const __u32 short_size = PERF_ATTR_SIZE_VER7, size = recording->attr->size;
+	const char *first = (const char *)recording->attr, *end = first + header->attrs.size;
+
+	if (size <= short_size || header->attr_size != size + sizeof(struct file_section))
+		return;
+	for (const char *attr = first; attr < end; attr += header->attr_size)
+		for (size_t i = short_size; i < size; i++)
+			if (attr[i])
+				return;
+
+	fseeko(to, header->attrs.offset, SEEK_SET);
+	for (const char *attr = first; attr < end; attr += header->attr_size) {
+		struct perf_event_attr copy;
+
+		memcpy(&copy, attr, short_size);
+		copy.size = short_size;
+		fwrite(&copy, short_size, 1, to);
+		fwrite(attr + size, sizeof(struct file_section), 1, to);
+	}
+	header->attrs.size = ftello(to) - header->attrs.offset;
+	header->attr_size = short_size + sizeof(struct file_section);
+}
+
 /* A table of the feature sections follows the data, and they follow the table. */
 static void write_recording(FILE *to, const struct recording *recording,
 			    const struct firmware *firmware, __u32 pid)
@@ -165,6 +194,7 @@ static void write_recording(FILE *to, const struct recording *recording,
 	fwrite(recording->bytes + rest, recording->size - rest, 1, to);
 
 	header.data.size += added;
+	shorten_attrs(to, recording, &header);
 	fseeko(to, 0, SEEK_SET);
 	fwrite(&header, sizeof(header), 1, to);
 }

@@ -24,6 +24,7 @@ static const struct {
 	  "Start it. perf can be started first, and counts from then on." },
 	{ "reset", "waiting: the core is held in reset",
 	  "Release it. perf can be started first, and counts from then on." },
+	{ "hotplug", "waiting: the core is going offline or coming online", "Try again." },
 	{ "double-locked", "unusable: the core has set its double lock",
 	  "Have it write 0 to OSDLR_EL1." },
 	{ "os-locked", "unusable: the OS Lock is set, and external debug is disabled",
@@ -37,18 +38,9 @@ static const struct {
 	  "  Non-secure. With MDCR_EL3.SPME set, counting works but sampling does not." },
 };
 
-static bool file_says(const char *folder, const char *name, const char *text)
-{
-	char *path = text_of("%s/%s", folder, name), *line = read_line(path);
-	bool says = line && !strcmp(line, text);
-
-	free(line);
-	free(path);
-	return says;
-}
-
 static bool explain_a53(const char *pmu)
 {
+	bool runs_linux = file_says(pmu, "runs", "linux");
 	char *word = read_line(text_of("%s/status", pmu));
 	int error = errno;
 
@@ -69,9 +61,13 @@ static bool explain_a53(const char *pmu)
 			return false;
 		}
 	}
-	puts(word);
-	if (file_says(pmu, "caps/overflow_interrupt", "0"))
+	printf("%s (the core runs %s)\n", word, runs_linux ? "Linux" : "firmware");
+	if (file_says(pmu, "caps/counting", "0"))
+		puts("  Only for a53_pc. To count, remove the core from the device tree's /pmu node.");
+	else if (file_says(pmu, "caps/overflow_interrupt", "0"))
 		puts("  Only a53_pc can sample. For other events, give its node the interrupt.");
+	if (runs_linux && file_says(pmu, "caps/task_ids", "0"))
+		puts("  Samples name no task. For that, build with CONFIG_PID_IN_CONTEXTIDR.");
 	return !strcmp(word, "ready");
 }
 

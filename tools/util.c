@@ -58,3 +58,13 @@ char *read_line(const char *path)
 	errno = error;
 	return got_line ? checked(strndup(line, strcspn(line, "\n"))) : NULL;
 }
+
+bool file_says(const char *folder, const char *name, const char *text)
+{
+	char *path = text_of("%s/%s", folder, name), *line = read_line(path);
+	bool says = line && !strcmp(line, text);
+
+	free(line);
+	free(path);
+	return says;
+}

@@ -6,9 +6,6 @@
 
 #include "a53.h"
 
-#define EDPRSR_RESTARTED (EDPRSR_SPD | EDPRSR_SR)
-#define EDPRSR_WATCHED \
-	(EDPRSR_PU | EDPRSR_R | EDPRSR_OSLK | EDPRSR_DLK | EDPRSR_EPMAD | EDPRSR_RESTARTED)
 #define EDPRCR_HOLD (EDPRCR_COREPURQ | EDPRCR_CORENPDRQ)
 
 /* Together these reads outlast a miss to DRAM, which could pass for sleep. */
@@ -28,7 +25,8 @@ static enum a53_obstacle decode(u32 edprsr)
 	return edprsr & EDPRSR_EPMAD ? A53_PMU_CLOSED : A53_NO_OBSTACLE;
 }
 
-static noinline enum a53_obstacle regain_access(struct a53_pmu *a53, u32 edprsr)
+/* The slow half of a53_check(). */
+enum a53_obstacle a53_regain_access(struct a53_pmu *a53, u32 edprsr)
 {
 	u32 seen = edprsr;
 
@@ -36,7 +34,7 @@ static noinline enum a53_obstacle regain_access(struct a53_pmu *a53, u32 edprsr)
 	a53_debug_write(a53, CS_LAR, CS_LAR_KEY);
 
 	/* Asking for power while the core is off could start it. */
-	if (edprsr & EDPRSR_PU && (a53->holds_power || !(edprsr & EDPRSR_R))) {
+	if (!a53_is_down(decode(edprsr))) {
 		a53_debug_write(a53, EDPRCR, EDPRCR_HOLD);
 		a53->holds_power = true;
 	}
@@ -55,35 +53,36 @@ static noinline enum a53_obstacle regain_access(struct a53_pmu *a53, u32 edprsr)
 	return a53->state;
 }
 
-/**
- * a53_check() - find out what may be touched now, clearing the OS Lock if need be
- * @a53: the PMU, locked, and held by a53_get()
- *
- * Return: one of the obstacles that EDPRSR can show
- */
-enum a53_obstacle a53_check(struct a53_pmu *a53)
+static void release_power(struct a53_pmu *a53)
 {
-	u32 edprsr = a53_debug_read(a53, EDPRSR);
-
-	lockdep_assert_held(&a53->lock);
-	if (likely((edprsr & EDPRSR_WATCHED) == EDPRSR_PU && !a53->state))
-		return A53_NO_OBSTACLE;
-	return regain_access(a53, edprsr);
+	if (!a53->holds_power)
+		return;
+	a53_debug_write(a53, CS_LAR, CS_LAR_KEY);
+	a53_debug_write(a53, EDPRCR, a53->saved_edprcr);
+	a53->holds_power = false;
 }
 
 /* Starts a stretch of use. Outside one, the frames are as we found them. */
-void a53_get(struct a53_pmu *a53)
+int a53_get(struct a53_pmu *a53)
 {
 	lockdep_assert_held(&a53->users_lock);
-	if (a53->users++)
-		return;
+	if (!a53->users) {
+		int err = a53_block_deep_idle(a53);
 
-	raw_spin_lock_irq(&a53->lock);
-	a53->debug_was_locked = a53_debug_read(a53, CS_LSR) & CS_LSR_LOCKED;
-	a53->saved_edprcr = a53_debug_read(a53, EDPRCR) & EDPRCR_HOLD;
-	a53->loss.reported = 0;
-	regain_access(a53, a53_debug_read(a53, EDPRSR));
-	raw_spin_unlock_irq(&a53->lock);
+		if (err)
+			return err;
+
+		raw_spin_lock_irq(&a53->lock);
+		a53->debug_was_locked = a53_debug_read(a53, CS_LSR) & CS_LSR_LOCKED;
+		a53->saved_edprcr = a53_debug_read(a53, EDPRCR) & EDPRCR_HOLD;
+		a53->loss.reported = 0;
+		a53->pc_history = (struct a53_pc_history) {};
+		if (!a53->pauses)
+			a53_regain_access(a53, a53_debug_read(a53, EDPRSR));
+		raw_spin_unlock_irq(&a53->lock);
+	}
+	a53->users++;
+	return 0;
 }
 
 void a53_put(struct a53_pmu *a53)
@@ -93,14 +92,30 @@ void a53_put(struct a53_pmu *a53)
 		return;
 
 	raw_spin_lock_irq(&a53->lock);
-	a53_debug_write(a53, CS_LAR, CS_LAR_KEY);
-	if (a53->holds_power)
-		a53_debug_write(a53, EDPRCR, a53->saved_edprcr);
-	a53->holds_power = false;
+	release_power(a53);
 	if (a53->debug_was_locked)
 		a53_debug_write(a53, CS_LAR, 0);
 	raw_spin_unlock_irq(&a53->lock);
+	a53_allow_deep_idle(a53);
 	irq_work_sync(&a53->loss.log_work);
+}
+
+/* Keeps us off the frames, and lets the core go, while Linux changes its power. */
+void a53_pause(struct a53_pmu *a53, enum a53_obstacle cause, bool pause)
+{
+	raw_spin_lock_irq(&a53->lock);
+	if (pause) {
+		if (a53->counters.started)
+			a53_counters_settle(a53);
+		release_power(a53);
+		a53->state = cause;
+		a53->counters.stale = cause;
+	}
+	__assign_bit(cause, &a53->pauses, pause);
+	/* So that the pause is accounted for, however short it was. */
+	if (a53->counters.started)
+		a53_counters_reachable(a53);
+	raw_spin_unlock_irq(&a53->lock);
 }
 
 /* Return: whether the core has retired an instruction since the last call. */

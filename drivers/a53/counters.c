@@ -5,7 +5,6 @@
  * Every counter is used as 32 bits wide, and the same poll outruns its wrap.
  */
 
-#include <linux/delay.h>
 #include <linux/timekeeping.h>
 
 #include "a53.h"
@@ -22,16 +21,12 @@
 #define COUNTING_PRELOAD	0x40000000
 #define MAX_PRELOADED_PERIOD	S32_MAX
 
-#define TRIAL_US	1000
-#define TRIAL_ROUNDS	10
-
 /*
  * The cycle counter always runs, and DP stops it wherever events are
  * prohibited. Standing still while the core makes progress, it gives that away.
  */
 #define OUR_PMCR	(PMCR_E | PMCR_DP)
 #define WITNESS		BIT(A53_CYCLE_COUNTER)
-#define EVERY_LEVEL	PMEVTYPER_EL2
 
 static u32 wanted_type(struct a53_counters *counters, unsigned int counter)
 {
@@ -39,7 +34,7 @@ static u32 wanted_type(struct a53_counters *counters, unsigned int counter)
 	u32 type;
 
 	if (!event)
-		return EVERY_LEVEL;
+		return PMEVTYPER_EVERY_LEVEL;
 
 	type = counter == A53_CYCLE_COUNTER ? 0 : event->attr.config;
 	if (event->attr.exclude_user)
@@ -84,7 +79,7 @@ static void program(struct a53_pmu *a53, unsigned long mask)
 	a53_pmu_write(a53, PMCNTENSET, mask);
 }
 
-static void program_all(struct a53_pmu *a53)
+void a53_counters_program(struct a53_pmu *a53)
 {
 	program(a53, A53_ALL_COUNTERS);
 	a53_pmu_write(a53, PMCR, OUR_PMCR);
@@ -107,7 +102,7 @@ static void settle_as_lost(struct a53_pmu *a53, enum a53_obstacle cause)
 /* Gives up what was counted since the last poll, and starts afresh. */
 static noinline void recover(struct a53_pmu *a53, enum a53_obstacle cause)
 {
-	program_all(a53);
+	a53_counters_program(a53);
 	settle_as_lost(a53, a53_is_down(cause) ? A53_RESTARTED : cause);
 }
 
@@ -203,7 +198,7 @@ static bool verify_and_collect(struct a53_pmu *a53, unsigned long mask)
 }
 
 /* Return: whether the core has run since the last call, with counting prohibited. */
-static bool ran_uncounted(struct a53_pmu *a53)
+bool a53_ran_uncounted(struct a53_pmu *a53)
 {
 	struct a53_counters *counters = &a53->counters;
 	bool moved = counters->moved, progressed;
@@ -228,10 +223,17 @@ static void settle(struct a53_pmu *a53, unsigned long mask)
 {
 	if (!verify_and_collect(a53, mask) || mask != a53->counters.started)
 		return;
-	if (ran_uncounted(a53))
+	if (a53_ran_uncounted(a53))
 		settle_as_lost(a53, A53_COUNTING_PROHIBITED);
 	else
 		a53->counters.settled_ns = ktime_get_ns();
+}
+
+/* Collects every count that can be had. */
+void a53_counters_settle(struct a53_pmu *a53)
+{
+	if (a53_counters_reachable(a53))
+		settle(a53, a53->counters.started);
 }
 
 static void schedule_poll(struct a53_pmu *a53)
@@ -275,7 +277,7 @@ void a53_counters_follow_owner(void *data)
 	raw_spin_unlock(&a53->lock);
 }
 
-static void counter_start(struct perf_event *event)
+void a53_counter_start(struct perf_event *event)
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	struct a53_counters *counters = &a53->counters;
@@ -287,7 +289,7 @@ static void counter_start(struct perf_event *event)
 	if (!counters->started) {
 		/* The registers went unwatched. */
 		if (reachable && !holds_our_settings(a53, WITNESS))
-			program_all(a53);
+			a53_counters_program(a53);
 		counters->settled_ns = ktime_get_ns();
 	}
 
@@ -304,7 +306,7 @@ static void counter_start(struct perf_event *event)
 	raw_spin_unlock(&a53->lock);
 }
 
-static void counter_stop(struct perf_event *event)
+void a53_counter_stop(struct perf_event *event)
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	struct a53_counters *counters = &a53->counters;
@@ -325,166 +327,35 @@ static void counter_stop(struct perf_event *event)
 	raw_spin_unlock(&a53->lock);
 }
 
-static void counter_read(struct perf_event *event)
+void a53_counter_read(struct perf_event *event)
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
+	struct a53_counters *counters = &a53->counters;
 
 	raw_spin_lock(&a53->lock);
-	if (a53_counters_reachable(a53))
+	if ((counters->group_checked && !a53->state) || a53_counters_reachable(a53))
 		a53_counter_collect(a53, event->hw.idx);
+	counters->group_checked = counters->reading_group;
 	raw_spin_unlock(&a53->lock);
 }
 
-static int counter_pick(struct perf_event *event, unsigned long used)
+/* perf reads a group on the owner in one go, with interrupts off. */
+static void start_transaction(struct pmu *pmu, unsigned int flags)
 {
-	unsigned long free = READ_ONCE(to_a53(event->pmu)->counters.usable) & ~used;
-
-	if (event->attr.config == A53_EVENT_CPU_CYCLES && free & BIT(A53_CYCLE_COUNTER))
-		return A53_CYCLE_COUNTER;
-	free &= A53_EVENT_COUNTERS;
-	return free ? __ffs(free) : -EAGAIN;
+	to_a53(pmu)->counters.reading_group = flags & PERF_PMU_TXN_READ;
 }
 
-static void begin_trial(struct a53_pmu *a53)
+static void end_transaction(struct pmu *pmu)
 {
-	unsigned long mask = A53_EVENT_COUNTERS;
-	unsigned int counter;
-
-	program_all(a53);
-	for_each_set_bit(counter, &mask, BITS_PER_TYPE(u32)) {
-		a53_pmu_write(a53, PMEVTYPER(counter), EVERY_LEVEL | A53_EVENT_CPU_CYCLES);
-		a53_pmu_write(a53, PMEVCNTR(counter), 0);
-	}
-	a53_pmu_write(a53, PMCNTENSET, mask);
-	a53->counters.last_cycles = a53_pmu_read(a53, PMEVCNTR(A53_CYCLE_COUNTER));
+	to_a53(pmu)->counters.reading_group = false;
+	to_a53(pmu)->counters.group_checked = false;
 }
 
-/* Return: the counters that have moved, or 0 if the cycle counter has not. */
-static unsigned long trial_result(struct a53_pmu *a53)
+static int commit_transaction(struct pmu *pmu)
 {
-	unsigned long mask = A53_EVENT_COUNTERS, moved = WITNESS;
-	unsigned int counter;
-
-	if (a53_pmu_read(a53, PMEVCNTR(A53_CYCLE_COUNTER)) == a53->counters.last_cycles)
-		return 0;
-	for_each_set_bit(counter, &mask, BITS_PER_TYPE(u32))
-		if (a53_pmu_read(a53, PMEVCNTR(counter)))
-			moved |= BIT(counter);
-	return moved;
+	end_transaction(pmu);
+	return 0;
 }
-
-/*
- * A counter can look enabled and stand still: MDCR_EL2.HPMN and MDCR_EL3.SPME
- * decide, and neither shows in the frames. So let all of them count cycles for
- * a moment. A core that is down or asleep gets the benefit of the doubt.
- */
-static enum a53_obstacle try_counters(struct a53_pmu *a53)
-{
-	struct a53_counters *counters = &a53->counters;
-	enum a53_obstacle verdict = A53_NO_OBSTACLE;
-	unsigned long moved = 0;
-	int round;
-
-	raw_spin_lock_irq(&a53->lock);
-	if (!a53_check(a53))
-		begin_trial(a53);
-
-	for (round = 0; round < TRIAL_ROUNDS && !a53->state && !moved; round++) {
-		raw_spin_unlock_irq(&a53->lock);
-		usleep_range(TRIAL_US, 2 * TRIAL_US);
-		raw_spin_lock_irq(&a53->lock);
-
-		if (a53_check(a53) || counters->stale)
-			break;
-		moved = trial_result(a53);
-		if (!moved && ran_uncounted(a53))
-			verdict = A53_COUNTING_PROHIBITED;
-	}
-
-	counters->usable = moved ?: A53_ALL_COUNTERS;
-	if (moved || a53_is_down(a53->state))
-		verdict = A53_NO_OBSTACLE;
-	else if (a53->state)
-		verdict = a53->state;
-	counters->stale = A53_RESTARTED;
-	raw_spin_unlock_irq(&a53->lock);
-	return verdict;
-}
-
-static void put_counters(struct a53_pmu *a53)
-{
-	if (!--a53->counter_users) {
-		hrtimer_cancel(&a53->counters.poll);
-
-		raw_spin_lock_irq(&a53->lock);
-		a53->counters.poll_cpu = -1;
-		a53->counters.usable = A53_ALL_COUNTERS;
-		a53_pmu_write(a53, CS_LAR, CS_LAR_KEY);
-		if (!a53_check(a53)) {
-			a53_pmu_write(a53, PMCR, 0);
-			a53_pmu_write(a53, PMCNTENCLR, A53_ALL_COUNTERS);
-		}
-		if (a53->pmu_was_locked)
-			a53_pmu_write(a53, CS_LAR, 0);
-		raw_spin_unlock_irq(&a53->lock);
-	}
-	a53_put(a53);
-}
-
-static int counter_open(struct perf_event *event)
-{
-	struct a53_pmu *a53 = to_a53(event->pmu);
-	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
-	int err = 0;
-
-	mutex_lock(&a53->users_lock);
-	a53_get(a53);
-	if (!a53->counter_users++) {
-		a53->pmu_was_locked = a53_pmu_read(a53, CS_LSR) & CS_LSR_LOCKED;
-		a53_learn_common_events(a53);
-		obstacle = try_counters(a53);
-	}
-	if (!obstacle && is_sampling_event(event))
-		obstacle = a53_try_sampling(a53);
-
-	if (obstacle)
-		err = a53_refuse(event, obstacle);
-	else if (!a53_event_listed(&a53->ext, event->attr.config))
-		err = extpmu_refuse(event, -EOPNOTSUPP,
-				    "this core's PMCEID registers do not announce event %#llx",
-				    event->attr.config);
-	else if (counter_pick(event, 0) < 0)
-		err = extpmu_refuse(event, -EBUSY,
-				    "EL2 has reserved every event counter; have it set MDCR_EL2.HPMN to 6");
-
-	if (err)
-		put_counters(a53);
-	else if (is_sampling_event(event))
-		a53_overflow_open(event);
-	mutex_unlock(&a53->users_lock);
-	return err;
-}
-
-static void counter_close(struct perf_event *event)
-{
-	struct a53_pmu *a53 = to_a53(event->pmu);
-
-	mutex_lock(&a53->users_lock);
-	if (is_sampling_event(event))
-		a53_overflow_close(event);
-	put_counters(a53);
-	mutex_unlock(&a53->users_lock);
-}
-
-const struct extpmu_event_ops a53_counter_ops = {
-	.open = counter_open,
-	.close = counter_close,
-	.pick_counter = counter_pick,
-	.start = counter_start,
-	.stop = counter_stop,
-	.read = counter_read,
-	.runs_in_transit = true,
-};
 
 void a53_counters_init(struct a53_pmu *a53)
 {
@@ -492,4 +363,7 @@ void a53_counters_init(struct a53_pmu *a53)
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	a53->counters.poll_cpu = -1;
 	a53->counters.usable = A53_ALL_COUNTERS;
+	a53->ext.pmu.start_txn = start_transaction;
+	a53->ext.pmu.commit_txn = commit_transaction;
+	a53->ext.pmu.cancel_txn = end_transaction;
 }

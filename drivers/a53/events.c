@@ -82,6 +82,9 @@ const struct extpmu_event_name a53_events[] = {
 
 const struct extpmu_format a53_formats[] = {
 	{ "event", 0, GENMASK(15, 0) },
+	{ "vmid", 1, A53_CONFIG1_VMID },
+	/* For VMID 0, which would otherwise mean "any". */
+	{ "by_vmid", 1, A53_CONFIG1_BY_VMID },
 	{}
 };
 
@@ -122,8 +125,12 @@ void a53_learn_common_events(struct a53_pmu *a53)
 
 bool a53_event_listed(struct extpmu *ext, u32 config)
 {
-	return config >= A53_COMMON_EVENTS ||
-	       READ_ONCE(to_a53(&ext->pmu)->common_events) & BIT_ULL(config);
+	struct a53_pmu *a53 = to_a53(&ext->pmu);
+
+	/* So that a bare event name passes this core by. */
+	if (a53->linux_core.counters_taken)
+		return config == EXTPMU_A53_PC || config == EXTPMU_A53_LOST_TIME;
+	return config >= A53_COMMON_EVENTS || READ_ONCE(a53->common_events) & BIT_ULL(config);
 }
 
 static int check_privilege(struct perf_event *event)
@@ -148,11 +155,18 @@ static int check_number(struct perf_event *event)
 		return extpmu_refuse(event, -EINVAL,
 				     "a Cortex-A53 has no event %#llx; perf list shows those it has",
 				     config);
+	if (config < EXTPMU_A53_PC && to_a53(event->pmu)->linux_core.counters_taken)
+		return extpmu_refuse(event, -EBUSY,
+				     "armv8_pmuv3 drives this core's counters; use its events, or remove the core from the device tree's /pmu node");
+	if (config != EXTPMU_A53_PC && event->attr.config1)
+		return extpmu_refuse(event, -EOPNOTSUPP,
+				     "the counters cannot tell one VMID from another; only a53_pc can");
 	return 0;
 }
 
 static int check_sampling(struct perf_event *event)
 {
+	struct a53_pmu *a53 = to_a53(event->pmu);
 	u64 config = event->attr.config;
 
 	if (!is_sampling_event(event))
@@ -160,9 +174,12 @@ static int check_sampling(struct perf_event *event)
 	if (config == EXTPMU_A53_LOST_TIME || config == EXTPMU_A53_BUSY_TIME)
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "a53_lost_time and a53_busy_time can only be counted; to record them, use '{a53_pc,...}:S'");
-	if (config != EXTPMU_A53_PC && !to_a53(event->pmu)->overflow.irq)
+	if (config != EXTPMU_A53_PC && !a53->overflow.irq)
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "sampling a counter needs its overflow interrupt; add it to the device-tree node, or sample a53_pc");
+	if (!IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) && READ_ONCE(a53->linux_core.online))
+		pr_warn_ratelimited("%s: samples will name no task and no user symbol, because this kernel lacks CONFIG_PID_IN_CONTEXTIDR\n",
+				    event->pmu->name);
 	return extpmu_check_sampling(event);
 }
 
@@ -170,7 +187,7 @@ const struct extpmu_event_ops *a53_check_event(struct perf_event *event)
 {
 	int err = check_privilege(event) ?: check_number(event) ?: check_sampling(event);
 
-	/* perf sets exclude_guest unasked. It means KVM's guests, which are not here. */
+	/* perf sets exclude_guest unasked, so that one has to pass. */
 	if (!err && (event->attr.exclude_host || event->attr.exclude_idle))
 		err = extpmu_refuse(event, -EOPNOTSUPP,
 				    "the hardware filters by exception level alone; drop exclude_host and exclude_idle");

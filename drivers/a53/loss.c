@@ -21,6 +21,12 @@ static const struct {
 	[A53_DOUBLE_LOCKED] = { "double-locked",
 		"the core has set its double lock; have it write 0 to OSDLR_EL1"
 	},
+	[A53_HOTPLUG] = { "hotplug",
+		"the core cannot be read while it goes offline or comes online; that time is in a53_lost_time"
+	},
+	[A53_SUSPENDED] = { "suspended",
+		"the core cannot be read while the system suspends; that time is in a53_lost_time"
+	},
 	[A53_IN_RESET] = { "reset", "the core is held in reset; waiting for it" },
 	[A53_OFF] = { "off", "the core is powered off; waiting for it" },
 	[A53_RESTARTED] = { NULL, "the core has started or restarted" },
@@ -41,6 +47,9 @@ static const struct {
 	},
 	[A53_NO_PC] = { NULL,
 		"the core gave no PC, as when a debugger halts it; such samples count as lost"
+	},
+	[A53_RELOCKED] = { NULL,
+		"other software locked the debug frame, so the last few samples may name the wrong task; keep debuggers off the core"
 	},
 	[A53_OVERFLOWS_TOO_FAST] = { NULL,
 		"counters overflow faster than they can be sampled, so samples are lost; raise the period (perf's -c)"

@@ -122,7 +122,7 @@ static irqreturn_t handle_overflow(int irq, void *data)
 	struct due_sample due[HWEIGHT32(A53_ALL_COUNTERS)];
 	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
 	struct a53_pmu *a53 = data;
-	struct extpmu_sample sample;
+	struct a53_pc pc;
 	u64 start = ktime_get_ns();
 	int i, count = 0;
 	bool reachable;
@@ -131,7 +131,7 @@ static irqreturn_t handle_overflow(int irq, void *data)
 	reachable = a53_counters_reachable(a53);
 	if (reachable) {
 		/* The PC first: every moment adds to the skid. */
-		obstacle = a53_sample(a53, &sample);
+		obstacle = a53_read_pc(a53, &pc, start);
 		count = reload_overflowed(a53, due, start);
 		if (count && obstacle)
 			a53_report(a53, obstacle);
@@ -145,11 +145,9 @@ static irqreturn_t handle_overflow(int irq, void *data)
 	}
 	raw_spin_unlock(&a53->lock);
 
-	for (i = 0; i < count; i++) {
-		sample.period = due[i].period;
+	for (i = 0; i < count; i++)
 		if (due[i].event)
-			extpmu_output_sample(due[i].event, &sample);
-	}
+			a53_output_pc(due[i].event, &pc, due[i].period);
 
 	if (atomic64_add_return(ktime_get_ns() - start, &a53->overflow.handler_ns) >
 	    HANDLER_BUDGET_NS || !reachable)

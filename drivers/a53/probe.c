@@ -15,57 +15,15 @@
 #include <linux/of.h>
 #include <linux/platform_device.h>
 #include <linux/random.h>
-#include <linux/security.h>
 
 #include "a53.h"
 
 #define CORES_PER_CLUSTER 4
 
-static ssize_t status_show(struct device *dev, struct device_attribute *attr, char *buf)
+static int a53_rank_owner(struct extpmu *ext, unsigned int cpu)
 {
-	struct a53_pmu *a53 = to_a53(dev_get_drvdata(dev));
-	enum a53_obstacle obstacle;
-
-	if (security_locked_down(LOCKDOWN_PERF))
-		return -EPERM;
-
-	mutex_lock(&a53->users_lock);
-	a53_get(a53);
-	obstacle = a53_try_sampling(a53);
-	if (!obstacle || !a53_debug_safe(READ_ONCE(a53->state)))
-		obstacle = READ_ONCE(a53->state);
-	a53_put(a53);
-	mutex_unlock(&a53->users_lock);
-
-	return sysfs_emit(buf, "%s\n", a53_obstacle_name(obstacle));
+	return cpu != to_a53(&ext->pmu)->linux_core.cpu;
 }
-static DEVICE_ATTR_ADMIN_RO(status);
-
-static struct attribute *a53_attrs[] = {
-	&dev_attr_status.attr,
-	NULL
-};
-
-static const struct attribute_group a53_group = {
-	.attrs = a53_attrs,
-};
-
-static ssize_t overflow_interrupt_show(struct device *dev, struct device_attribute *attr,
-				       char *buf)
-{
-	return sysfs_emit(buf, "%d\n", to_a53(dev_get_drvdata(dev))->overflow.irq > 0);
-}
-static DEVICE_ATTR_RO(overflow_interrupt);
-
-static struct attribute *a53_caps_attrs[] = {
-	&dev_attr_overflow_interrupt.attr,
-	NULL
-};
-
-static const struct attribute_group a53_caps_group = {
-	.name = "caps",
-	.attrs = a53_caps_attrs,
-};
 
 static void a53_owner_changed(struct extpmu *ext)
 {
@@ -83,6 +41,7 @@ static const struct extpmu_driver a53_extpmu_driver = {
 	.groups = { &a53_group, &a53_caps_group },
 	.event_listed = a53_event_listed,
 	.check_event = a53_check_event,
+	.rank_owner = a53_rank_owner,
 	.owner_changed = a53_owner_changed,
 };
 
@@ -154,14 +113,14 @@ static int identify_core(struct device *dev, struct a53_pmu *a53)
 
 	a53->core = FIELD_GET(CS_DEVAFF0_CLUSTER, devaff) * CORES_PER_CLUSTER +
 		    FIELD_GET(CS_DEVAFF0_CORE, devaff);
-	return 0;
+	return devm_a53_find_linux_core(dev, a53, devaff & CS_DEVAFF0_AFFINITY);
 }
 
 static int request_overflow_irq(struct platform_device *pdev, struct a53_pmu *a53)
 {
 	int err, irq = platform_get_irq_optional(pdev, 0);
 
-	if (irq == -ENXIO)
+	if (irq == -ENXIO || a53->linux_core.counters_taken)
 		return 0;
 	if (irq < 0)
 		return dev_err_probe(&pdev->dev, irq, "cannot map the node's interrupt\n");
@@ -185,6 +144,7 @@ static int a53_probe(struct platform_device *pdev)
 	if (!a53)
 		return -ENOMEM;
 
+	platform_set_drvdata(pdev, a53);
 	mutex_init(&a53->users_lock);
 	raw_spin_lock_init(&a53->lock);
 	prandom_seed_state(&a53->dither, get_random_u64());
@@ -207,6 +167,34 @@ static int a53_probe(struct platform_device *pdev)
 	return 0;
 }
 
+/* How long the system has slept, which the clock that we use leaves out. */
+static u64 sleep_ns(void)
+{
+	return ktime_mono_to_any(0, TK_OFFS_BOOT);
+}
+
+static int a53_suspend(struct device *dev)
+{
+	struct a53_pmu *a53 = dev_get_drvdata(dev);
+
+	a53_pause(a53, A53_SUSPENDED, true);
+	a53->loss.sleep_ns_at_suspend = sleep_ns();
+	return 0;
+}
+
+static int a53_resume(struct device *dev)
+{
+	struct a53_pmu *a53 = dev_get_drvdata(dev);
+
+	raw_spin_lock_irq(&a53->lock);
+	a53->loss.total_ns += sleep_ns() - a53->loss.sleep_ns_at_suspend;
+	raw_spin_unlock_irq(&a53->lock);
+	a53_pause(a53, A53_SUSPENDED, false);
+	return 0;
+}
+
+static DEFINE_SIMPLE_DEV_PM_OPS(a53_pm_ops, a53_suspend, a53_resume);
+
 static const struct of_device_id a53_of_match[] = {
 	{ .compatible = "arm,cortex-a53-external-pmu" },
 	{}
@@ -218,10 +206,30 @@ static struct platform_driver a53_driver = {
 	.driver = {
 		.name = "a53-external-pmu",
 		.of_match_table = a53_of_match,
+		.pm = pm_sleep_ptr(&a53_pm_ops),
 		.suppress_bind_attrs = true,
 	},
 };
-module_platform_driver(a53_driver);
+
+static int __init a53_init(void)
+{
+	int err = a53_hotplug_init();
+
+	if (err)
+		return err;
+	err = platform_driver_register(&a53_driver);
+	if (err)
+		a53_hotplug_exit();
+	return err;
+}
+module_init(a53_init);
+
+static void __exit a53_exit(void)
+{
+	platform_driver_unregister(&a53_driver);
+	a53_hotplug_exit();
+}
+module_exit(a53_exit);
 
 MODULE_DESCRIPTION("Cortex-A53 counters and PC sampling through the CoreSight frames");
 MODULE_LICENSE("GPL");

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a timer can sample through the debug frame: a53_pc and a53_busy_time. */
 
-#include <linux/delay.h>
 #include <linux/math64.h>
 #include <linux/timekeeping.h>
 
@@ -9,91 +8,6 @@
 
 #define MIN_PC_PERIOD_NS	(10 * NSEC_PER_USEC)
 #define BUSY_PERIOD_NS		(250 * NSEC_PER_USEC)
-#define TRIAL_US		1000
-#define TRIAL_ROUNDS		10
-
-static noinline enum a53_obstacle why_no_sample(struct a53_pmu *a53)
-{
-	u32 auth = a53_debug_read(a53, CS_AUTHSTATUS);
-
-	if (!(auth & CS_AUTHSTATUS_NSNID))
-		return A53_SAMPLING_DISABLED;
-	/* Sleep may hide the PC too, and the core may have woken since. */
-	if (!(auth & CS_AUTHSTATUS_SNID) && a53_is_awake(a53) &&
-	    a53_debug_read(a53, EDPCSR_LO) == EDPCSR_NO_SAMPLE && a53_is_awake(a53))
-		return A53_SAMPLING_PROHIBITED;
-	return A53_NO_PC;
-}
-
-/* Return: false if the core gave no sample. */
-static bool read_pc(struct a53_pmu *a53, u64 *pc, u32 *edvidsr)
-{
-	u32 low = a53_debug_read(a53, EDPCSR_LO);
-
-	if (low == EDPCSR_NO_SAMPLE)
-		return false;
-
-	*edvidsr = a53_debug_read(a53, EDVIDSR);
-	*pc = low;
-	if (*edvidsr & EDVIDSR_HV)
-		*pc |= (u64)a53_debug_read(a53, EDPCSR_HI) << 32;
-	return true;
-}
-
-static enum a53_obstacle take_sample(struct a53_pmu *a53, struct extpmu_sample *sample,
-				     u32 *edvidsr)
-{
-	bool valid = read_pc(a53, &sample->ip, edvidsr);
-
-	/* Under the software lock, all but the low word belong to an old sample. */
-	if (valid && a53_debug_read(a53, CS_LSR) & CS_LSR_LOCKED) {
-		a53_debug_write(a53, CS_LAR, CS_LAR_KEY);
-		valid = read_pc(a53, &sample->ip, edvidsr);
-	}
-	if (!valid)
-		return why_no_sample(a53);
-
-	/* perf finds symbols at any address only in the maps of a user process. */
-	sample->kernel = false;
-	sample->pid = EXTPMU_A53_FIRMWARE_PID(a53->core);
-	sample->tid = sample->pid;
-	sample->cpu = a53->core;
-	return A53_NO_OBSTACLE;
-}
-
-/* Fills in all but the period. The debug frame must be safe. */
-enum a53_obstacle a53_sample(struct a53_pmu *a53, struct extpmu_sample *sample)
-{
-	u32 edvidsr;
-
-	return take_sample(a53, sample, &edvidsr);
-}
-
-/*
- * Return: what would hide every sample. A core that is only passing through
- * Secure state, or is down or asleep, gets the benefit of the doubt.
- */
-enum a53_obstacle a53_try_sampling(struct a53_pmu *a53)
-{
-	enum a53_obstacle obstacle, verdict = A53_NO_OBSTACLE;
-	struct extpmu_sample sample;
-	int round;
-
-	for (round = 0; round < TRIAL_ROUNDS; round++) {
-		raw_spin_lock_irq(&a53->lock);
-		obstacle = a53_check(a53);
-		if (a53_debug_safe(obstacle))
-			obstacle = a53_sample(a53, &sample);
-		raw_spin_unlock_irq(&a53->lock);
-
-		if (!obstacle || a53_is_down(obstacle))
-			return A53_NO_OBSTACLE;
-		if (obstacle != A53_NO_PC)
-			verdict = obstacle;
-		usleep_range(TRIAL_US, 2 * TRIAL_US);
-	}
-	return verdict;
-}
 
 /*
  * Anywhere from half the period to one and a half, which makes each sample's
@@ -133,26 +47,20 @@ static u64 take_elapsed(struct perf_event *event, u64 now)
 	return now - local64_xchg(&event->hw.prev_count, now);
 }
 
-static bool is_excluded(struct perf_event *event, u32 edvidsr)
-{
-	return edvidsr & EDVIDSR_E2 ? event->attr.exclude_hv : event->attr.exclude_kernel;
-}
-
 static enum hrtimer_restart pc_tick(struct hrtimer *timer)
 {
 	struct perf_event *event = container_of(timer, struct perf_event, hw.hrtimer);
-	struct extpmu_sample sample = { .period = event->hw.sample_period };
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	u64 now = ktime_get_ns(), elapsed = take_elapsed(event, now), interval;
 	enum a53_obstacle obstacle;
-	u32 edvidsr;
+	struct a53_pc pc;
 
 	local64_add(elapsed, &event->count);
 
 	raw_spin_lock(&a53->lock);
 	obstacle = a53_check(a53);
 	if (a53_debug_safe(obstacle))
-		obstacle = take_sample(a53, &sample, &edvidsr);
+		obstacle = a53_read_pc(a53, &pc, now);
 
 	if (a53_is_down(obstacle)) {
 		a53_report(a53, obstacle);
@@ -160,11 +68,11 @@ static enum hrtimer_restart pc_tick(struct hrtimer *timer)
 		a53_lose_time(a53, obstacle, now - elapsed, now);
 		extpmu_lose_samples(event, 1);
 	}
-	interval = dither(a53, sample.period);
+	interval = dither(a53, event->hw.sample_period);
 	raw_spin_unlock(&a53->lock);
 
-	if (!obstacle && !is_excluded(event, edvidsr))
-		extpmu_output_sample(event, &sample);
+	if (!obstacle && !a53_pc_is_excluded(event, &pc))
+		a53_output_pc(event, &pc, event->hw.sample_period);
 	if (event->hw.state & PERF_HES_STOPPED)
 		return HRTIMER_NORESTART;
 
@@ -203,20 +111,22 @@ static void sampler_close(struct perf_event *event)
 static int sampler_open(struct perf_event *event, enum hrtimer_restart (*tick)(struct hrtimer *))
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
-	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
-
-	mutex_lock(&a53->users_lock);
-	a53_get(a53);
-	if (is_sampling_event(event))
-		obstacle = a53_try_sampling(a53);
-	if (obstacle)
-		a53_put(a53);
-	mutex_unlock(&a53->users_lock);
-	if (obstacle)
-		return a53_refuse(event, obstacle);
+	enum a53_obstacle obstacle;
+	int err;
 
 	hrtimer_setup(&event->hw.hrtimer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	return 0;
+
+	mutex_lock(&a53->users_lock);
+	err = a53_get(a53);
+	if (!err && is_sampling_event(event)) {
+		obstacle = a53_try_sampling(a53);
+		if (obstacle) {
+			a53_put(a53);
+			err = a53_refuse(event, obstacle);
+		}
+	}
+	mutex_unlock(&a53->users_lock);
+	return err;
 }
 
 static int pc_open(struct perf_event *event)
@@ -224,9 +134,10 @@ static int pc_open(struct perf_event *event)
 	struct perf_event_attr *attr = &event->attr;
 	struct hw_perf_event *hw = &event->hw;
 
-	if (attr->exclude_user != attr->exclude_kernel)
+	if (attr->exclude_user != attr->exclude_kernel &&
+	    (attr->config1 || !READ_ONCE(to_a53(event->pmu)->linux_core.online)))
 		return extpmu_refuse(event, -EOPNOTSUPP,
-				     "PC samples of firmware do not tell EL0 from EL1; exclude both or neither");
+				     "PC samples of firmware and guests do not tell EL0 from EL1; exclude both or neither");
 
 	if (is_sampling_event(event)) {
 		/* A frequency is a fixed period here, as for perf's own clock events. */

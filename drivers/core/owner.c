@@ -62,6 +62,7 @@ static void migrate(struct extpmu *ext, unsigned int to)
 
 	mutex_lock(&ext->events_lock);
 	WRITE_ONCE(ext->owner, to);
+	ext->owner_is_chosen = false;
 	list_splice_init(&ext->events, &moving);
 	mutex_unlock(&ext->events_lock);
 
@@ -90,12 +91,17 @@ static void migrate(struct extpmu *ext, unsigned int to)
 	mutex_unlock(&ext->events_lock);
 }
 
+static int driver_rank(struct extpmu *ext, unsigned int cpu)
+{
+	return ext->driver->rank_owner ? ext->driver->rank_owner(ext, cpu) : 0;
+}
+
 static int rank(struct extpmu *ext, unsigned int cpu)
 {
 	bool isolated = !housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN) ||
 			!housekeeping_test_cpu(cpu, HK_TYPE_TICK);
 
-	return 2 * (ext->driver->rank_owner ? ext->driver->rank_owner(ext, cpu) : 0) + !isolated;
+	return 2 * driver_rank(ext, cpu) + !isolated;
 }
 
 /* Return: the best online CPU other than @except, or nr_cpu_ids. */
@@ -107,6 +113,20 @@ static unsigned int best_owner(struct extpmu *ext, unsigned int except)
 		if (cpu != except && (best == nr_cpu_ids || rank(ext, cpu) > rank(ext, best)))
 			best = cpu;
 	return best;
+}
+
+/* Ends a makeshift arrangement, but not root's own choice. */
+static int extpmu_cpu_online(unsigned int cpu, struct hlist_node *node)
+{
+	struct extpmu *ext = hlist_entry(node, struct extpmu, hotplug_node);
+
+	mutex_lock(&ext->migration_lock);
+	if (ext->owner < nr_cpu_ids &&
+	    (driver_rank(ext, cpu) > driver_rank(ext, ext->owner) ||
+	     (rank(ext, cpu) > rank(ext, ext->owner) && !ext->owner_is_chosen)))
+		migrate(ext, cpu);
+	mutex_unlock(&ext->migration_lock);
+	return 0;
 }
 
 static int extpmu_cpu_offline(unsigned int cpu, struct hlist_node *node)
@@ -139,8 +159,13 @@ static ssize_t cpumask_store(struct device *dev, struct device_attribute *attr,
 		pr_warn_ratelimited("%s: cpumask takes the number of one online CPU\n",
 				    ext->pmu.name);
 		err = -EINVAL;
+	} else if (driver_rank(ext, cpu) < driver_rank(ext, best_owner(ext, nr_cpu_ids))) {
+		pr_warn_ratelimited("%s: CPU %u is the one being watched; give cpumask another\n",
+				    ext->pmu.name, cpu);
+		err = -EINVAL;
 	} else {
 		migrate(ext, cpu);
+		ext->owner_is_chosen = true;
 	}
 	mutex_unlock(&ext->migration_lock);
 	cpus_read_unlock();
@@ -191,8 +216,8 @@ void extpmu_unregister_owned(void *data)
 
 int extpmu_hotplug_init(void)
 {
-	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "perf/extpmu:online", NULL,
-					    extpmu_cpu_offline);
+	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "perf/extpmu:online",
+					    extpmu_cpu_online, extpmu_cpu_offline);
 
 	if (state < 0)
 		return state;

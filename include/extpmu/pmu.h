@@ -105,7 +105,7 @@ struct extpmu {
 	const struct attribute_group *groups[3 + EXTPMU_DRIVER_GROUPS + 1];
 	struct hlist_node hotplug_node;
 	struct mutex migration_lock;	/* held while the owner changes */
-	bool migrating;
+	bool migrating, owner_is_chosen;
 	struct mutex events_lock;	/* guards @events */
 	struct list_head events;
 	struct ratelimit_state refusal_limit;

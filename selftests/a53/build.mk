@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_LIBRARY += a53/rig.c
+TEST_LIBRARY += a53/linux.c a53/rig.c
 
 # Builds of one program, all under one file name.
 SHARES := $(patsubst %,$(O)/tests/%/shares.elf,at-zero at-top swapped build-id stripped)
@@ -17,4 +17,4 @@ tests: $(SHARES) $(patsubst %,$(O)/tests/%.elf,control locked phases rig shares)
 tests: $(O)/tests/a53/stimulus
 $(O)/tests/a53/stimulus: $(O)/objects/a53/stimulus.o $(O)/objects/library.a
 	mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -s -o $@ $^ -lelf
+	$(CC) $(LDFLAGS) -o $@ $^ -lelf

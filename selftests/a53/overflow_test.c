@@ -37,10 +37,8 @@ TEST_F(overflow, loads_blame_the_phase_that_loads)
 {
 	const struct profile *profile =
 		take_profile(sampling_attr(PMU, "a53_ld_retired", 20011), 3000);
-	double skid = (100 - share_of(profile, "phases.elf", "loading")) / 100;
 
-	/* The overflows in the last skid's worth of a phase land in the next one. */
-	TH_LOG("mean skid: %.0f instructions", skid * INSTRUCTIONS_PER_PHASE);
+	EXPECT_LE(100 * mean_skid(), INSTRUCTIONS_PER_PHASE);
 	EXPECT_NEAR(100, 1, share_of(profile, "phases.elf", "loading"));
 	EXPECT_FALSE(log_has("a53"));
 }
@@ -110,20 +108,21 @@ TEST_F(overflow, a_tiny_period_leaves_linux_most_of_its_time)
 {
 	int fd = event_open(sampling_attr(PMU, "a53_inst_retired", 1), -1);
 	struct ring ring = ring_map(fd);
-	__u64 turns[2] = {};
+	__u64 cost[2];
 
+	/* In instructions, because under -icount the firmware takes time from the owner. */
 	run_on_cpu(0);
 	for (int sampling = 0; sampling < 2; sampling++) {
 		if (sampling)
 			event_enable(fd);
-		for (__u64 end = now_ns() + 100 * NS_PER_MS; now_ns() < end; turns[sampling]++)
-			for (int i = 0; i < 1000; i++)
-				asm volatile("");
+		cost[sampling] = -board_event_total(0, INST_RETIRED);
+		spin(20000000);
+		cost[sampling] += board_event_total(0, INST_RETIRED);
 	}
 	event_disable(fd);
 
-	TH_LOG("the owner kept %llu%% of its speed", 100 * turns[1] / turns[0]);
-	EXPECT_GT(turns[1], turns[0] / 3);
+	TH_LOG("the owner kept %llu%% of its time", 100 * cost[0] / cost[1]);
+	EXPECT_LT(cost[1], 3 * cost[0]);
 	EXPECT_GT(count_samples(&ring), 100);
 	EXPECT_GT(event_read(fd).lost_samples, 0);
 	EXPECT_TRUE(log_has("raise the period"));

@@ -32,12 +32,13 @@ stat_counts_a_known_loop_exactly() {
 
 stat_takes_bare_names_and_intervals() {
 	stimulus reset
-	perf stat -x, -o counts -I 100 --no-merge -e a53_exc_irq \
+	perf stat -x, -o counts -I 100 -e a53_exc_irq \
 		-- sh -c "$RUN_FOR" "$TESTS/control.elf" 0.45
-	grep -E 'a53_pmu_3|a53_exc_irq,' counts | sed -n 2,4p | cut -d, -f2 >intervals
+	grep a53_exc_irq counts | sed -n 2,4p | cut -d, -f2 >intervals
 	equal "the number of intervals" "$(grep -c . intervals)" 3
 	while read -r count; do
-		within "interrupts in 100 ms" "$count" 100 3
+		# Core 2, which idles, adds a few.
+		within "interrupts in 100 ms" "$count" 110 12
 	done <intervals
 }
 

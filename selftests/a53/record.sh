@@ -65,7 +65,7 @@ ctrl_c_leaves_a_whole_recording() {
 	sleep 1
 	sh -c "$RUN_FOR" "$TESTS/build-id/shares.elf" 0.1
 	# To the whole group, as a terminal does, and impatiently.
-	while kill -INT -$recorder 2>/dev/null && grep -qv ') Z' /proc/$recorder/stat; do
+	while kill -INT -$recorder 2>/dev/null && grep -qsv ') Z' /proc/$recorder/stat; do
 		usleep 20000
 	done
 	wait $recorder || fail "$(cat messages)"

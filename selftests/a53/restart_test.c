@@ -29,7 +29,7 @@ FIXTURE_SETUP(core)
 	reset_board();
 	board_switch(CORE, variant->switches, true);
 	rig_start(CORE, 1);
-	log_mark();
+	outwait_log_limit();
 }
 
 FIXTURE_TEARDOWN(core)

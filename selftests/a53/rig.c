@@ -58,9 +58,20 @@ __u64 rig_call(int core, int routine, __u64 argument)
 	return board_read64(RIG_ARGUMENT);
 }
 
+void outwait_log_limit(void)
+{
+	sleep_ms(5100);
+	log_mark();
+}
+
 int start_counting(const char *event)
 {
-	int fd = event_open(event_attr(PMU, event), -1);
+	return start_counting_on(PMU, event);
+}
+
+int start_counting_on(const char *pmu, const char *event)
+{
+	int fd = event_open(event_attr(pmu, event), -1);
 
 	if (fd < 0)
 		errx(1, "cannot open %s: %s", event, strerror(-fd));
@@ -160,4 +171,28 @@ double share_of(const struct profile *profile, const char *elf, const char *func
 	for (unsigned int i = 0; i < profile->samples; i++)
 		hits += profile->ip[i] - symbol.st_value < symbol.st_size;
 	return 100.0 * hits / profile->samples;
+}
+
+double mean_skid(void)
+{
+	const __u64 period = 5000000, samples = 40;
+	struct perf_event_attr attr = sampling_attr(PMU, "a53_inst_retired", period);
+	const struct sample *sample;
+	struct ring ring;
+	double sum = 0;
+	int fd;
+
+	attr.sample_type |= PERF_SAMPLE_READ;
+	fd = event_open(attr, -1);
+	ring = ring_map(fd);
+	event_enable(fd);
+	for (int i = 0; i < samples; i++) {
+		while (!(sample = ring_next(&ring)))
+			sleep_ms(10);
+		/* The count, which follows the other fields, is past a whole period. */
+		sum += *(const __u64 *)(sample + 1) % period;
+	}
+	ring_unmap(&ring);
+	close(fd);
+	return sum / samples;
 }

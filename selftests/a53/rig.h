@@ -5,6 +5,7 @@
 
 #include "../board/board.h"
 #include "../firmware/rig.h"
+#include "../firmware/runtime.h"
 #include "../lib/perf.h"
 
 #define PMU	"a53_pmu_3"
@@ -30,6 +31,8 @@
 #define REFILL		0x03
 #define REFILL_NAME	"a53_l1d_cache_refill"
 
+#define INST_RETIRED	0x08
+
 #define MDCR_EL3_SPME	(1 << 17)
 #define MDCR_EL3_EPMAD	(1 << 21)
 
@@ -42,8 +45,12 @@ void rig_start(int core, int el);
 void rig_restart(int core);
 __u64 rig_call(int core, int routine, __u64 argument);
 
+/* Marks the log once its rate limit has been reset. Idle time is free under -icount. */
+void outwait_log_limit(void);
+
 /* An enabled event of a53_pmu_3. */
 int start_counting(const char *event);
+int start_counting_on(const char *pmu, const char *event);
 
 /* Injects over three wraps' worth, at the pace of the fastest silicon. Return: the count. */
 #define WRAPPING_TOTAL (350 * 40000003ULL)
@@ -65,6 +72,9 @@ struct profile {
 const struct profile *take_profile(struct perf_event_attr attr, unsigned int wanted);
 /* Return: the percentage of the samples that fall in a function of that ELF. */
 double share_of(const struct profile *profile, const char *elf, const char *function);
+
+/* Return: how many instructions busy firmware runs from an overflow to its sample. */
+double mean_skid(void);
 
 #define EXPECT_NEAR(wanted, tolerance, expression) do {				\
 	double value_ = (expression), wanted_ = (wanted);			\

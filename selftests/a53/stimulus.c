@@ -18,6 +18,19 @@ static void inject_steadily(char **pairs)
 	}
 }
 
+static __attribute__((__noinline__)) void work_in_user_mode(void)
+{
+	spin(20000000);
+}
+
+static void work_on(int cpu)
+{
+	run_on_cpu(cpu);
+	work_in_user_mode();
+	for (int i = 0; i < 100000; i++)
+		getppid();
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "reset"))
@@ -26,9 +39,11 @@ int main(int argc, char **argv)
 		rig_start(CORE, 1);
 	else if (argc == 3 && !strcmp(argv[1], "loop"))
 		rig_call(CORE, RIG_LOOP, strtoull(argv[2], NULL, 0));
+	else if (argc == 3 && !strcmp(argv[1], "work"))
+		work_on(atoi(argv[2]));
 	else if (argc > 1 && !strcmp(argv[1], "inject"))
 		inject_steadily(argv + 2);
 	else
-		errx(2, "usage: stimulus reset | rig | loop TURNS | inject [EVENT COUNT]...");
+		errx(2, "usage: stimulus reset | rig | loop TURNS | work CPU | inject [EVENT COUNT]...");
 	return 0;
 }

@@ -5,6 +5,7 @@
 #define SPSR_EL0	0x3c0
 #define SPSR_EL1	0x3c5
 #define SCR_AARCH64	0x400
+#define HCR_AARCH64	0x80000000
 #define PSCI_CPU_OFF	0x84000002
 
 .macro	routine number
@@ -121,4 +122,15 @@ svc_entry:
 	str	xzr, [x19]
 	ldr	x0, =PSCI_CPU_OFF
 	smc	#0
+
+	routine	RIG_ENTER_GUEST
+	lsl	x0, x0, #48
+	msr	vttbr_el2, x0
+	mov	x1, #HCR_AARCH64
+	msr	hcr_el2, x1
+	adr	x1, _start
+	msr	elr_el2, x1
+	mov	x1, #SPSR_EL1
+	msr	spsr_el2, x1
+	eret
 	.size	main, . - main

@@ -27,6 +27,7 @@
 #define RIG_WRITE_PMSWINC	15
 #define RIG_WRITE_CONTEXTIDR	16
 #define RIG_PSCI_CPU_OFF	17
+#define RIG_ENTER_GUEST		18	/* from EL2: start again at EL1, with that VMID */
 
 /* What a call of RIG_LOOP with n > 0 executes, from waking to sleeping. */
 #define RIG_LOOP_INSTRUCTIONS(n)	(15 * (n) + 12)

@@ -32,6 +32,8 @@ static uint64_t control_read(void *opaque, hwaddr offset, unsigned int size)
 
 	switch (offset) {
 	case A53_CONTROL_STATE:
+		if (core->wakes_on_interrupt)
+			return A53_STOPPED;
 		if ((core->cpu->power_state == PSCI_ON) != a53_running(core) || core->starting)
 			return A53_CHANGING;
 		if (!a53_running(core))

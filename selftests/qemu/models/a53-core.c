@@ -84,6 +84,10 @@ static void relay_interrupt(void *opaque, int line, int level)
 		if (core->asleep)
 			a53_pmu_sync(core);
 		core->asleep = false;
+		if (core->wakes_on_interrupt) {
+			a53_leave_reset(core);
+			a53_update_context(core);
+		}
 	}
 	qemu_set_irq(qdev_get_gpio_in(DEVICE(core->cpu), line), level);
 }

@@ -68,11 +68,12 @@ void a53_update_power(struct a53_core *core)
 static void enter_reset(struct a53_core *core, bool wants_power)
 {
 	core->wants_power = wants_power;
+	core->wakes_on_interrupt = false;
 	assert_reset(core);
 	a53_update_power(core);
 }
 
-static void leave_reset(struct a53_core *core)
+void a53_leave_reset(struct a53_core *core)
 {
 	enter_reset(core, true);
 	core->in_reset = false;
@@ -90,7 +91,7 @@ void a53_power_init(struct a53_core *core)
 	core->debug = (struct a53_debug) { .sticky_status = EDPRSR_SPD };
 	debug_reset(core);
 	if (!CPU(core->cpu)->start_powered_off)
-		leave_reset(core);
+		a53_leave_reset(core);
 }
 
 void a53_core_started(CPUState *cpu)
@@ -98,7 +99,7 @@ void a53_core_started(CPUState *cpu)
 	struct a53_core *core = cpu->tally.model;
 
 	a53_pmu_sync(core);
-	leave_reset(core);
+	a53_leave_reset(core);
 	a53_update_context(core);
 	a53_pmu_rearm(core);
 }

@@ -108,7 +108,7 @@ struct a53_core {
 	qemu_irq overflow_irq;
 	ARMCPU *cpu;
 
-	bool wants_power, powered, in_reset, halted, starting;
+	bool wants_power, powered, in_reset, halted, starting, wakes_on_interrupt;
 	bool os_lock, pmu_locked, debug_locked;
 	struct a53_pmu pmu;
 	struct a53_debug debug;
@@ -154,6 +154,7 @@ void a53_update_context(struct a53_core *core);
 
 /* a53-power.c */
 void a53_power_init(struct a53_core *core);
+void a53_leave_reset(struct a53_core *core);
 void a53_update_power(struct a53_core *core);
 void a53_set_os_lock(struct a53_core *core, bool locked);
 void a53_command(struct a53_core *core, enum a53_command command);

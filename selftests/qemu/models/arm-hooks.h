@@ -10,6 +10,9 @@ void zcu102_add_extpmu_devices(DeviceState *soc);
 void a53_core_started(CPUState *cpu);
 void a53_core_stopped(CPUState *cpu);
 
+/* Return: whether this handled @cpu's PSCI call. It may not return at all. */
+bool a53_psci_call(CPUState *cpu);
+
 /* @cpu is about to halt in WFI. */
 void a53_core_sleeps(CPUState *cpu);
 

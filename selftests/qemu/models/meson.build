@@ -7,6 +7,7 @@ specific_ss.add(when: 'CONFIG_XLNX_ZYNQMP_ARM', if_true: files(
   'a53-frames.c',
   'a53-pmu.c',
   'a53-power.c',
+  'a53-psci.c',
   'a53-sysregs.c',
   'a64-tally.c',
   'zcu102.c',

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * When the watched core is one of Linux's CPUs: who has its counters, and the
+ * ways in which Linux could cut its power between our check and our access.
+ */
+
+#include <linux/cpu.h>
+#include <linux/cpuhotplug.h>
+#include <linux/of.h>
+#include <linux/smp.h>
+
+#include "a53.h"
+
+static enum cpuhp_state prepare_state, online_state;
+
+static int find_cpu(u32 affinity)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct device_node *node = of_get_cpu_node(cpu, NULL);
+		const __be32 *reg = of_get_property(node, "reg", NULL);
+		bool found = reg && of_read_number(reg, of_n_addr_cells(node)) == affinity;
+
+		of_node_put(node);
+		if (found)
+			return cpu;
+	}
+	return -1;
+}
+
+/* Without interrupt-affinity, assume the worst: that the node covers every CPU. */
+static bool covers(struct device_node *pmu_node, struct device_node *cpu_node)
+{
+	struct device_node *listed;
+	int i;
+
+	for (i = 0; (listed = of_parse_phandle(pmu_node, "interrupt-affinity", i)); i++) {
+		of_node_put(listed);
+		if (listed == cpu_node)
+			return true;
+	}
+	return i == 0;
+}
+
+/* That driver never checks whether the counters are in use, so we must yield. */
+static bool armv8_pmuv3_drives(struct device_node *cpu_node)
+{
+	static const struct of_device_id its_nodes[] = {
+		{ .compatible = "arm,cortex-a53-pmu" },
+		{ .compatible = "arm,armv8-pmuv3" },
+		{}
+	};
+	struct device_node *node;
+	bool drives = false;
+
+	if (!IS_ENABLED(CONFIG_HW_PERF_EVENTS))
+		return false;
+	for_each_matching_node(node, its_nodes)
+		drives |= of_device_is_available(node) && covers(node, cpu_node);
+	return drives;
+}
+
+static void do_nothing(void *unused)
+{
+}
+
+/* Return: 0 once the core is out of its power-down idle states, to stay out. */
+int a53_block_deep_idle(struct a53_pmu *a53)
+{
+	struct a53_linux_core *core = &a53->linux_core;
+	int changed;
+
+	if (!core->has_deep_idle)
+		return 0;
+
+	changed = dev_pm_qos_add_request(get_cpu_device(core->cpu), &core->latency_request,
+					 DEV_PM_QOS_RESUME_LATENCY, 0);
+	/* It may be on its way down already. This is the one interrupt that we send. */
+	if (changed > 0)
+		smp_call_function_single(core->cpu, do_nothing, NULL, true);
+	return min(changed, 0);
+}
+
+void a53_allow_deep_idle(struct a53_pmu *a53)
+{
+	if (a53->linux_core.has_deep_idle)
+		dev_pm_qos_remove_request(&a53->linux_core.latency_request);
+}
+
+/*
+ * The "online" callbacks are the first of a departure and the last of an
+ * arrival, and the "prepare" ones the reverse. In between, we keep away.
+ */
+static int follow_hotplug(struct a53_pmu *a53, unsigned int cpu, bool online, bool pause)
+{
+	if (cpu == a53->linux_core.cpu) {
+		if (!pause)
+			WRITE_ONCE(a53->linux_core.online, online);
+		a53_pause(a53, A53_HOTPLUG, pause);
+	}
+	return 0;
+}
+
+#define from_node(node, member) hlist_entry(node, struct a53_pmu, linux_core.member)
+
+static int cpu_arriving(unsigned int cpu, struct hlist_node *node)
+{
+	return follow_hotplug(from_node(node, prepare_node), cpu, true, true);
+}
+
+static int cpu_arrived(unsigned int cpu, struct hlist_node *node)
+{
+	return follow_hotplug(from_node(node, online_node), cpu, true, false);
+}
+
+static int cpu_leaving(unsigned int cpu, struct hlist_node *node)
+{
+	return follow_hotplug(from_node(node, online_node), cpu, false, true);
+}
+
+static int cpu_left(unsigned int cpu, struct hlist_node *node)
+{
+	return follow_hotplug(from_node(node, prepare_node), cpu, false, false);
+}
+
+static void remove_prepare_node(void *node)
+{
+	cpuhp_state_remove_instance_nocalls(prepare_state, node);
+}
+
+static void remove_online_node(void *node)
+{
+	cpuhp_state_remove_instance_nocalls(online_state, node);
+}
+
+int devm_a53_find_linux_core(struct device *dev, struct a53_pmu *a53, u32 affinity)
+{
+	struct a53_linux_core *core = &a53->linux_core;
+	struct device_node *node;
+
+	core->cpu = find_cpu(affinity);
+	if (core->cpu < 0)
+		return 0;
+
+	node = of_get_cpu_node(core->cpu, NULL);
+	core->counters_taken = armv8_pmuv3_drives(node);
+	core->has_deep_idle = IS_ENABLED(CONFIG_CPU_IDLE) &&
+			      (of_get_property(node, "cpu-idle-states", NULL) ||
+			       of_get_property(node, "power-domains", NULL));
+	of_node_put(node);
+	if (core->has_deep_idle && !IS_ENABLED(CONFIG_PM))
+		return dev_err_probe(dev, -EOPNOTSUPP,
+				     "keeping CPU %d out of deep idle needs CONFIG_PM\n", core->cpu);
+
+	return cpuhp_state_add_instance_nocalls(prepare_state, &core->prepare_node) ?:
+	       devm_add_action_or_reset(dev, remove_prepare_node, &core->prepare_node) ?:
+	       cpuhp_state_add_instance(online_state, &core->online_node) ?:
+	       devm_add_action_or_reset(dev, remove_online_node, &core->online_node);
+}
+
+int a53_hotplug_init(void)
+{
+	int state;
+
+	state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "perf/extpmu/a53:prepare",
+					cpu_arriving, cpu_left);
+	if (state < 0)
+		return state;
+	prepare_state = state;
+
+	state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "perf/extpmu/a53:online",
+					cpu_arrived, cpu_leaving);
+	if (state < 0) {
+		cpuhp_remove_multi_state(prepare_state);
+		return state;
+	}
+	online_state = state;
+	return 0;
+}
+
+void a53_hotplug_exit(void)
+{
+	cpuhp_remove_multi_state(online_state);
+	cpuhp_remove_multi_state(prepare_state);
+}

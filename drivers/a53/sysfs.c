@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The files that say what a PMU can do, and what its core is doing. */
+
+#include <linux/security.h>
+#include <linux/sysfs.h>
+
+#include "a53.h"
+
+static enum a53_obstacle find_obstacle(struct a53_pmu *a53)
+{
+	enum a53_obstacle sampling = a53_try_sampling(a53), state = READ_ONCE(a53->state);
+
+	if (state == A53_PMU_CLOSED && (sampling || a53->linux_core.counters_taken))
+		return sampling;
+	return state ?: sampling;
+}
+
+static ssize_t status_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct a53_pmu *a53 = to_a53(dev_get_drvdata(dev));
+	ssize_t result;
+
+	if (security_locked_down(LOCKDOWN_PERF))
+		return -EPERM;
+
+	mutex_lock(&a53->users_lock);
+	result = a53_get(a53);
+	if (!result) {
+		result = sysfs_emit(buf, "%s\n", a53_obstacle_name(find_obstacle(a53)));
+		a53_put(a53);
+	}
+	mutex_unlock(&a53->users_lock);
+	return result;
+}
+static DEVICE_ATTR_ADMIN_RO(status);
+
+static ssize_t runs_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct a53_pmu *a53 = to_a53(dev_get_drvdata(dev));
+
+	return sysfs_emit(buf, "%s\n", READ_ONCE(a53->linux_core.online) ? "linux" : "firmware");
+}
+static DEVICE_ATTR_RO(runs);
+
+static struct attribute *a53_attrs[] = {
+	&dev_attr_runs.attr,
+	&dev_attr_status.attr,
+	NULL
+};
+
+const struct attribute_group a53_group = {
+	.attrs = a53_attrs,
+};
+
+static ssize_t overflow_interrupt_show(struct device *dev, struct device_attribute *attr,
+				       char *buf)
+{
+	return sysfs_emit(buf, "%d\n", to_a53(dev_get_drvdata(dev))->overflow.irq > 0);
+}
+static DEVICE_ATTR_RO(overflow_interrupt);
+
+static ssize_t counting_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", !to_a53(dev_get_drvdata(dev))->linux_core.counters_taken);
+}
+static DEVICE_ATTR_RO(counting);
+
+static ssize_t task_ids_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR));
+}
+static DEVICE_ATTR_RO(task_ids);
+
+static struct attribute *a53_caps_attrs[] = {
+	&dev_attr_counting.attr,
+	&dev_attr_task_ids.attr,
+	&dev_attr_overflow_interrupt.attr,
+	NULL
+};
+
+const struct attribute_group a53_caps_group = {
+	.name = "caps",
+	.attrs = a53_caps_attrs,
+};

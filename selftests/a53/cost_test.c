@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a read and a sample cost, beside armv8_pmuv3, by the model's own tallies.
+ * Needs -icount. Documentation/performance.rst has the method.
+ */
+
+#include <sys/mount.h>
+
+#include <kselftest_harness.h>
+
+#include "linux.h"
+
+#define THEIR_PMU	"armv8_cortex_a53"
+#define READER		0
+/* The other core that armv8_pmuv3 drives. */
+#define THEIR_CORE	1
+
+#define BATCH		50
+#define BATCHES		40
+
+struct cost {
+	double reader, watched, interrupts, accesses;
+};
+
+static struct cost tallies(int core)
+{
+	return (struct cost) {
+		.reader = board_event_total(READER, INST_RETIRED),
+		.watched = board_event_total(core, INST_RETIRED),
+		.interrupts = board_tally(core, A53_TALLY_INTERRUPTS),
+		.accesses = board_tally(core, A53_TALLY_ACCESSES),
+	};
+}
+
+static struct cost difference(struct cost more, struct cost less, double per)
+{
+	return (struct cost) {
+		(more.reader - less.reader) / per, (more.watched - less.watched) / per,
+		(more.interrupts - less.interrupts) / per, (more.accesses - less.accesses) / per,
+	};
+}
+
+/* The cheapest batch is one that no tick or poll fell into. */
+static struct cost cost_of_reads(int fd, int core, int reads)
+{
+	struct cost least = { .reader = 1e99 };
+	char buffer[512];
+
+	for (int batch = 0; batch < BATCHES; batch++) {
+		struct cost before = tallies(core), cost;
+
+		for (int i = 0; i < reads; i++)
+			if (read(fd, buffer, sizeof(buffer)) <= 0)
+				abort();
+		cost = difference(tallies(core), before, 1);
+		if (cost.reader + cost.watched < least.reader + least.watched)
+			least = cost;
+	}
+	return least;
+}
+
+static struct cost cost_per_read(int fd, int core)
+{
+	return difference(cost_of_reads(fd, core, 2 * BATCH), cost_of_reads(fd, core, BATCH), BATCH);
+}
+
+static struct cost cost_of_one_counter(const char *pmu, int core)
+{
+	int fd = event_open_on(event_attr(pmu, "event=0x08"), -1, core, -1);
+	struct cost cost;
+
+	event_enable(fd);
+	cost = cost_per_read(fd, core);
+	close(fd);
+	return cost;
+}
+
+#define SHOW(cost) \
+	TH_LOG("%s: %.0f instructions on CPU 0, %.0f on the watched core, %.2f interrupts to it, %.2f bus accesses", \
+	       #cost, (cost).reader, (cost).watched, (cost).interrupts, (cost).accesses)
+
+FIXTURE(cost) {};
+
+FIXTURE_SETUP(cost)
+{
+	run_on_cpu(READER);
+	reset_board();
+	ASSERT_STREQ("0", pmu_file(OUR_PMU, "cpumask"));
+}
+
+FIXTURE_TEARDOWN(cost)
+{
+	reset_board();
+}
+
+TEST_F(cost, of_a_read)
+{
+	struct cost theirs_own_core = cost_of_one_counter(THEIR_PMU, READER);
+	struct cost theirs_other_core = cost_of_one_counter(THEIR_PMU, THEIR_CORE);
+	struct cost ours = cost_of_one_counter(OUR_PMU, OUR_CORE);
+
+	SHOW(theirs_own_core);
+	SHOW(theirs_other_core);
+	SHOW(ours);
+	EXPECT_TRUE(theirs_other_core.interrupts > 0.9);
+	EXPECT_TRUE(ours.watched == 0 && ours.interrupts == 0);
+	EXPECT_TRUE(ours.reader <= 1.05 * theirs_own_core.reader);
+	EXPECT_TRUE(ours.accesses > 0 && ours.accesses <= 2);
+}
+
+TEST_F(cost, of_reading_a_group_of_seven_and_of_polling_it)
+{
+	struct perf_event_attr attr = event_attr(OUR_PMU, "a53_cpu_cycles");
+	struct cost group, per_second, before;
+	int leader;
+
+	attr.read_format = PERF_FORMAT_GROUP;
+	leader = event_open(attr, -1);
+	for (int i = 0; i < 6; i++)
+		ASSERT_GE(event_open(event_attr(OUR_PMU, REFILL_NAME), leader), 0);
+	event_enable(leader);
+	group = cost_per_read(leader, OUR_CORE);
+	before = tallies(OUR_CORE);
+	sleep_ms(2000);
+	per_second = difference(tallies(OUR_CORE), before, 2);
+
+	SHOW(group);
+	SHOW(per_second);
+	EXPECT_TRUE(group.accesses >= 7 && group.accesses <= 10);
+}
+
+#define NO_WORK (-1)
+
+/*
+ * Samples at two rates while @worker runs a fixed loop, or for a fixed time.
+ * Whatever the faster run adds is the cost of its extra samples.
+ */
+static struct cost cost_per_sample(const char *pmu, const char *event, int core, int worker)
+{
+	static const __u64 periods[] = { 400000, 50000 };
+	struct cost cost[2];
+	int samples[2] = {};
+
+	for (int run = 0; run < 2; run++) {
+		int fd = event_open_on(sampling_attr(pmu, event, periods[run]), -1, core, -1);
+		struct ring ring = ring_map(fd);
+		struct cost before;
+
+		run_on_cpu(worker == NO_WORK ? READER : worker);
+		event_enable(fd);
+		before = tallies(core);
+		if (worker == NO_WORK)
+			sleep_ms(1000);
+		else
+			spin(50000000);
+		cost[run] = difference(tallies(core), before, 1);
+		event_disable(fd);
+		run_on_cpu(READER);
+
+		while (ring_next(&ring))
+			samples[run]++;
+		ring_unmap(&ring);
+		close(fd);
+	}
+	return difference(cost[1], cost[0], samples[1] - samples[0]);
+}
+
+TEST_F(cost, of_a_sample)
+{
+	struct cost theirs = cost_per_sample(THEIR_PMU, "cpu_cycles", THEIR_CORE, THEIR_CORE);
+	struct cost both_idle = cost_per_sample(OUR_PMU, "a53_pc", OUR_CORE, NO_WORK);
+	pid_t child = start_spinner(OUR_CORE);
+	struct cost both_busy = cost_per_sample(OUR_PMU, "a53_pc", OUR_CORE, READER);
+
+	stop_child(child);
+	SHOW(theirs);
+	SHOW(both_idle);
+	/* The watched core's own loop is no cost of ours. */
+	TH_LOG("both busy: %.0f instructions on CPU 0, %.2f bus accesses", both_busy.reader,
+	       both_busy.accesses);
+
+	/* Rounded, since even an idle core has timers of its own. */
+	EXPECT_TRUE(both_idle.interrupts < 0.005 && both_idle.watched < 5);
+	EXPECT_TRUE(both_idle.accesses < 5.005 && both_busy.accesses < 5.005);
+	EXPECT_TRUE(both_busy.reader <= theirs.reader + theirs.watched);
+}
+
+/* Return: the bytes that this thread has got from the slab allocators. */
+static __u64 bytes_allocated(struct ring *ring)
+{
+	/* After the size, kmalloc and kmem_cache_alloc both have these fields. */
+	const struct __attribute__((__packed__)) {
+		struct perf_event_header header;
+		__u32 size;
+		__u64 common, call_site, pointer, bytes_requested, bytes_allocated;
+	} *record;
+	__u64 sum = 0;
+
+	while ((record = (const void *)ring_next(ring)))
+		sum += record->bytes_allocated;
+	return sum;
+}
+
+static struct ring trace_allocations(const char *tracepoint)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_TRACEPOINT,
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_RAW,
+	};
+	char path[128];
+	FILE *id;
+
+	mount("none", "/sys/kernel/tracing", "tracefs", 0, NULL);
+	snprintf(path, sizeof(path), "/sys/kernel/tracing/events/kmem/%s/id", tracepoint);
+	id = fopen(path, "r");
+	if (!id || fscanf(id, "%llu", &attr.config) != 1)
+		abort();
+	return ring_map(event_open_on(attr, 0, READER, -1));
+}
+
+TEST_F(cost, per_event_from_7_to_70_open_events)
+{
+	struct ring rings[] = { trace_allocations("kmalloc"), trace_allocations("kmem_cache_alloc") };
+	struct perf_event_attr attr = event_attr(OUR_PMU, REFILL_NAME);
+	double bytes[2], per_read[2], per_second[2];
+	static const int counts[] = { 7, 70 };
+	int fds[70];
+
+	for (int run = 0; run < 2; run++) {
+		struct cost before;
+
+		bytes_allocated(&rings[0]);
+		bytes_allocated(&rings[1]);
+		for (int i = 0; i < counts[run]; i++) {
+			/* The first one stays on its counter, to be read. */
+			attr.pinned = !i;
+			fds[i] = event_open(attr, -1);
+			event_enable(fds[i]);
+		}
+		bytes[run] = (bytes_allocated(&rings[0]) + bytes_allocated(&rings[1])) / counts[run];
+		per_read[run] = cost_per_read(fds[0], OUR_CORE).reader;
+		before = tallies(OUR_CORE);
+		sleep_ms(1000);
+		per_second[run] = difference(tallies(OUR_CORE), before, counts[run]).reader;
+		TH_LOG("%d events, each: %.0f bytes, %.0f instructions a read, %.0f a second",
+		       counts[run], bytes[run], per_read[run], per_second[run]);
+		for (int i = 0; i < counts[run]; i++)
+			close(fds[i]);
+	}
+	EXPECT_TRUE(bytes[0] > 0 && bytes[1] <= 1.1 * bytes[0]);
+	EXPECT_TRUE(per_read[1] <= 1.1 * per_read[0]);
+	EXPECT_TRUE(per_second[1] <= 1.1 * per_second[0]);
+}
+
+TEST_F(cost, of_an_overflow_in_skid)
+{
+	double skid;
+
+	board_start_firmware(CORE, "phases.elf", 1);
+	skid = mean_skid();
+	TH_LOG("mean skid: %.0f instructions", skid);
+	EXPECT_TRUE(skid < 12000);
+}
+
+TEST_HARNESS_MAIN

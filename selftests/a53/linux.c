@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "linux.h"
+
+static pid_t start_child(int cpu, bool call_kernel)
+{
+	int ready[2];
+	pid_t child;
+	char byte;
+
+	if (pipe(ready))
+		err(1, "pipe");
+	child = fork();
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		run_on_cpu(cpu);
+		close(ready[1]);
+		while (call_kernel)
+			getppid();
+		spin(-1);
+	}
+	close(ready[1]);
+	if (child < 0 || read(ready[0], &byte, 1))
+		err(1, "cannot start a child");
+	close(ready[0]);
+	sleep_ms(1);
+	return child;
+}
+
+pid_t start_spinner(int cpu)
+{
+	return start_child(cpu, false);
+}
+
+pid_t start_syscaller(int cpu)
+{
+	return start_child(cpu, true);
+}
+
+void stop_child(pid_t child)
+{
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+}
+
+struct perf_event_attr user_loads_attr(const char *pmu)
+{
+	struct perf_event_attr attr = event_attr(pmu, "event=0x06");
+
+	attr.exclude_kernel = 1;
+	attr.exclude_hv = 1;
+	return attr;
+}
+
+static __attribute__((__noinline__)) __u64 loads_around(int fd, __u64 turns)
+{
+	__u64 before = event_count(fd);
+
+	turns++;
+	asm volatile("1: ldr xzr, [sp]; subs %0, %0, #1; b.ne 1b" : "+r"(turns) : : "cc");
+	return event_count(fd) - before;
+}
+
+__u64 count_user_loads(int fd, int cpu, __u64 turns)
+{
+	cpu_set_t usual;
+	__u64 loads;
+
+	sched_getaffinity(0, sizeof(usual), &usual);
+	run_on_cpu(cpu);
+	/* The first call also binds the library's functions. */
+	loads_around(fd, 0);
+	loads = loads_around(fd, turns) - loads_around(fd, 0);
+	sched_setaffinity(0, sizeof(usual), &usual);
+	return loads;
+}
