@@ -79,6 +79,6 @@ void firmware_compare_with_memory(const struct firmware *firmware)
 		}
 	}
 	if (differences)
-		warnx("%s looks like the wrong ELF: %zu words of its code differ from those in memory",
+		warnx("%s looks like the wrong ELF: %zu words of code differ from those in memory",
 		      firmware->path, differences);
 }

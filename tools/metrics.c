@@ -24,7 +24,7 @@ const struct stat_event stat_events[COUNTS] = {
 	[BRANCHES] = { .name = "a53_br_pred", .group = 2 },
 	[BRANCH_MISSES] = { .name = "a53_br_mis_pred", .group = 2 },
 	[FIQS] = { .name = "a53_exc_fiq", .group = 3 },
-	[FIRST_STALL] =
+	/* From FIRST_STALL on. */
 	{ "a53_ic_dep_stall", 3, "stall_icache", "instruction cache miss" },
 	{ "a53_iutlb_dep_stall", 3, "stall_itlb", "instruction TLB miss" },
 	{ "a53_decode_dep_stall", 3, "stall_decode", "pre-decode error" },

@@ -177,14 +177,17 @@ static char *aim_at_core(const char *events, int core)
 
 static int run_perf(const struct options *options)
 {
+	char *usual[] = { "record", "-a", "-o", (char *)options->output, NULL };
+	/* Linux's own tasks would only slow the start and fill the file. */
+	char *firmware_only[] = {
+		"-e", aim_at_core("a53_pc", options->core), "--synth=no", "--no-buildid",
+		"--no-bpf-event", NULL
+	};
 	struct perf_run perf = {};
 
-	perf_add_all(&perf, (char *[]) { "record", "-a", "-o", (char *)options->output, NULL });
-	/* Linux's own tasks would only slow the start and fill the file. */
+	perf_add_all(&perf, usual);
 	if (!options->has_events)
-		perf_add_all(&perf, (char *[]) { "-e", aim_at_core("a53_pc", options->core),
-						 "--synth=no", "--no-buildid", "--no-bpf-event",
-						 NULL });
+		perf_add_all(&perf, firmware_only);
 	for (size_t i = 0; i < options->count; i++)
 		perf_add(&perf, options->is_events[i] ?
 			 aim_at_core(options->args[i], options->core) : options->args[i]);
@@ -198,8 +201,8 @@ static void add_to_build_id_cache(const char *folder, const struct firmware *fir
 	struct perf_run perf = {};
 
 	/* --add splits a path at its commas, so it gets a name that has none. */
-	perf_add_all(&perf, (char *[]) { "buildid-cache", "--add",
-					 text_of("/proc/self/fd/%d", copy), NULL });
+	perf_add(&perf, "buildid-cache");
+	perf_add(&perf, text_of("--add=/proc/self/fd/%d", copy));
 	perf_start(&perf);
 	if (perf_wait(&perf))
 		warnx("perf will find the symbols only when run in %s", folder);
@@ -218,7 +221,7 @@ static bool judge_samples(const struct recording *recording, const struct firmwa
 		return true;
 	}
 	if (outside * 20 > census.total)
-		warnx("%s looks like the wrong ELF: %zu of %zu samples are in none of its functions",
+		warnx("%s looks like the wrong ELF: %zu of %zu samples fit none of its functions",
 		      firmware->path, outside, census.total);
 	else
 		firmware_compare_with_memory(firmware);

@@ -49,7 +49,7 @@ static bool explain_a53(const char *pmu)
 		if (error == EACCES)
 			puts("unusable by this user\n  Run as root.");
 		else if (error == EPERM)
-			puts("unusable: the kernel is locked down\n  Boot without lockdown=confidentiality.");
+			puts("unusable: the kernel is locked down\n  Boot without lockdown.");
 		else
 			printf("cannot read its status: %s\n", strerror(error));
 		return false;
@@ -63,7 +63,7 @@ static bool explain_a53(const char *pmu)
 	}
 	printf("%s (the core runs %s)\n", word, runs_linux ? "Linux" : "firmware");
 	if (file_says(pmu, "caps/counting", "0"))
-		puts("  Only for a53_pc. To count, remove the core from the device tree's /pmu node.");
+		puts("  For a53_pc only. To count, remove the core from the tree's /pmu node.");
 	else if (file_says(pmu, "caps/overflow_interrupt", "0"))
 		puts("  Only a53_pc can sample. For other events, give its node the interrupt.");
 	if (runs_linux && file_says(pmu, "caps/task_ids", "0"))

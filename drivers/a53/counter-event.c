@@ -25,7 +25,8 @@ static void begin_trial(struct a53_pmu *a53)
 
 	a53_counters_program(a53);
 	for_each_set_bit(counter, &mask, BITS_PER_TYPE(u32)) {
-		a53_pmu_write(a53, PMEVTYPER(counter), PMEVTYPER_EVERY_LEVEL | A53_EVENT_CPU_CYCLES);
+		a53_pmu_write(a53, PMEVTYPER(counter),
+			      PMEVTYPER_EVERY_LEVEL | A53_EVENT_CPU_CYCLES);
 		a53_pmu_write(a53, PMEVCNTR(counter), 0);
 	}
 	a53_pmu_write(a53, PMCNTENSET, mask);

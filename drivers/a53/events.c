@@ -13,6 +13,10 @@
 /* The common events that both UG1087 and an RK3399 announce. */
 #define UNDISPUTED_COMMON_EVENTS 0x63ffbfff
 
+/* In ID_AA64DFR0_EL1, where a hypervisor can hide the PMU. */
+#define DFR0_PMU_VERSION	GENMASK(11, 8)
+#define DFR0_PMU_V3		1
+
 /* Arm gives no mnemonics from 0xc0 up; those are the ones that perf uses. */
 const struct extpmu_event_name a53_events[] = {
 	{ "a53_sw_incr", 0x00 },
@@ -98,9 +102,9 @@ u64 a53_guess_common_events(void)
 	unsigned int pmu_version;
 
 	preempt_disable();
-	pmu_version = FIELD_GET(ID_AA64DFR0_EL1_PMUVer_MASK, read_sysreg(id_aa64dfr0_el1));
+	pmu_version = FIELD_GET(DFR0_PMU_VERSION, read_sysreg(id_aa64dfr0_el1));
 	if ((read_cpuid_id() & MIDR_CPU_MODEL_MASK) == MIDR_CORTEX_A53 &&
-	    pmu_version == ID_AA64DFR0_EL1_PMUVer_IMP)
+	    pmu_version == DFR0_PMU_V3)
 		events = read_sysreg(pmceid1_el0) << 32 | read_sysreg(pmceid0_el0);
 	preempt_enable();
 	return events;

@@ -151,7 +151,8 @@ int devm_a53_find_linux_core(struct device *dev, struct a53_pmu *a53, u32 affini
 	of_node_put(node);
 	if (core->has_deep_idle && !IS_ENABLED(CONFIG_PM))
 		return dev_err_probe(dev, -EOPNOTSUPP,
-				     "keeping CPU %d out of deep idle needs CONFIG_PM\n", core->cpu);
+				     "keeping CPU %d out of deep idle needs CONFIG_PM\n",
+				     core->cpu);
 
 	return cpuhp_state_add_instance_nocalls(prepare_state, &core->prepare_node) ?:
 	       devm_add_action_or_reset(dev, remove_prepare_node, &core->prepare_node) ?:

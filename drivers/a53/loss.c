@@ -110,7 +110,7 @@ void a53_report(struct a53_pmu *a53, enum a53_obstacle obstacle)
 void a53_lose_time(struct a53_pmu *a53, enum a53_obstacle cause, u64 from_ns, u64 to_ns)
 {
 	struct a53_loss *loss = &a53->loss;
-	u64 ns = to_ns - clamp(loss->until_ns, from_ns, to_ns);
+	u64 ns = to_ns - min(max(loss->until_ns, from_ns), to_ns);
 
 	loss->total_ns += ns;
 	loss->until_ns = max(loss->until_ns, to_ns);

@@ -32,7 +32,7 @@ static noinline enum a53_obstacle why_no_sample(struct a53_pmu *a53)
 }
 
 /* Return: false if the core gave no sample. */
-static bool read_low_word(struct a53_pmu *a53, struct a53_pc *pc)
+static __always_inline bool read_low_word(struct a53_pmu *a53, struct a53_pc *pc)
 {
 	pc->low = a53_debug_read(a53, EDPCSR_LO);
 	if (pc->low == EDPCSR_NO_SAMPLE)
@@ -158,6 +158,7 @@ bool a53_pc_is_excluded(struct perf_event *event, const struct a53_pc *pc)
 static void find_task(struct perf_event *event, u32 contextidr, struct extpmu_sample *sample)
 {
 	struct task_struct *task;
+	struct pid *pid;
 
 	/* The idle task has no struct pid. */
 	sample->pid = IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) && !contextidr ? 0 : UNKNOWN_TASK;
@@ -166,11 +167,12 @@ static void find_task(struct perf_event *event, u32 contextidr, struct extpmu_sa
 		return;
 
 	rcu_read_lock();
-	task = pid_task(find_pid_ns(contextidr, &init_pid_ns), PIDTYPE_PID);
+	pid = find_pid_ns(contextidr, &init_pid_ns);
+	task = pid_task(pid, PIDTYPE_PID);
 	if (task) {
 		/* A task outside the namespace would get 0, and pass for the idle task. */
 		sample->pid = task_tgid_nr_ns(task, event->ns) ?: UNKNOWN_TASK;
-		sample->tid = task_pid_nr_ns(task, event->ns) ?: UNKNOWN_TASK;
+		sample->tid = pid_nr_ns(pid, event->ns) ?: UNKNOWN_TASK;
 	}
 	rcu_read_unlock();
 }

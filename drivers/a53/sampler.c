@@ -7,6 +7,7 @@
 #include "a53.h"
 
 #define MIN_PC_PERIOD_NS	(10 * NSEC_PER_USEC)
+#define MAX_REST_NS		(100 * NSEC_PER_USEC)
 #define BUSY_PERIOD_NS		(250 * NSEC_PER_USEC)
 
 /*
@@ -26,19 +27,17 @@ static void start_timer(struct perf_event *event, u64 period)
 	raw_spin_lock(&a53->lock);
 	period = dither(a53, period);
 	raw_spin_unlock(&a53->lock);
+	/* The time that the next tick stands for. */
+	local64_set(&event->hw.period_left, period);
 	hrtimer_start(&event->hw.hrtimer, period, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-/*
- * Keeps the rate, but rests for at least as long as the handler, begun at
- * @start, has run, so that no period can starve the owner.
- */
-static void forward_timer(struct hrtimer *timer, u64 interval, u64 start)
+/* Keeps the rate, but rests for about as long as this tick took, to spare the owner. */
+static void forward_timer(struct hrtimer *timer, u64 interval)
 {
-	u64 planned = hrtimer_get_expires(timer) + interval;
-	u64 now = ktime_get_ns(), earliest = now + (now - start);
+	u64 due = hrtimer_get_expires(timer), now = ktime_get_ns();
 
-	hrtimer_set_expires(timer, max(planned, earliest));
+	hrtimer_set_expires(timer, max(due + interval, now + min_t(u64, now - due, MAX_REST_NS)));
 }
 
 /* Return: the time since the last call, or since the event started. */
@@ -47,36 +46,44 @@ static u64 take_elapsed(struct perf_event *event, u64 now)
 	return now - local64_xchg(&event->hw.prev_count, now);
 }
 
+static void pc_read(struct perf_event *event)
+{
+	local64_add(take_elapsed(event, ktime_get_ns()), &event->count);
+}
+
 static enum hrtimer_restart pc_tick(struct hrtimer *timer)
 {
 	struct perf_event *event = container_of(timer, struct perf_event, hw.hrtimer);
+	u64 due = hrtimer_get_expires(timer), period = event->hw.sample_period, interval;
 	struct a53_pmu *a53 = to_a53(event->pmu);
-	u64 now = ktime_get_ns(), elapsed = take_elapsed(event, now), interval;
 	enum a53_obstacle obstacle;
 	struct a53_pc pc;
 
-	local64_add(elapsed, &event->count);
-
 	raw_spin_lock(&a53->lock);
 	obstacle = a53_check(a53);
-	if (a53_debug_safe(obstacle))
-		obstacle = a53_read_pc(a53, &pc, now);
+	if (likely(a53_debug_safe(obstacle)))
+		obstacle = a53_read_pc(a53, &pc, due);
 
+	interval = dither(a53, period);
 	if (a53_is_down(obstacle)) {
 		a53_report(a53, obstacle);
 	} else if (obstacle) {
-		a53_lose_time(a53, obstacle, now - elapsed, now);
+		a53_lose_time(a53, obstacle, due - local64_read(&event->hw.period_left), due);
 		extpmu_lose_samples(event, 1);
 	}
-	interval = dither(a53, event->hw.sample_period);
 	raw_spin_unlock(&a53->lock);
 
-	if (!obstacle && !a53_pc_is_excluded(event, &pc))
-		a53_output_pc(event, &pc, event->hw.sample_period);
+	if (!obstacle && !a53_pc_is_excluded(event, &pc)) {
+		/* perf brings the rest of the group up to date, but not its leader. */
+		if (event->attr.sample_type & PERF_SAMPLE_READ)
+			pc_read(event);
+		a53_output_pc(event, &pc, period);
+	}
 	if (event->hw.state & PERF_HES_STOPPED)
 		return HRTIMER_NORESTART;
 
-	forward_timer(timer, interval, now);
+	forward_timer(timer, interval);
+	local64_set(&event->hw.period_left, hrtimer_get_expires(timer) - due);
 	return HRTIMER_RESTART;
 }
 
@@ -85,11 +92,6 @@ static void pc_start(struct perf_event *event)
 	take_elapsed(event, ktime_get_ns());
 	if (is_sampling_event(event))
 		start_timer(event, event->hw.sample_period);
-}
-
-static void pc_read(struct perf_event *event)
-{
-	local64_add(take_elapsed(event, ktime_get_ns()), &event->count);
 }
 
 static void pc_stop(struct perf_event *event)

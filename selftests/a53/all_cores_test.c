@@ -48,6 +48,7 @@ TEST_F(core, names_the_right_task_or_none)
 {
 	bool task_ids = !strcmp(pmu_file(self->pmu, "caps/task_ids"), "1");
 	bool interrupt = !strcmp(pmu_file(self->pmu, "caps/overflow_interrupt"), "1");
+	const char *event = interrupt ? "a53_cpu_cycles" : "a53_pc";
 	pid_t child = start_spinner(variant->number);
 	int fd, right = 0, total = 0;
 	const struct sample *sample;
@@ -55,7 +56,7 @@ TEST_F(core, names_the_right_task_or_none)
 
 	run_on_cpu(atoi(variant->owner));
 	log_mark();
-	fd = event_open(sampling_attr(self->pmu, interrupt ? "a53_cpu_cycles" : "a53_pc", 100000), -1);
+	fd = event_open(sampling_attr(self->pmu, event, 100000), -1);
 	ring = ring_map(fd);
 	event_enable(fd);
 	sleep_ms(20);

@@ -61,7 +61,8 @@ static struct cost cost_of_reads(int fd, int core, int reads)
 
 static struct cost cost_per_read(int fd, int core)
 {
-	return difference(cost_of_reads(fd, core, 2 * BATCH), cost_of_reads(fd, core, BATCH), BATCH);
+	return difference(cost_of_reads(fd, core, 2 * BATCH), cost_of_reads(fd, core, BATCH),
+			  BATCH);
 }
 
 static struct cost cost_of_one_counter(const char *pmu, int core)
@@ -75,9 +76,13 @@ static struct cost cost_of_one_counter(const char *pmu, int core)
 	return cost;
 }
 
-#define SHOW(cost) \
-	TH_LOG("%s: %.0f instructions on CPU 0, %.0f on the watched core, %.2f interrupts to it, %.2f bus accesses", \
-	       #cost, (cost).reader, (cost).watched, (cost).interrupts, (cost).accesses)
+static void show(const char *name, struct cost cost)
+{
+	printf("# %s: %.0f instructions on CPU 0, %.0f on the watched core, ", name, cost.reader,
+	       cost.watched);
+	printf("%.2f interrupts to it, %.2f bus accesses\n", cost.interrupts, cost.accesses);
+	fflush(stdout);
+}
 
 FIXTURE(cost) {};
 
@@ -99,9 +104,9 @@ TEST_F(cost, of_a_read)
 	struct cost theirs_other_core = cost_of_one_counter(THEIR_PMU, THEIR_CORE);
 	struct cost ours = cost_of_one_counter(OUR_PMU, OUR_CORE);
 
-	SHOW(theirs_own_core);
-	SHOW(theirs_other_core);
-	SHOW(ours);
+	show("armv8_pmuv3, read on its own core", theirs_own_core);
+	show("armv8_pmuv3, read from another core", theirs_other_core);
+	show("a53_pmu_2, read", ours);
 	EXPECT_TRUE(theirs_other_core.interrupts > 0.9);
 	EXPECT_TRUE(ours.watched == 0 && ours.interrupts == 0);
 	EXPECT_TRUE(ours.reader <= 1.05 * theirs_own_core.reader);
@@ -124,8 +129,8 @@ TEST_F(cost, of_reading_a_group_of_seven_and_of_polling_it)
 	sleep_ms(2000);
 	per_second = difference(tallies(OUR_CORE), before, 2);
 
-	SHOW(group);
-	SHOW(per_second);
+	show("a group of seven, read", group);
+	show("polling it for a second", per_second);
 	EXPECT_TRUE(group.accesses >= 7 && group.accesses <= 10);
 }
 
@@ -173,11 +178,11 @@ TEST_F(cost, of_a_sample)
 	struct cost both_busy = cost_per_sample(OUR_PMU, "a53_pc", OUR_CORE, READER);
 
 	stop_child(child);
-	SHOW(theirs);
-	SHOW(both_idle);
+	show("armv8_pmuv3, sample", theirs);
+	show("a53_pc, sample with both cores idle", both_idle);
 	/* The watched core's own loop is no cost of ours. */
-	TH_LOG("both busy: %.0f instructions on CPU 0, %.2f bus accesses", both_busy.reader,
-	       both_busy.accesses);
+	TH_LOG("with both busy: %.0f instructions on CPU 0, %.2f bus accesses",
+	       both_busy.reader, both_busy.accesses);
 
 	/* Rounded, since even an idle core has timers of its own. */
 	EXPECT_TRUE(both_idle.interrupts < 0.005 && both_idle.watched < 5);
@@ -222,7 +227,8 @@ static struct ring trace_allocations(const char *tracepoint)
 
 TEST_F(cost, per_event_from_7_to_70_open_events)
 {
-	struct ring rings[] = { trace_allocations("kmalloc"), trace_allocations("kmem_cache_alloc") };
+	struct ring general = trace_allocations("kmalloc");
+	struct ring caches = trace_allocations("kmem_cache_alloc");
 	struct perf_event_attr attr = event_attr(OUR_PMU, REFILL_NAME);
 	double bytes[2], per_read[2], per_second[2];
 	static const int counts[] = { 7, 70 };
@@ -231,15 +237,15 @@ TEST_F(cost, per_event_from_7_to_70_open_events)
 	for (int run = 0; run < 2; run++) {
 		struct cost before;
 
-		bytes_allocated(&rings[0]);
-		bytes_allocated(&rings[1]);
+		bytes_allocated(&general);
+		bytes_allocated(&caches);
 		for (int i = 0; i < counts[run]; i++) {
 			/* The first one stays on its counter, to be read. */
 			attr.pinned = !i;
 			fds[i] = event_open(attr, -1);
 			event_enable(fds[i]);
 		}
-		bytes[run] = (bytes_allocated(&rings[0]) + bytes_allocated(&rings[1])) / counts[run];
+		bytes[run] = (bytes_allocated(&general) + bytes_allocated(&caches)) / counts[run];
 		per_read[run] = cost_per_read(fds[0], OUR_CORE).reader;
 		before = tallies(OUR_CORE);
 		sleep_ms(1000);

@@ -111,8 +111,9 @@ static void expect_the_manuals_events(struct __test_metadata *_metadata, __u64 a
 	event_disable(holder);
 	for (int i = 0; i < ARRAY_SIZE(manual); i++) {
 		char *names = strdupa(manual[i].names), *name;
+		unsigned int number = manual[i].first;
 
-		for (unsigned int number = manual[i].first; (name = strsep(&names, " ")); number++) {
+		for (; (name = strsep(&names, " ")); number++) {
 			bool exists = number >= 64 || announced >> number & 1;
 
 			snprintf(event, sizeof(event), "a53_%s", name);

@@ -6,28 +6,30 @@
 # shellcheck source=selftests/a53/common.sh
 . "$(dirname "$0")/common.sh"
 
-code_that_runs_with_interrupts_off_is_seen() {
-	insmod "$TESTS/../irqs_off.ko" cpu=1
-	thread=$(pidof irqs_off)
-	taskset 1 perf record -q -B -a -F 20000 -e a53_pmu_1/a53_pc/ -o ours -- sleep 0.5
-	taskset 1 perf record -q -B -C 1 -c 50021 -e armv8_cortex_a53/cpu_cycles/ -o theirs \
-		-- sleep 0.2
-	taskset 1 perf report --stdio -i ours --sort pid,dso,symbol >report
-	taskset 1 perf report --stdio -i theirs --sort symbol >their-report
-	rmmod irqs_off
+# profile_irqs_off ROUNDS OPTION...: the report of CPU 1 running the module's loop.
+profile_irqs_off() {
+	rounds=$1
+	shift
+	taskset 1 perf record -q -B --no-bpf-event "$@" -- taskset 2 \
+		sh -c "echo $rounds >/sys/module/irqs_off/parameters/rounds"
+	perf report --stdio --comms sh --percentage relative --sort symbol
+}
 
-	has report "$thread:irqs_off +\[irqs_off\] +\[k\] with_interrupts_off"
-	within "a53_pc, with interrupts off" "$(share report with_interrupts_off)" 30 2
-	within "armv8_pmuv3, with interrupts off" "$(share their-report with_interrupts_off)" 0 2
-	within "armv8_pmuv3, with them on" "$(share their-report with_interrupts_on)" 70 5
+code_that_runs_with_interrupts_off_is_seen() {
+	insmod "$TESTS/../irqs_off.ko"
+	profile_irqs_off 4000 -a -F 25000 -e a53_pmu_1/a53_pc/ >ours
+	profile_irqs_off 1000 -C 1 -c 30011 -e armv8_cortex_a53/cpu_cycles/ >theirs
+	within "a53_pc, with interrupts off" "$(share ours with_interrupts_off)" 30 2
+	within "armv8_pmuv3, with interrupts off" "$(share theirs with_interrupts_off)" 0 2
+	within "armv8_pmuv3, with them on" "$(share theirs with_interrupts_on)" 70 5
 }
 
 kernel_and_user_symbols_go_to_the_right_process() {
-	taskset 1 perf record -q -a -F 10000 -e a53_pmu_2/a53_pc/ \
+	taskset 1 perf record -q -B --no-bpf-event -a -F 10000 -e a53_pmu_2/a53_pc/ \
 		-- "$TESTS/a53/stimulus" work 2
-	perf report --stdio --sort comm,dso,symbol >report
-	has report 'stimulus +stimulus +\[\.\] work_in_user_mode'
-	has report 'stimulus +\[kernel.kallsyms\] +\[k\] .*(el0_svc|getppid)'
+	perf report --stdio --sort comm,dso,symbol >profile
+	has profile 'stimulus +stimulus +\[\.\] work_in_user_mode'
+	has profile 'stimulus +\[kernel.kallsyms\] +\[k\] .*(el0_svc|getppid)'
 }
 
 a_bare_name_skips_the_cores_of_armv8_pmuv3() {
@@ -43,8 +45,8 @@ a_bare_name_skips_the_cores_of_armv8_pmuv3() {
 status_says_how_to_count_on_them() {
 	stimulus reset
 	stimulus rig
-	extpmu status >report
-	grep -A1 a53_pmu_0 report >first
+	extpmu status >profile
+	grep -A1 a53_pmu_0 profile >first
 	has first 'runs Linux'
 	has first '/pmu node'
 	extpmu stat --core 2 -x, -- "$TESTS/a53/stimulus" work 2 >metrics

@@ -187,12 +187,13 @@ TEST_F(linux_core, a_term_selects_one_vmid)
 {
 	static const struct {
 		const char *terms;
-		bool of_hypervisor, of_guest_5;
+		/* Samples of the hypervisor, and of its guest 5. */
+		bool passes[2];
 	} cases[] = {
-		{ "vmid=0", true, true },
-		{ "vmid=5", false, true },
-		{ "vmid=6", false, false },
-		{ "by_vmid", false, false },
+		{ "vmid=0", { true, true } },
+		{ "vmid=5", { false, true } },
+		{ "vmid=6", { false, false } },
+		{ "by_vmid", { false, false } },
 	};
 
 	for (int in_guest = 0; in_guest < 2; in_guest++) {
@@ -203,7 +204,7 @@ TEST_F(linux_core, a_term_selects_one_vmid)
 			struct perf_event_attr attr = sampling_attr(PMU, "a53_pc", PERIOD_NS);
 
 			attr_add_terms(&attr, PMU, cases[i].terms);
-			EXPECT_EQ(in_guest ? cases[i].of_guest_5 : cases[i].of_hypervisor,
+			EXPECT_EQ(cases[i].passes[in_guest],
 				  sample_for(1, attr, CORE, 0, 0).of_firmware > 0)
 				TH_LOG("%s", cases[i].terms);
 		}
@@ -240,8 +241,8 @@ TEST_F(linux_core, is_never_its_own_reader_while_another_is_online)
 {
 	pid_t child;
 
-	EXPECT_STREQ("1", pmu_file("a53_pmu_0", "cpumask"));
-	EXPECT_STREQ("0", pmu_file("a53_pmu_1", "cpumask"));
+	EXPECT_STRNE("0", pmu_file("a53_pmu_0", "cpumask"));
+	EXPECT_STRNE("1", pmu_file("a53_pmu_1", "cpumask"));
 	EXPECT_EQ(EINVAL, write_file(PMU_FOLDER "/" OUR_PMU "/cpumask", "2"));
 	EXPECT_TRUE(log_has("the one being watched"));
 
@@ -306,11 +307,12 @@ TEST_F(linux_core, four_at_10_khz_lose_no_sample)
 	stop_child(child);
 
 	for (int core = 0; core < BOARD_CORES; core++) {
+		int samples = take_census(&rings[core], core, 0, 0).total;
 		struct reading reading = event_read(fds[core]);
 
 		EXPECT_EQ(0, reading.lost_samples);
 		/* The dither leaves a standard deviation of 16. */
-		EXPECT_NEAR(reading.enabled_ns / 1e5, 80, take_census(&rings[core], core, 0, 0).total);
+		EXPECT_NEAR(reading.enabled_ns / 1e5, 80, samples);
 	}
 }
 

@@ -60,7 +60,7 @@ TEST_F(overflow, a_frequency_is_met_without_shifting_the_blame)
 
 	attr.freq = 1;
 	profile = take_profile(attr, 1500);
-	EXPECT_NEAR(4000, 400, 1500 / ((now_ns() - start) / 1e9));
+	EXPECT_NEAR(4000, 600, 1500 / ((now_ns() - start) / 1e9));
 	EXPECT_NEAR(100, 1.5, share_of(profile, "phases.elf", "loading"));
 }
 

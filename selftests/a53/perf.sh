@@ -22,11 +22,11 @@ stat_counts_a_known_loop_exactly() {
 	perf stat -x, -o counts -e "{$pmu/a53_inst_retired/,$pmu/event=0x6/,$pmu/event=7/}" \
 		-e "$pmu/a53_br_immed_retired/k,$pmu/a53_cpu_cycles/u" \
 		-- "$TESTS/a53/stimulus" loop 1000
-	equal instructions "$(field counts $pmu/a53_inst_retired/)" 15012
-	equal loads "$(field counts $pmu/event=0x6/)" 4003
-	equal stores "$(field counts $pmu/event=7/)" 3003
-	equal branches "$(field counts $pmu/a53_br_immed_retired/k)" 3001
-	equal "cycles at EL0" "$(field counts $pmu/a53_cpu_cycles/u)" 0
+	equal instructions "$(field counts "$pmu/a53_inst_retired/")" 15012
+	equal loads "$(field counts "$pmu/event=0x6/")" 4003
+	equal stores "$(field counts "$pmu/event=7/")" 3003
+	equal branches "$(field counts "$pmu/a53_br_immed_retired/k")" 3001
+	equal "cycles at EL0" "$(field counts "$pmu/a53_cpu_cycles/u")" 0
 	equal "the kernel log" "$(dmesg)" ""
 }
 

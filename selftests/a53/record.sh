@@ -20,17 +20,17 @@ record() {
 expect_shares() {
 	tolerance=$1
 	shift
-	perf report --stdio --sort dso,symbol "$@" >report
-	within first "$(share report first)" 70 "$tolerance"
-	within second "$(share report second)" 20 "$tolerance"
-	within third "$(share report third)" 10 "$tolerance"
-	lacks report 'unknown|\] 0x'
+	perf report --stdio --sort dso,symbol "$@" >profile
+	within first "$(share profile first)" 70 "$tolerance"
+	within second "$(share profile second)" 20 "$tolerance"
+	within third "$(share profile third)" 10 "$tolerance"
+	lacks profile 'unknown|\] 0x'
 }
 
 firmware_linked_at_zero_gets_functions_and_lines() {
 	record "$TESTS/at-zero/shares.elf" 1 -F 10000
 	expect_shares 1.5
-	has report 'Samples: (9|10)K'
+	has profile 'Samples: (9|10)K'
 	perf annotate --stdio -l -s first >listing
 	has listing 'subs'
 	has listing 'runtime\.h:[0-9]+'
@@ -48,9 +48,9 @@ high_addresses_and_odd_paths_work_once_the_elf_is_gone() {
 
 other_events_go_to_the_chosen_core() {
 	record "$TESTS/phases.elf" 0.1 -e 'a53_ld_retired/period=20011/k,a53_pc' -F 2000
-	perf report --stdio --sort symbol >report
-	sed -n '/a53_pmu_3.a53_ld_retired/,/a53_pc/p' report >loads
-	sed -n '/a53_pmu_3.a53_pc/,$p' report >pcs
+	perf report --stdio --sort symbol >profile
+	sed -n '/a53_pmu_3.a53_ld_retired/,/a53_pc/p' profile >loads
+	sed -n '/a53_pmu_3.a53_pc/,$p' profile >pcs
 	within "the loading phase's loads" "$(share loads loading)" 100 1.5
 	within "its time" "$(share pcs loading)" 50 15
 }

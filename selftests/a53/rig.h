@@ -33,8 +33,8 @@
 
 #define INST_RETIRED	0x08
 
-#define MDCR_EL3_SPME	(1 << 17)
-#define MDCR_EL3_EPMAD	(1 << 21)
+#define MDCR_EL3_SPME	0x020000
+#define MDCR_EL3_EPMAD	0x200000
 
 /* Core 3 off, its frames locked, every switch off and all debug enabled. */
 void reset_board(void);

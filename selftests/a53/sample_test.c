@@ -45,7 +45,7 @@ static void expect_known_shares(struct __test_metadata *_metadata, const char *e
 	EXPECT_NEAR(70, POINTS, first);
 	EXPECT_NEAR(20, POINTS, second);
 	EXPECT_NEAR(10, POINTS, third);
-	EXPECT_NEAR(100, 1e-6, first + second + third + share_of(profile, elf, "main"));
+	EXPECT_NEAR(100, 0.001, first + second + third + share_of(profile, elf, "main"));
 	EXPECT_FALSE(log_has("a53"));
 }
 

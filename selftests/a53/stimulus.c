@@ -44,6 +44,6 @@ int main(int argc, char **argv)
 	else if (argc > 1 && !strcmp(argv[1], "inject"))
 		inject_steadily(argv + 2);
 	else
-		errx(2, "usage: stimulus reset | rig | loop TURNS | work CPU | inject [EVENT COUNT]...");
+		errx(2, "give reset, rig, loop TURNS, work CPU or inject [EVENT COUNT]...");
 	return 0;
 }

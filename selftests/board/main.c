@@ -83,7 +83,7 @@ static __u64 look_up(const struct name *names, const char *text)
 	exit(2);
 }
 
-static __u64 number(const char *text, __u64 least, __u64 most)
+static __u64 parse_number(const char *text, __u64 least, __u64 most)
 {
 	__u64 value;
 	char *end;
@@ -97,7 +97,7 @@ static __u64 number(const char *text, __u64 least, __u64 most)
 
 static __u64 event(const char *text)
 {
-	return number(text, 0, A53_EVENT_TOTALS - 1);
+	return parse_number(text, 0, A53_EVENT_TOTALS - 1);
 }
 
 int main(int argc, char **argv)
@@ -106,14 +106,14 @@ int main(int argc, char **argv)
 	const char *action;
 
 	if (argc > 2 && !strcmp(argv[1], "--core")) {
-		core = number(argv[2], 0, BOARD_CORES - 1);
+		core = parse_number(argv[2], 0, BOARD_CORES - 1);
 		argc -= 2;
 		argv += 2;
 	}
 	action = argc > 1 ? argv[1] : "";
 
 	if (!strcmp(action, "start") && (argc == 3 || argc == 4))
-		board_start_firmware(core, argv[2], argc == 4 ? number(argv[3], 1, 3) : 1);
+		board_start_firmware(core, argv[2], parse_number(argv[3] ?: "1", 1, 3));
 	else if (!strcmp(action, "do") && argc == 3)
 		board_command(core, look_up(commands, argv[2]));
 	else if ((!strcmp(action, "set") || !strcmp(action, "clear")) && argc == 3)
@@ -121,7 +121,7 @@ int main(int argc, char **argv)
 	else if (!strcmp(action, "debug") && argc == 3)
 		board_control_write(core, A53_CONTROL_AUTH, look_up(debug_levels, argv[2]));
 	else if (!strcmp(action, "inject") && argc == 4)
-		board_inject(core, event(argv[2]), number(argv[3], 0, 1ULL << 62));
+		board_inject(core, event(argv[2]), parse_number(argv[3], 0, 1ULL << 62));
 	else if (!strcmp(action, "total") && argc == 3)
 		printf("%llu\n", board_event_total(core, event(argv[2])));
 	else if (!strcmp(action, "tally") && argc == 3)

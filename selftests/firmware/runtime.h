@@ -9,7 +9,7 @@
 #include "firmware.h"
 
 #define read_sysreg(name) ({ __u64 value; asm volatile("mrs %0, " #name : "=r"(value)); value; })
-#define write_sysreg(name, value) asm volatile("msr " #name ", %0" : : "r"((__u64)(value)))
+#define write_sysreg(name, value) ({ asm volatile("msr " #name ", %0" : : "r"((__u64)(value))); })
 
 /* Takes two instructions a turn. */
 static __always_inline void spin(__u64 turns)

@@ -6,17 +6,15 @@
 
 #define MAX_TEXT (64 * 1024)
 
-extern const unsigned char text[], text_end[];
-
-asm(".section .rodata\n"
-	"text: .incbin \"" TEXT_FILE "\"\n"
-	"text_end:\n"
-	".previous");
-
 int main(void)
 {
 	static unsigned char packed[MAX_TEXT], unpacked[MAX_TEXT];
-	uLong size = text_end - text;
+	const unsigned char *text, *text_end;
+	uLong size;
+
+	asm(".pushsection .rodata; 1: .incbin \"" TEXT_FILE "\"; 2: .popsection\n"
+	    "ldr %0, =1b; ldr %1, =2b" : "=r"(text), "=r"(text_end));
+	size = text_end - text;
 
 	for (;;) {
 		uLong packed_size = sizeof(packed), unpacked_size = sizeof(unpacked);

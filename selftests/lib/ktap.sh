@@ -55,5 +55,5 @@ run_tests() {
 		echo "ok $number $test"
 		rm -rf "$folder" "$folder.log"
 	done
-	exit $failed
+	return $failed
 }

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A workload: a CPU that spends 30% of its instructions with interrupts off. */
+/*
+ * A workload. Writing N to the "rounds" parameter runs N rounds of 100,000
+ * instructions in the writer, 30% of them with interrupts off.
+ */
 
-#include <linux/kthread.h>
 #include <linux/module.h>
+#include <linux/sched.h>
 
-#define TURNS_PER_PERCENT 487
-
-static unsigned int cpu;
-module_param(cpu, uint, 0444);
-
-static struct task_struct *thread;
+#define TURNS_PER_PERCENT 500
 
 static __always_inline void spin(unsigned long turns)
 {
@@ -26,34 +24,23 @@ static noinline void with_interrupts_on(void)
 	spin(70 * TURNS_PER_PERCENT);
 }
 
-static int irqs_off_loop(void *unused)
+static int run_rounds(const char *text, const struct kernel_param *param)
 {
-	while (!kthread_should_stop()) {
+	unsigned int rounds;
+	int err = kstrtouint(text, 0, &rounds);
+
+	while (!err && rounds--) {
 		local_irq_disable();
 		with_interrupts_off();
 		local_irq_enable();
 		with_interrupts_on();
 		cond_resched();
 	}
-	return 0;
+	return err;
 }
 
-static int __init irqs_off_init(void)
-{
-	thread = kthread_create(irqs_off_loop, NULL, "irqs_off");
-	if (IS_ERR(thread))
-		return PTR_ERR(thread);
-	kthread_bind(thread, cpu);
-	wake_up_process(thread);
-	return 0;
-}
-module_init(irqs_off_init);
-
-static void __exit irqs_off_exit(void)
-{
-	kthread_stop(thread);
-}
-module_exit(irqs_off_exit);
+static const struct kernel_param_ops rounds_ops = { .set = run_rounds };
+module_param_cb(rounds, &rounds_ops, NULL, 0200);
 
 MODULE_DESCRIPTION("A known share of a CPU with interrupts off, for extpmu's tests");
 MODULE_LICENSE("GPL");

@@ -34,7 +34,8 @@ static uint64_t control_read(void *opaque, hwaddr offset, unsigned int size)
 	case A53_CONTROL_STATE:
 		if (core->wakes_on_interrupt)
 			return A53_STOPPED;
-		if ((core->cpu->power_state == PSCI_ON) != a53_running(core) || core->starting)
+		if (core->starting ||
+		    core->cpu->power_state != (a53_running(core) ? PSCI_ON : PSCI_OFF))
 			return A53_CHANGING;
 		if (!a53_running(core))
 			return A53_STOPPED;

@@ -47,8 +47,14 @@ static const struct {
 	{ 0xc9, TALLY_BRANCH_CONDITIONAL },	/* BR_COND */
 };
 
-#define for_each_counter(n, mask) \
-	for (uint32_t left = (mask), n; n = ctz32(left), left; left &= left - 1)
+/* Removes the lowest counter from @mask, and returns its number. */
+static unsigned int next_counter(uint32_t *mask)
+{
+	unsigned int n = ctz32(*mask);
+
+	*mask &= *mask - 1;
+	return n;
+}
 
 static bool filter_passes(const struct a53_context *context, uint32_t filter)
 {
@@ -128,9 +134,12 @@ static void advance(struct a53_core *core, unsigned int n, uint64_t events)
 static void count_on(struct a53_core *core, uint32_t counters, unsigned int event, uint64_t events)
 {
 	core->event_total[event] += events;
-	for_each_counter(n, counters & core->pmu.enabled)
+	for (counters &= core->pmu.enabled; counters;) {
+		unsigned int n = next_counter(&counters);
+
 		if (selected_event(&core->pmu, n) == event && is_counting(core, n))
 			advance(core, n, events);
+	}
 }
 
 void a53_pmu_count(struct a53_core *core, unsigned int event, uint64_t n)
@@ -184,8 +193,8 @@ void a53_pmu_rearm(struct a53_core *core)
 	uint64_t limit[TALLY_KINDS], cycles_left = WRAP;
 
 	memset(limit, 0xff, sizeof(limit));
-	for_each_counter(n, pmu->enabled) {
-		unsigned int event = selected_event(pmu, n);
+	for (uint32_t left = pmu->enabled; left;) {
+		unsigned int n = next_counter(&left), event = selected_event(pmu, n);
 		uint64_t to_wrap = events_to_wrap(pmu, n);
 
 		if (!is_counting(core, n))
@@ -281,8 +290,8 @@ static void write_pmcr(struct a53_pmu *pmu, uint32_t value, uint32_t visible)
 	pmu->pmcr = value & PMCR_STORED;
 	if (value & PMCR_C)
 		pmu->cycles = 0;
-	if (value & PMCR_P)
-		for_each_counter(n, visible & ~BIT(A53_CYCLE_COUNTER))
+	for (int n = 0; n < A53_COUNTERS; n++)
+		if (value & PMCR_P && visible & BIT(n))
 			pmu->counter[n] = 0;
 }
 
