@@ -333,7 +333,8 @@ void a53_counter_read(struct perf_event *event)
 	struct a53_counters *counters = &a53->counters;
 
 	raw_spin_lock(&a53->lock);
-	if ((counters->group_checked && !a53->state) || a53_counters_reachable(a53))
+	if ((counters->group_checked && !a53->state && !counters->stale) ||
+	    a53_counters_reachable(a53))
 		a53_counter_collect(a53, event->hw.idx);
 	counters->group_checked = counters->reading_group;
 	raw_spin_unlock(&a53->lock);

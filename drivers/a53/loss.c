@@ -91,6 +91,8 @@ static void log_losses(struct irq_work *work)
 		if (obstacle == A53_RESTARTED)
 			pr_warn("%s: %s; up to %llu ns went uncounted (see a53_lost_time)\n",
 				a53->ext.pmu.name, obstacles[obstacle].explanation, ns);
+		else if (a53_is_down(obstacle))
+			pr_info("%s: %s\n", a53->ext.pmu.name, obstacles[obstacle].explanation);
 		else
 			pr_warn("%s: %s\n", a53->ext.pmu.name, obstacles[obstacle].explanation);
 	}

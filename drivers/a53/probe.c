@@ -89,10 +89,9 @@ static int map_frames(struct platform_device *pdev, struct a53_pmu *a53)
 	if (!a53->debug_frame)
 		return -ENOMEM;
 
-	/* A warning, so that it reaches the console of a machine that is about to hang. */
-	dev_warn(dev,
-		 "reading the CoreSight frames at %pa and %pa; if the system stops here, boot with module_blacklist=%s\n",
-		 &pmu->start, &debug->start, KBUILD_MODNAME);
+	dev_notice(dev,
+		   "reading the CoreSight frames at %pa and %pa; if the system stops here, boot with module_blacklist=%s\n",
+		   &pmu->start, &debug->start, KBUILD_MODNAME);
 	return 0;
 }
 

@@ -7,7 +7,7 @@
 . "$(dirname "$0")/common.sh"
 
 the_kernel_log_is_clean_after_loading() {
-	dmesg -r | grep -E '^<[0-4]>' | grep -vE 'taint|reading the CoreSight frames' |
+	dmesg -r | grep -E '^<[0-4]>' | grep -v taint |
 		grep -iE 'extpmu|a53|pmu' >complaints || true
 	[ ! -s complaints ] || fail "$(cat complaints)"
 	dmesg | grep fef30000 | head -n 1 >first
@@ -45,10 +45,10 @@ stat_takes_bare_names_and_intervals() {
 a_sampled_group_gives_a_time_line_of_counts() {
 	stimulus reset
 	start=$(cut -d' ' -f1 /proc/uptime)
-	perf record -q -a -k CLOCK_MONOTONIC -F 200 --synth=no -B \
-		-e '{a53_pmu_3/a53_pc/,a53_pmu_3/a53_exc_irq/}:S' \
+	perf record -q -a -k CLOCK_MONOTONIC -F 200 --sample-cpu --synth=no -B \
+		-e '{a53_pc,a53_exc_irq}:S' \
 		-- sh -c "$RUN_FOR" "$TESTS/control.elf" 0.5
-	perf script -F time,event,period >line
+	perf script -C 3 -F time,event,period >line
 	# Each sample's count is that of the milliseconds since the one before.
 	awk '/exc_irq/ { if (last && ++n > 1) { off = $2 - 1000 * ($1 - last);
 		if (off * off > 1.1) wrong++ } last = $1 + 0 } END { print n, wrong + 0 }' line >result
