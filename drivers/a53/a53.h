@@ -91,8 +91,15 @@ struct a53_pc {
 	bool in_linux;
 };
 
+/* What a CONTEXTIDR value means in one PID namespace. */
+struct a53_task {
+	struct pid_namespace *ns;
+	u32 contextidr, pid, tid;
+};
+
 struct a53_pc_history {
 	struct a53_pc last;
+	struct a53_task task;
 	/* The samples since the latch was last seen to work, and when that was. */
 	unsigned int unproven;
 	u64 proven_ns;
@@ -253,7 +260,8 @@ void a53_overflow_resume(struct a53_pmu *a53);
 enum a53_obstacle a53_read_pc(struct a53_pmu *a53, struct a53_pc *pc, u64 now);
 enum a53_obstacle a53_try_sampling(struct a53_pmu *a53);
 bool a53_pc_is_excluded(struct perf_event *event, const struct a53_pc *pc);
-void a53_output_pc(struct perf_event *event, const struct a53_pc *pc, u64 period);
+void a53_describe_pc(struct perf_event *event, const struct a53_pc *pc,
+		     struct extpmu_sample *sample);
 
 /* sampler.c */
 extern const struct extpmu_event_ops a53_pc_ops, a53_busy_time_ops;

@@ -82,7 +82,7 @@ void a53_overflow_resume(struct a53_pmu *a53)
 
 struct due_sample {
 	struct perf_event *event;
-	u64 period;
+	struct extpmu_sample sample;
 };
 
 /* Return: how many samples are due, with their details in @due. */
@@ -105,7 +105,8 @@ static int reload_overflowed(struct a53_pmu *a53, struct due_sample *due, u64 no
 		if (period_has_ended(event)) {
 			u64 missed;
 
-			due[count++] = (struct due_sample) { event, event->hw.last_period };
+			due[count].event = event;
+			due[count++].sample.period = event->hw.last_period;
 			missed = begin_next_period(event, now);
 			if (missed) {
 				extpmu_lose_samples(event, missed);
@@ -141,13 +142,15 @@ static irqreturn_t handle_overflow(int irq, void *data)
 		if (obstacle || READ_ONCE(due[i].event->oncpu) != smp_processor_id()) {
 			extpmu_lose_samples(due[i].event, 1);
 			due[i].event = NULL;
+		} else {
+			a53_describe_pc(due[i].event, &pc, &due[i].sample);
 		}
 	}
 	raw_spin_unlock(&a53->lock);
 
 	for (i = 0; i < count; i++)
 		if (due[i].event)
-			a53_output_pc(due[i].event, &pc, due[i].period);
+			extpmu_output_sample(due[i].event, &due[i].sample);
 
 	if (atomic64_add_return(ktime_get_ns() - start, &a53->overflow.handler_ns) >
 	    HANDLER_BUDGET_NS || !reachable)

@@ -121,6 +121,8 @@ enum a53_obstacle a53_try_sampling(struct a53_pmu *a53)
 		obstacle = a53_check(a53);
 		if (a53_debug_safe(obstacle))
 			obstacle = a53_read_pc(a53, &pc, ktime_get_ns());
+		/* A new event's namespace may lie where a dead one did. */
+		a53->pc_history.task.ns = NULL;
 		raw_spin_unlock_irq(&a53->lock);
 
 		if (!obstacle || a53_will_pass(obstacle))
@@ -155,43 +157,51 @@ bool a53_pc_is_excluded(struct perf_event *event, const struct a53_pc *pc)
 	return attr->exclude_user || (!pc->in_linux && attr->exclude_kernel);
 }
 
-static void find_task(struct perf_event *event, u32 contextidr, struct extpmu_sample *sample)
+static noinline void find_task(struct a53_task *found, u32 contextidr, struct pid_namespace *ns)
 {
 	struct task_struct *task;
 	struct pid *pid;
 
-	/* The idle task has no struct pid. */
-	sample->pid = IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) && !contextidr ? 0 : UNKNOWN_TASK;
-	sample->tid = sample->pid;
-	if (!contextidr)
+	*found = (struct a53_task) { ns, contextidr, UNKNOWN_TASK, UNKNOWN_TASK };
+	if (!IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR))
 		return;
+	/* The idle task has no struct pid. */
+	if (!contextidr) {
+		found->pid = 0;
+		found->tid = 0;
+		return;
+	}
 
 	rcu_read_lock();
 	pid = find_pid_ns(contextidr, &init_pid_ns);
 	task = pid_task(pid, PIDTYPE_PID);
 	if (task) {
 		/* A task outside the namespace would get 0, and pass for the idle task. */
-		sample->pid = task_tgid_nr_ns(task, event->ns) ?: UNKNOWN_TASK;
-		sample->tid = pid_nr_ns(pid, event->ns) ?: UNKNOWN_TASK;
+		found->pid = task_tgid_nr_ns(task, ns) ?: UNKNOWN_TASK;
+		found->tid = pid_nr_ns(pid, ns) ?: UNKNOWN_TASK;
 	}
 	rcu_read_unlock();
 }
 
-/* Call it without the lock, as extpmu_output_sample() needs. */
-void a53_output_pc(struct perf_event *event, const struct a53_pc *pc, u64 period)
+/* Fills in all but the period. Call it with the lock held. */
+void a53_describe_pc(struct perf_event *event, const struct a53_pc *pc,
+		     struct extpmu_sample *sample)
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
-	struct extpmu_sample sample = {
-		.ip = (u64)pc->high << 32 | pc->low,
-		.period = period,
-		.cpu = a53->linux_core.cpu < 0 ? a53->core : a53->linux_core.cpu,
-		/* perf finds symbols at any other address only in a user process's maps. */
-		.kernel = in_linux_kernel(pc),
-		.pid = EXTPMU_A53_FIRMWARE_PID(a53->core),
-		.tid = EXTPMU_A53_FIRMWARE_PID(a53->core),
-	};
+	struct a53_task *task = &a53->pc_history.task;
 
-	if (pc->in_linux)
-		find_task(event, pc->contextidr, &sample);
-	extpmu_output_sample(event, &sample);
+	sample->ip = (u64)pc->high << 32 | pc->low;
+	sample->cpu = a53->linux_core.cpu < 0 ? a53->core : a53->linux_core.cpu;
+	/* perf finds symbols at any other address only in a user process's maps. */
+	sample->kernel = in_linux_kernel(pc);
+
+	if (!pc->in_linux) {
+		sample->pid = EXTPMU_A53_FIRMWARE_PID(a53->core);
+		sample->tid = sample->pid;
+		return;
+	}
+	if (task->contextidr != pc->contextidr || task->ns != event->ns)
+		find_task(task, pc->contextidr, event->ns);
+	sample->pid = task->pid;
+	sample->tid = task->tid;
 }

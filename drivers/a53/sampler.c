@@ -32,7 +32,10 @@ static void start_timer(struct perf_event *event, u64 period)
 	hrtimer_start(&event->hw.hrtimer, period, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-/* Keeps the rate, but rests for about as long as this tick took, to spare the owner. */
+/*
+ * Keeps the rate. A short interval must also leave the owner a rest about as
+ * long as this tick took.
+ */
 static void forward_timer(struct hrtimer *timer, u64 interval)
 {
 	u64 due = hrtimer_get_expires(timer), now = ktime_get_ns();
@@ -54,9 +57,11 @@ static void pc_read(struct perf_event *event)
 static enum hrtimer_restart pc_tick(struct hrtimer *timer)
 {
 	struct perf_event *event = container_of(timer, struct perf_event, hw.hrtimer);
-	u64 due = hrtimer_get_expires(timer), period = event->hw.sample_period, interval;
+	struct extpmu_sample sample = { .period = event->hw.sample_period };
+	u64 due = hrtimer_get_expires(timer), interval;
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	enum a53_obstacle obstacle;
+	bool wanted = false;
 	struct a53_pc pc;
 
 	raw_spin_lock(&a53->lock);
@@ -64,20 +69,23 @@ static enum hrtimer_restart pc_tick(struct hrtimer *timer)
 	if (likely(a53_debug_safe(obstacle)))
 		obstacle = a53_read_pc(a53, &pc, due);
 
-	interval = dither(a53, period);
-	if (a53_is_down(obstacle)) {
+	if (likely(!obstacle)) {
+		wanted = !a53_pc_is_excluded(event, &pc);
+		a53_describe_pc(event, &pc, &sample);
+	} else if (a53_is_down(obstacle)) {
 		a53_report(a53, obstacle);
-	} else if (obstacle) {
+	} else {
 		a53_lose_time(a53, obstacle, due - local64_read(&event->hw.period_left), due);
 		extpmu_lose_samples(event, 1);
 	}
+	interval = dither(a53, sample.period);
 	raw_spin_unlock(&a53->lock);
 
-	if (!obstacle && !a53_pc_is_excluded(event, &pc)) {
+	if (wanted) {
 		/* perf brings the rest of the group up to date, but not its leader. */
 		if (event->attr.sample_type & PERF_SAMPLE_READ)
 			pc_read(event);
-		a53_output_pc(event, &pc, period);
+		extpmu_output_sample(event, &sample);
 	}
 	if (event->hw.state & PERF_HES_STOPPED)
 		return HRTIMER_NORESTART;
