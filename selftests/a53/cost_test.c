@@ -152,6 +152,8 @@ static struct cost cost_per_sample(const char *pmu, const char *event, int core,
 		struct cost before;
 
 		run_on_cpu(worker == NO_WORK ? READER : worker);
+		/* Lets the kernel finish freeing the last run's buffer. */
+		sleep_ms(200);
 		event_enable(fd);
 		before = tallies(core);
 		if (worker == NO_WORK)

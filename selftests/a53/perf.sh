@@ -45,7 +45,7 @@ stat_takes_bare_names_and_intervals() {
 a_sampled_group_gives_a_time_line_of_counts() {
 	stimulus reset
 	start=$(cut -d' ' -f1 /proc/uptime)
-	perf record -q -a -k CLOCK_MONOTONIC -F 200 --sample-cpu --synth=no -B \
+	perf record -q -a -k CLOCK_MONOTONIC -F 200 --no-inherit --sample-cpu --synth=no -B \
 		-e '{a53_pc,a53_exc_irq}:S' \
 		-- sh -c "$RUN_FOR" "$TESTS/control.elf" 0.5
 	perf script -C 3 -F time,event,period >line
