@@ -12,6 +12,6 @@ subdir-ccflags-y := -I$(src)/include -include $(src)/include/extpmu/compat.h $(e
 # Each folder's own Kbuild decides whether its module fits this kernel.
 ifeq ($(CONFIG_PERF_EVENTS),y)
 obj-m += $(patsubst $(src)/%Kbuild,%,$(wildcard $(src)/drivers/*/Kbuild))
-else
+else ifdef CONFIG_CC_VERSION_TEXT
 $(warning extpmu: building nothing, because this kernel lacks CONFIG_PERF_EVENTS)
 endif

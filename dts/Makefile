@@ -6,8 +6,10 @@ OVERLAYS := $(patsubst %.dtso,%.dtbo,$(wildcard *.dtso))
 
 all: $(OVERLAYS)
 
+# An overlay cannot see the cell sizes of the root that it adds a node to.
 %.dtbo: %.dtso $(wildcard *.dtsi)
-	dtc -@ -I dts -O dtb -o $@ $<
+	dtc -@ -Wno-ranges_format -Wno-avoid_default_addr_size -Wno-unique_unit_address \
+		-Wno-avoid_unnecessary_addr_size -I dts -O dtb -o $@ $<
 
 clean:
 	$(RM) $(OVERLAYS)

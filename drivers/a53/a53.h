@@ -6,7 +6,6 @@
 #include <linux/io.h>
 #include <linux/irq_work.h>
 #include <linux/pm_qos.h>
-#include <linux/prandom.h>
 #include <linux/spinlock.h>
 
 #include <extpmu/pmu.h>
@@ -135,8 +134,9 @@ struct a53_pmu {
 	struct a53_counters counters;
 	struct a53_overflow overflow;
 	struct a53_loss loss;
+	struct a53_pc pc;
 	struct a53_pc_history pc_history;
-	struct rnd_state dither;
+	u64 dither;
 };
 
 static inline struct a53_pmu *to_a53(struct pmu *pmu)
@@ -257,11 +257,9 @@ void a53_overflow_poll(struct a53_pmu *a53);
 void a53_overflow_resume(struct a53_pmu *a53);
 
 /* pc.c */
-enum a53_obstacle a53_read_pc(struct a53_pmu *a53, struct a53_pc *pc, u64 now);
+enum a53_obstacle a53_read_pc(struct a53_pmu *a53, u64 now);
 enum a53_obstacle a53_try_sampling(struct a53_pmu *a53);
-bool a53_pc_is_excluded(struct perf_event *event, const struct a53_pc *pc);
-void a53_describe_pc(struct perf_event *event, const struct a53_pc *pc,
-		     struct extpmu_sample *sample);
+bool a53_describe_pc(struct perf_event *event, struct extpmu_sample *sample);
 
 /* sampler.c */
 extern const struct extpmu_event_ops a53_pc_ops, a53_busy_time_ops;

@@ -123,7 +123,6 @@ static irqreturn_t handle_overflow(int irq, void *data)
 	struct due_sample due[HWEIGHT32(A53_ALL_COUNTERS)];
 	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
 	struct a53_pmu *a53 = data;
-	struct a53_pc pc;
 	u64 start = ktime_get_ns();
 	int i, count = 0;
 	bool reachable;
@@ -132,7 +131,7 @@ static irqreturn_t handle_overflow(int irq, void *data)
 	reachable = a53_counters_reachable(a53);
 	if (reachable) {
 		/* The PC first: every moment adds to the skid. */
-		obstacle = a53_read_pc(a53, &pc, start);
+		obstacle = a53_read_pc(a53, start);
 		count = reload_overflowed(a53, due, start);
 		if (count && obstacle)
 			a53_report(a53, obstacle);
@@ -143,7 +142,8 @@ static irqreturn_t handle_overflow(int irq, void *data)
 			extpmu_lose_samples(due[i].event, 1);
 			due[i].event = NULL;
 		} else {
-			a53_describe_pc(due[i].event, &pc, &due[i].sample);
+			/* The counter did the filtering, before any skid. */
+			a53_describe_pc(due[i].event, &due[i].sample);
 		}
 	}
 	raw_spin_unlock(&a53->lock);

@@ -59,7 +59,7 @@ static void read_high_word(struct a53_pmu *a53, struct a53_pc *pc)
  *
  * Return: whether the lock has to be read
  */
-static bool finish_reading(struct a53_pmu *a53, struct a53_pc *pc)
+static __always_inline bool finish_reading(struct a53_pmu *a53, struct a53_pc *pc)
 {
 	struct a53_pc_history *history = &a53->pc_history;
 	const struct a53_pc *last = &history->last;
@@ -80,23 +80,30 @@ static bool finish_reading(struct a53_pmu *a53, struct a53_pc *pc)
 	return ++history->unproven > MAX_UNPROVEN_SAMPLES;
 }
 
-/* The debug frame must be safe. */
-enum a53_obstacle a53_read_pc(struct a53_pmu *a53, struct a53_pc *pc, u64 now)
+static noinline bool unlock_and_reread(struct a53_pmu *a53, struct a53_pc *pc, u64 now)
+{
+	if (a53->pc_history.unproven)
+		a53_lose_time(a53, A53_RELOCKED, a53->pc_history.proven_ns, now);
+	a53_debug_write(a53, CS_LAR, CS_LAR_KEY);
+	if (!read_low_word(a53, pc))
+		return false;
+	read_high_word(a53, pc);
+	return true;
+}
+
+/* Puts a sample in @a53->pc. The debug frame must be safe. */
+enum a53_obstacle a53_read_pc(struct a53_pmu *a53, u64 now)
 {
 	struct a53_pc_history *history = &a53->pc_history;
+	struct a53_pc *pc = &a53->pc;
 
 	if (!read_low_word(a53, pc))
 		return why_no_sample(a53);
 
 	if (finish_reading(a53, pc)) {
-		if (unlikely(a53_debug_read(a53, CS_LSR) & CS_LSR_LOCKED)) {
-			if (history->unproven)
-				a53_lose_time(a53, A53_RELOCKED, history->proven_ns, now);
-			a53_debug_write(a53, CS_LAR, CS_LAR_KEY);
-			if (!read_low_word(a53, pc))
-				return why_no_sample(a53);
-			read_high_word(a53, pc);
-		}
+		if (unlikely(a53_debug_read(a53, CS_LSR) & CS_LSR_LOCKED) &&
+		    !unlock_and_reread(a53, pc, now))
+			return why_no_sample(a53);
 		history->unproven = 0;
 	}
 
@@ -113,14 +120,13 @@ enum a53_obstacle a53_read_pc(struct a53_pmu *a53, struct a53_pc *pc, u64 now)
 enum a53_obstacle a53_try_sampling(struct a53_pmu *a53)
 {
 	enum a53_obstacle obstacle, verdict = A53_NO_OBSTACLE;
-	struct a53_pc pc;
 	unsigned int round, pause_us;
 
 	for (round = 0; round < TRIAL_ROUNDS; round++) {
 		raw_spin_lock_irq(&a53->lock);
 		obstacle = a53_check(a53);
 		if (a53_debug_safe(obstacle))
-			obstacle = a53_read_pc(a53, &pc, ktime_get_ns());
+			obstacle = a53_read_pc(a53, ktime_get_ns());
 		/* A new event's namespace may lie where a dead one did. */
 		a53->pc_history.task.ns = NULL;
 		raw_spin_unlock_irq(&a53->lock);
@@ -141,7 +147,7 @@ static bool in_linux_kernel(const struct a53_pc *pc)
 	return pc->in_linux && (s32)pc->high < 0;
 }
 
-bool a53_pc_is_excluded(struct perf_event *event, const struct a53_pc *pc)
+static bool is_excluded(struct perf_event *event, const struct a53_pc *pc)
 {
 	struct perf_event_attr *attr = &event->attr;
 
@@ -183,25 +189,30 @@ static noinline void find_task(struct a53_task *found, u32 contextidr, struct pi
 	rcu_read_unlock();
 }
 
-/* Fills in all but the period. Call it with the lock held. */
-void a53_describe_pc(struct perf_event *event, const struct a53_pc *pc,
-		     struct extpmu_sample *sample)
+/*
+ * Fills in all but the period from @a53->pc, under the lock that it was read under.
+ *
+ * Return: whether the event's filters let that PC pass
+ */
+bool a53_describe_pc(struct perf_event *event, struct extpmu_sample *sample)
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	struct a53_task *task = &a53->pc_history.task;
+	const struct a53_pc *pc = &a53->pc;
 
 	sample->ip = (u64)pc->high << 32 | pc->low;
 	sample->cpu = a53->linux_core.cpu < 0 ? a53->core : a53->linux_core.cpu;
 	/* perf finds symbols at any other address only in a user process's maps. */
 	sample->kernel = in_linux_kernel(pc);
 
-	if (!pc->in_linux) {
+	if (pc->in_linux) {
+		if (task->contextidr != pc->contextidr || task->ns != event->ns)
+			find_task(task, pc->contextidr, event->ns);
+		sample->pid = task->pid;
+		sample->tid = task->tid;
+	} else {
 		sample->pid = EXTPMU_A53_FIRMWARE_PID(a53->core);
 		sample->tid = sample->pid;
-		return;
 	}
-	if (task->contextidr != pc->contextidr || task->ns != event->ns)
-		find_task(task, pc->contextidr, event->ns);
-	sample->pid = task->pid;
-	sample->tid = task->tid;
+	return !is_excluded(event, pc);
 }

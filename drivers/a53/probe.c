@@ -146,7 +146,7 @@ static int a53_probe(struct platform_device *pdev)
 	platform_set_drvdata(pdev, a53);
 	mutex_init(&a53->users_lock);
 	raw_spin_lock_init(&a53->lock);
-	prandom_seed_state(&a53->dither, get_random_u64());
+	a53->dither = get_random_u64();
 	a53_counters_init(a53);
 	a53_loss_init(a53);
 

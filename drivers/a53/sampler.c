@@ -17,7 +17,9 @@
 static u64 dither(struct a53_pmu *a53, u64 period)
 {
 	period = min_t(u64, period, KTIME_MAX / 2);
-	return period / 2 + mul_u64_u32_shr(period, prandom_u32_state(&a53->dither), 32);
+	/* Knuth's MMIX generator. prandom would be 2% of the cost of a sample. */
+	a53->dither = a53->dither * 6364136223846793005ULL + 1442695040888963407ULL;
+	return period / 2 + mul_u64_u32_shr(period, upper_32_bits(a53->dither), 32);
 }
 
 static void start_timer(struct perf_event *event, u64 period)
@@ -62,16 +64,14 @@ static enum hrtimer_restart pc_tick(struct hrtimer *timer)
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	enum a53_obstacle obstacle;
 	bool wanted = false;
-	struct a53_pc pc;
 
 	raw_spin_lock(&a53->lock);
 	obstacle = a53_check(a53);
 	if (likely(a53_debug_safe(obstacle)))
-		obstacle = a53_read_pc(a53, &pc, due);
+		obstacle = a53_read_pc(a53, due);
 
 	if (likely(!obstacle)) {
-		wanted = !a53_pc_is_excluded(event, &pc);
-		a53_describe_pc(event, &pc, &sample);
+		wanted = a53_describe_pc(event, &sample);
 	} else if (a53_is_down(obstacle)) {
 		a53_report(a53, obstacle);
 	} else {

@@ -2,6 +2,7 @@
 /* Samples that describe something other than the interrupted task. */
 
 #include <linux/export.h>
+#include <linux/percpu.h>
 #include <linux/ptrace.h>
 #include <linux/smp.h>
 
@@ -58,11 +59,14 @@ void extpmu_lose_samples(struct perf_event *event, u64 samples)
 }
 EXPORT_SYMBOL_GPL(extpmu_lose_samples);
 
+/* Zero but for the PC and the mode, and kept because zeroing them takes long. */
+static DEFINE_PER_CPU(struct pt_regs, sample_regs);
+
 /* perf takes a sample's mode from its registers. Zeroed ones mean user mode. */
-static void set_kernel_mode(struct pt_regs *regs)
+static void set_mode(struct pt_regs *regs, bool kernel)
 {
 #ifdef CONFIG_ARM64
-	regs->pstate = PSR_MODE_EL1h;
+	regs->pstate = kernel ? PSR_MODE_EL1h : PSR_MODE_EL0t;
 #endif
 }
 
@@ -80,17 +84,17 @@ static void set_kernel_mode(struct pt_regs *regs)
  */
 void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *sample)
 {
+	struct pt_regs *regs = this_cpu_ptr(&sample_regs);
+	perf_overflow_handler_t handler;
 	struct perf_sample_data data;
-	struct pt_regs regs = {};
 
 	if (READ_ONCE(event->oncpu) != smp_processor_id()) {
 		extpmu_lose_samples(event, 1);
 		return;
 	}
 
-	instruction_pointer_set(&regs, sample->ip);
-	if (sample->kernel)
-		set_kernel_mode(&regs);
+	instruction_pointer_set(regs, sample->ip);
+	set_mode(regs, sample->kernel);
 
 	perf_sample_data_init(&data, 0, sample->period);
 	data.tid_entry.pid = sample->pid;
@@ -98,6 +102,7 @@ void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *
 	data.cpu_entry.cpu = sample->cpu;
 	data.cpu_entry.reserved = 0;
 	data.sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_CPU;
-	READ_ONCE(event->overflow_handler)(event, &data, &regs);
+	handler = READ_ONCE(event->overflow_handler);
+	handler(event, &data, regs);
 }
 EXPORT_SYMBOL_GPL(extpmu_output_sample);

@@ -4,6 +4,7 @@
  * Needs -icount. Documentation/performance.rst has the method.
  */
 
+#include <math.h>
 #include <sys/mount.h>
 
 #include <kselftest_harness.h>
@@ -134,42 +135,52 @@ TEST_F(cost, of_reading_a_group_of_seven_and_of_polling_it)
 	EXPECT_TRUE(group.accesses >= 7 && group.accesses <= 10);
 }
 
-#define NO_WORK (-1)
+#define NO_WORK		(-1)
+#define WINDOWS		12
 
-/*
- * Samples at two rates while @worker runs a fixed loop, or for a fixed time.
- * Whatever the faster run adds is the cost of its extra samples.
- */
+/* A fixed loop on this CPU, or a fixed time. */
+static struct cost cost_of_window(int core, int worker)
+{
+	struct cost before = tallies(core);
+
+	if (worker == NO_WORK)
+		sleep_ms(20);
+	else
+		spin(6000000);
+	return difference(tallies(core), before, 1);
+}
+
+static struct cost least_of(struct cost a, struct cost b)
+{
+	return (struct cost) {
+		fmin(a.reader, b.reader), fmin(a.watched, b.watched),
+		fmin(a.interrupts, b.interrupts), fmin(a.accesses, b.accesses),
+	};
+}
+
+/* What sampling adds to the quietest window without it, in its own quietest. */
 static struct cost cost_per_sample(const char *pmu, const char *event, int core, int worker)
 {
-	static const __u64 periods[] = { 400000, 50000 };
-	struct cost cost[2];
-	int samples[2] = {};
+	int fd = event_open_on(sampling_attr(pmu, event, 40000), -1, core, -1);
+	struct cost quiet = { 1e99, 1e99, 1e99, 1e99 }, least = quiet;
+	struct ring ring = ring_map(fd);
 
-	for (int run = 0; run < 2; run++) {
-		int fd = event_open_on(sampling_attr(pmu, event, periods[run]), -1, core, -1);
-		struct ring ring = ring_map(fd);
-		struct cost before;
+	run_on_cpu(worker == NO_WORK ? READER : worker);
+	for (int window = 0; window < WINDOWS; window++)
+		quiet = least_of(quiet, cost_of_window(core, worker));
 
-		run_on_cpu(worker == NO_WORK ? READER : worker);
-		/* Lets the kernel finish freeing the last run's buffer. */
-		sleep_ms(200);
-		event_enable(fd);
-		before = tallies(core);
-		if (worker == NO_WORK)
-			sleep_ms(1000);
-		else
-			spin(50000000);
-		cost[run] = difference(tallies(core), before, 1);
-		event_disable(fd);
-		run_on_cpu(READER);
+	event_enable(fd);
+	for (int window = 0; window < WINDOWS; window++) {
+		__u64 head = __atomic_load_n(&ring.page->data_head, __ATOMIC_ACQUIRE);
+		struct cost cost = cost_of_window(core, worker);
 
-		while (ring_next(&ring))
-			samples[run]++;
-		ring_unmap(&ring);
-		close(fd);
+		head = __atomic_load_n(&ring.page->data_head, __ATOMIC_ACQUIRE) - head;
+		least = least_of(least, difference(cost, quiet, head / sizeof(struct sample)));
 	}
-	return difference(cost[1], cost[0], samples[1] - samples[0]);
+	ring_unmap(&ring);
+	close(fd);
+	run_on_cpu(READER);
+	return least;
 }
 
 TEST_F(cost, of_a_sample)
@@ -186,9 +197,8 @@ TEST_F(cost, of_a_sample)
 	TH_LOG("with both busy: %.0f instructions on CPU 0, %.2f bus accesses",
 	       both_busy.reader, both_busy.accesses);
 
-	/* Rounded, since even an idle core has timers of its own. */
-	EXPECT_TRUE(both_idle.interrupts < 0.005 && both_idle.watched < 5);
-	EXPECT_TRUE(both_idle.accesses < 5.005 && both_busy.accesses < 5.005);
+	EXPECT_TRUE(both_idle.interrupts == 0 && both_idle.watched == 0);
+	EXPECT_TRUE(both_idle.accesses <= 5 && both_busy.accesses <= 5);
 	EXPECT_TRUE(both_busy.reader <= theirs.reader + theirs.watched);
 }
 
