@@ -72,7 +72,7 @@ static void set_mode(struct pt_regs *regs, bool kernel)
 
 /**
  * extpmu_output_sample() - write one sample
- * @event: a started sampling event
+ * @event: a sampling event, which may be waiting for its next turn
  * @sample: what to say
  *
  * perf_event_overflow() is not exported, so this calls the handler behind it.
@@ -80,7 +80,8 @@ static void set_mode(struct pt_regs *regs, bool kernel)
  * bound its own rate. A sample can read the event's group, so hold no lock
  * that reading takes.
  *
- * Context: interrupts off. The sample is lost unless on the event's CPU.
+ * Context: interrupts off. The sample is lost unless the event is enabled and
+ * this is its CPU.
  */
 void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *sample)
 {
@@ -88,7 +89,8 @@ void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *
 	perf_overflow_handler_t handler;
 	struct perf_sample_data data;
 
-	if (READ_ONCE(event->oncpu) != smp_processor_id()) {
+	if (READ_ONCE(event->cpu) != smp_processor_id() ||
+	    READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE) {
 		extpmu_lose_samples(event, 1);
 		return;
 	}
