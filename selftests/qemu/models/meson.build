@@ -10,5 +10,10 @@ specific_ss.add(when: 'CONFIG_XLNX_ZYNQMP_ARM', if_true: files(
   'a53-psci.c',
   'a53-sysregs.c',
   'a64-tally.c',
+  'mvp-alu.c',
+  'mvp-device.c',
+  'mvp-sequencer.c',
+  'mvp-streams.c',
+  'mvp-timing.c',
   'zcu102.c',
 ))

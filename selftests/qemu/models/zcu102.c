@@ -4,8 +4,10 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "hw/arm/xlnx-zynqmp.h"
+#include "hw/qdev-properties.h"
 #include "a53.h"
 #include "arm-hooks.h"
+#include "mvp-control.h"
 
 #define DEBUG_FRAME(core)	(0xfec10000 + (core) * 0x100000)
 #define PMU_FRAME(core)		(0xfec30000 + (core) * 0x100000)
@@ -14,6 +16,8 @@
 /* The guest's link to the host, where programmable logic would be. */
 #define VIRTIO_BASE	0xa0010000
 #define VIRTIO_SPI	89
+
+#define MVP_SPI(n)	(90 + (n))
 
 static void add_core(XlnxZynqMPState *soc, unsigned int n)
 {
@@ -31,12 +35,25 @@ static void add_core(XlnxZynqMPState *soc, unsigned int n)
 	sysbus_connect_irq(gic, soc->gic.num_cpu + n, qdev_get_gpio_in(dev, ARM_CPU_FIQ));
 }
 
+static void add_mvp(XlnxZynqMPState *soc, unsigned int n)
+{
+	SysBusDevice *mvp = SYS_BUS_DEVICE(qdev_new(TYPE_MVP));
+
+	qdev_prop_set_uint32(DEVICE(mvp), "ip-version", n + 1);
+	sysbus_realize_and_unref(mvp, &error_fatal);
+	sysbus_mmio_map(mvp, 0, MVP_BASE(n));
+	sysbus_mmio_map(mvp, 1, MVP_CONTROL_BASE(n));
+	sysbus_connect_irq(mvp, 0, qdev_get_gpio_in(DEVICE(&soc->gic), MVP_SPI(n)));
+}
+
 void zcu102_add_extpmu_devices(DeviceState *dev)
 {
 	XlnxZynqMPState *soc = XLNX_ZYNQMP(dev);
 
 	for (unsigned int n = 0; n < soc->gic.num_cpu; n++)
 		add_core(soc, n);
+	for (unsigned int n = 0; n < MVP_INSTANCES; n++)
+		add_mvp(soc, n);
 	sysbus_create_simple("virtio-mmio", VIRTIO_BASE,
 			     qdev_get_gpio_in(DEVICE(&soc->gic), VIRTIO_SPI));
 }
