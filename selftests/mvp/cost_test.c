@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What counting adds to the instructions of submitting the shortest program. */
+
+#include <kselftest_harness.h>
+
+#include "harness.h"
+
+#define PROGRAMS	5000
+#define INST_RETIRED	0x08
+
+/* Of every core, so that interrupts and kernel threads count too. */
+static __u64 instructions_so_far(void)
+{
+	__u64 total = 0;
+
+	for (int core = 0; core < BOARD_CORES; core++)
+		total += board_event_total(core, INST_RETIRED);
+	return total;
+}
+
+static double instructions_per_program(const struct device *device)
+{
+	struct extpmu_mvp_run shortest = { .program.instructions[0].control = ENDPROG };
+	__u64 before;
+	int failures = 0;
+
+	must_run(device, shortest);
+	before = instructions_so_far();
+	for (int i = 0; i < PROGRAMS; i++)
+		failures += !!device_run(device, &shortest);
+	return failures ? -1 : (double)(instructions_so_far() - before) / PROGRAMS;
+}
+
+TEST(counting_adds_at_most_a_tenth)
+{
+	struct device device = open_fresh(0);
+	double plain = instructions_per_program(&device), counted;
+	int instructions = start_counting(&device, CMD);
+
+	start_counting(&device, RUN);
+	counted = instructions_per_program(&device);
+	printf("# Instructions to submit the shortest program: %.0f, or %.0f while counting two events (+%.1f%%)\n",
+	       plain, counted, 100 * (counted / plain - 1));
+
+	EXPECT_EQ(PROGRAMS + 1, event_count(instructions));
+	EXPECT_TRUE(plain > 0 && counted > plain);
+	EXPECT_TRUE(counted <= 1.10 * plain);
+}
+
+TEST_HARNESS_MAIN
