@@ -84,7 +84,7 @@ static void repeat_driver_messages(int kernel_log)
 		const char *message;
 
 		record[size] = '\0';
-		message = strstr(record, ";a53_pmu_");
+		message = strstr(record, ";a53_pmu_") ?: strstr(record, ";mvp_");
 		if (message)
 			warnx("%.*s", (int)strcspn(message + 1, "\n"), message + 1);
 	}
