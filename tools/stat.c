@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* extpmu stat: runs perf stat on one core, and hands each set of counts to metrics.c. */
+/* extpmu stat: runs perf stat, and hands each set of counts to metrics.c or mvp-stat.c. */
 
 #include <err.h>
 #include <fcntl.h>
@@ -8,23 +8,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "metrics.h"
+#include "mvp.h"
 
 static const char usage[] =
-	"usage: extpmu stat [--core N] [-I MS] [-r RUNS] [-x SEPARATOR] [-- COMMAND]\n\n"
-	"Measures the core until COMMAND ends or Ctrl-C.\n\n"
+	"usage: extpmu stat [--core N] [-I MS] [-r RUNS] [-x SEPARATOR] [-- COMMAND]\n"
+	"       extpmu stat --mvp [--exact] [-I MS] [-r RUNS] [-x SEPARATOR] [-- COMMAND]\n\n"
+	"Measures an A53 core, or every MVP, until COMMAND ends or Ctrl-C.\n\n"
+	"  --mvp         print utilisation and stalls, estimated as the events take turns\n"
+	"  --exact       count them instead, by running COMMAND 8 times\n"
 	"  -I MS         print every MS milliseconds\n"
 	"  -r RUNS       run COMMAND that often, and use the mean counts\n"
 	"  -x SEPARATOR  print lines of [time,]value,unit,name\n";
-
-struct options {
-	int core;
-	unsigned int interval_ms, runs;
-	const char *separator;
-	char **command;
-};
 
 static unsigned int positive_number(const char *option, const char *text)
 {
@@ -35,23 +33,31 @@ static unsigned int positive_number(const char *option, const char *text)
 	return value;
 }
 
-static struct options parse_options(int argc, char **argv)
+static struct stat_options parse_options(int argc, char **argv)
 {
 	static const struct option names[] = {
 		{ "core", required_argument, NULL, 'c' },
+		{ "mvp", no_argument, NULL, 'm' },
+		{ "exact", no_argument, NULL, 'e' },
 		{ "interval-print", required_argument, NULL, 'I' },
 		{ "repeat", required_argument, NULL, 'r' },
 		{ "field-separator", required_argument, NULL, 'x' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	struct options options = { .core = ANY_CORE };
+	struct stat_options options = { .core = ANY_CORE };
 	int option;
 
 	while ((option = getopt_long(argc, argv, "+I:r:x:h", names, NULL)) != -1) {
 		switch (option) {
 		case 'c':
 			options.core = parse_number("--core", optarg);
+			break;
+		case 'm':
+			options.mvp = true;
+			break;
+		case 'e':
+			options.exact = true;
 			break;
 		case 'I':
 			options.interval_ms = positive_number("-I", optarg);
@@ -74,7 +80,96 @@ static struct options parse_options(int argc, char **argv)
 		errx(EXIT_USAGE, "-r needs a command to repeat, such as '-- sleep 1'");
 	if (options.runs > 1 && options.interval_ms)
 		errx(EXIT_USAGE, "perf cannot combine -I with -r");
+	if (options.mvp && options.core != ANY_CORE)
+		errx(EXIT_USAGE, "choose --core or --mvp, not both");
+	if (options.exact && (!options.mvp || !*options.command || options.interval_ms))
+		errx(EXIT_USAGE, "--exact needs --mvp and a command to repeat, and cannot have -I");
 	return options;
+}
+
+/* Return: whether a line of perf's holds a count. */
+static bool parse_line(char *line, bool has_time, char **time, double *count, double *share)
+{
+	char *value, *event, *field, *end;
+
+	*time = has_time ? strsep(&line, ";") : NULL;
+	value = strsep(&line, ";");
+	strsep(&line, ";");
+	event = strsep(&line, ";");
+	/* With -r, a spread comes before the time on a counter. */
+	do
+		field = strsep(&line, ";");
+	while (field && strchr(field, '%'));
+	if (!line || !*event)
+		return false;
+
+	/* What was not counted has words in place of a number. */
+	*count = strtod(value, &end);
+	if (end == value)
+		*count = NAN;
+	*share = isnan(*count) ? 0 : atof(line) / 100;
+	if (*time)
+		*time += strspn(*time, " ");
+	return true;
+}
+
+static void report_counts(FILE *from, struct stat_job *job)
+{
+	bool has_time = job->options->interval_ms;
+	size_t capacity, seen = 0;
+	char *line = NULL, *time;
+
+	while (getline(&line, &capacity, from) > 0) {
+		if (!parse_line(line, has_time, &time, &job->values[seen], &job->shares[seen]) ||
+		    ++seen < job->count)
+			continue;
+		seen = 0;
+		job->counted |= !isnan(job->values[job->witness]);
+		if (job->report)
+			job->report(job, time);
+		fflush(stdout);
+		/* What COMMAND left running may hold the pipe open for ever. */
+		if (!has_time)
+			break;
+	}
+	free(line);
+}
+
+int stat_run(struct stat_job *job)
+{
+	const struct stat_options *options = job->options;
+	struct perf_run perf = {};
+	int log[2], status;
+	siginfo_t end;
+	FILE *counts;
+
+	job->values = checked(reallocarray(job->values, job->count, sizeof(double)));
+	job->shares = checked(reallocarray(job->shares, job->count, sizeof(double)));
+	job->counted = false;
+	if (pipe2(log, O_CLOEXEC))
+		err(1, "pipe");
+
+	perf_add_all(&perf, (char *[]) { "stat", "-a", "-x", ";", "-e", (char *)job->events,
+					 "--log-fd", text_of("%d", log[1]), NULL });
+	if (job->unscaled)
+		perf_add(&perf, "--no-scale");
+	if (options->interval_ms)
+		perf_add_all(&perf, (char *[]) { "-I", text_of("%u", options->interval_ms), NULL });
+	if (options->runs)
+		perf_add_all(&perf, (char *[]) { "-r", text_of("%u", options->runs), NULL });
+	perf_add(&perf, "--");
+	perf_add_all(&perf, options->command);
+
+	fcntl(log[1], F_SETFD, 0);
+	perf_start(&perf);
+	close(log[1]);
+	counts = checked(fdopen(log[0], "r"));
+	report_counts(counts, job);
+	job->interrupted = !waitid(P_PID, perf.pid, &end, WEXITED | WNOWAIT) &&
+			   end.si_code != CLD_EXITED;
+	status = perf_wait(&perf);
+	fclose(counts);
+	return status;
 }
 
 /* Group 0 is pinned to its counters, and the others take turns on the rest. */
@@ -96,88 +191,29 @@ static char *event_list(int core)
 	return checked(list);
 }
 
-/* Return: which count a line of perf's holds, or -1. */
-static int parse_line(char *line, bool has_time, char **time, double *count)
+static void report_core(struct stat_job *job, const char *time)
 {
-	char *value, *event, *end;
-
-	*time = has_time ? strsep(&line, ";") : NULL;
-	value = strsep(&line, ";");
-	strsep(&line, ";");
-	event = strsep(&line, ";");
-	if (!event)
-		return -1;
-	strsep(&event, "/");
-	event = strsep(&event, "/");
-
-	/* What was not counted has words in place of a number. */
-	*count = strtod(value, &end);
-	if (end == value)
-		*count = NAN;
-	if (*time)
-		*time += strspn(*time, " ");
-
-	for (int i = 0; event && i < COUNTS; i++)
-		if (!strcmp(event, stat_events[i].name))
-			return i;
-	return -1;
-}
-
-/* Return: whether perf could count at all. */
-static bool report_counts(FILE *from, const struct options *options)
-{
-	char *line = NULL, *time;
-	double counts[COUNTS], count;
-	bool counted = false;
-	size_t capacity;
-	int seen = 0;
-
-	while (getline(&line, &capacity, from) > 0) {
-		int index = parse_line(line, options->interval_ms, &time, &count);
-
-		if (index < 0)
-			continue;
-		counts[index] = count;
-		if (++seen % COUNTS)
-			continue;
-		counted |= !isnan(counts[INSTRUCTIONS]);
-		print_metrics(counts, options->core, time, options->separator);
-		fflush(stdout);
-		/* What COMMAND left running may hold the pipe open for ever. */
-		if (!options->interval_ms)
-			break;
-	}
-	free(line);
-	return counted;
+	print_metrics(job->values, job->options->core, time, job->options->separator);
 }
 
 int stat_main(int argc, char **argv)
 {
-	struct options options = parse_options(argc, argv);
-	struct perf_run perf = {};
-	int log[2], status;
-	bool counted;
+	struct stat_options options = parse_options(argc, argv);
+	struct stat_job job = {
+		.count = COUNTS,
+		.witness = INSTRUCTIONS,
+		.report = report_core,
+		.options = &options,
+	};
+	int status;
+
+	if (options.mvp)
+		return mvp_stat(&options);
 
 	options.core = choose_core(options.core);
-	if (pipe2(log, O_CLOEXEC))
-		err(1, "pipe");
-
-	perf_add_all(&perf, (char *[]) { "stat", "-a", "-x", ";", "-e", event_list(options.core),
-					 "--log-fd", text_of("%d", log[1]), NULL });
-	if (options.interval_ms)
-		perf_add_all(&perf, (char *[]) { "-I", text_of("%u", options.interval_ms), NULL });
-	if (options.runs)
-		perf_add_all(&perf, (char *[]) { "-r", text_of("%u", options.runs), NULL });
-	perf_add(&perf, "--");
-	perf_add_all(&perf, options.command);
-
-	fcntl(log[1], F_SETFD, 0);
-	perf_start(&perf);
-	close(log[1]);
-	counted = report_counts(checked(fdopen(log[0], "r")), &options);
-	status = perf_wait(&perf);
-
-	if (!counted)
+	job.events = event_list(options.core);
+	status = stat_run(&job);
+	if (!job.counted)
 		warnx("perf could not count on core %d; 'extpmu status' may say why", options.core);
-	return status ?: !counted;
+	return status ?: !job.counted;
 }

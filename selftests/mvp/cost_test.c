@@ -35,9 +35,9 @@ TEST(counting_adds_at_most_a_tenth)
 {
 	struct device device = open_fresh(0);
 	double plain = instructions_per_program(&device), counted;
-	int instructions = start_counting(&device, CMD);
+	int instructions = enabled_event(&device, CMD);
 
-	start_counting(&device, RUN);
+	enabled_event(&device, RUN);
 	counted = instructions_per_program(&device);
 	printf("# Instructions to submit the shortest program: %.0f, or %.0f while counting two events (+%.1f%%)\n",
 	       plain, counted, 100 * (counted / plain - 1));

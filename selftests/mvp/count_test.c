@@ -64,10 +64,10 @@ TEST_F(hardware, any_two_events_count_exactly)
 	}
 
 	for (int a = 0; a < EVENTS; a++) {
-		int first = start_counting(device, a);
+		int first = enabled_event(device, a);
 
 		for (int b = 0; b < EVENTS; b++) {
-			int second = start_counting(device, b);
+			int second = enabled_event(device, b);
 
 			must_run(device, every_event());
 			ASSERT_EQ(wanted[b], event_count(second));
@@ -82,7 +82,7 @@ TEST_F(hardware, any_two_events_count_exactly)
 TEST_F(hardware, a_faulted_program_counts)
 {
 	struct extpmu_mvp_run run = noops(100, 3, 1);
-	int cycles = start_counting(&self->device, RUN), cmd = start_counting(&self->device, CMD);
+	int cycles = enabled_event(&self->device, RUN), cmd = enabled_event(&self->device, CMD);
 
 	run.program.instructions[0].control &= ~ENDPROG;
 	run.program.instructions[1].control = OP(0x1ff);
@@ -97,7 +97,7 @@ TEST_F(hardware, a_faulted_program_counts)
 
 TEST_F(hardware, an_aborted_program_counts)
 {
-	int cycles = start_counting(&self->device, RUN), cmd = start_counting(&self->device, CMD);
+	int cycles = enabled_event(&self->device, RUN), cmd = enabled_event(&self->device, CMD);
 	struct extpmu_mvp_run run = endless();
 
 	ASSERT_EQ(EINTR, run_until_signal(&self->device, &run, 5));
@@ -120,8 +120,8 @@ TEST_F(hardware, no_other_bit_of_cfg_changes)
 		must_run(device, run);
 		EXPECT_EQ(foreign | run.options, reg_read(device, REG_CFG));
 
-		first = start_counting(device, BUSSTALL);
-		second = start_counting(device, PIPESTALL);
+		first = enabled_event(device, BUSSTALL);
+		second = enabled_event(device, PIPESTALL);
 		must_run(device, run);
 		EXPECT_EQ(foreign | run.options, reg_read(device, REG_CFG) & ~CFG_PMU_BITS);
 		EXPECT_NE(0, reg_read(device, REG_CFG) & CFG_PMU_BITS);
@@ -141,7 +141,7 @@ TEST_F(hardware, no_other_bit_of_cfg_changes)
 TEST(one_program_wraps_both_counters_three_times)
 {
 	struct device device = open_fresh(0);
-	int cycles = start_counting(&device, RUN), cmd = start_counting(&device, CMD);
+	int cycles = enabled_event(&device, RUN), cmd = enabled_event(&device, CMD);
 
 	/* CMD ends on its third wrap exactly, and so reads 0. */
 	log_mark();
@@ -161,7 +161,7 @@ TEST(an_overflow_that_waits_too_long_is_reported)
 	__u64 until;
 	pid_t child;
 
-	start_counting(&device, CMD);
+	enabled_event(&device, CMD);
 	log_mark();
 	child = run_in_child(&device, noops(1024, 1024, 16));
 	sleep_ms(200);
@@ -179,7 +179,7 @@ TEST(a_program_that_ignores_halt_is_still_stopped_and_reported)
 {
 	struct extpmu_mvp_run run = endless();
 	struct device device = open_fresh(0);
-	int cmd = start_counting(&device, CMD);
+	int cmd = enabled_event(&device, CMD);
 
 	model_set(&device, MVP_CONTROL_SWITCHES, MVP_HALT_IGNORED);
 	log_mark();
@@ -192,12 +192,12 @@ TEST(a_program_that_ignores_halt_is_still_stopped_and_reported)
 TEST(a_program_is_credited_to_the_holders_at_its_start)
 {
 	struct device device = open_fresh(0);
-	int early = start_counting(&device, CMD), late;
+	int early = enabled_event(&device, CMD), late;
 	pid_t child = run_in_child(&device, noops_for_ms(50));
 	__u32 cfg = reg_read(&device, REG_CFG);
 
 	event_disable(early);
-	late = start_counting(&device, NOOPS);
+	late = enabled_event(&device, NOOPS);
 	sleep_ms(10);
 	EXPECT_EQ(cfg, reg_read(&device, REG_CFG));
 	ASSERT_EQ(1, reg_read(&device, REG_STATUS));
@@ -218,7 +218,7 @@ TEST(an_event_can_close_during_its_program)
 	if (!second)
 		_exit(device_run(&device, &run));
 	/* Only now, since a child would share the descriptor and keep the event open. */
-	closed = start_counting(&device, CMD);
+	closed = enabled_event(&device, CMD);
 	ASSERT_EQ(0, wait_for(first));
 	sleep_ms(5);
 	ASSERT_EQ(1, reg_read(&device, REG_CFG) & 1);
@@ -226,7 +226,7 @@ TEST(an_event_can_close_during_its_program)
 	/* After a grace period, so that the successor can get the same memory. */
 	close(closed);
 	sleep_ms(30);
-	successor = start_counting(&device, CMD);
+	successor = enabled_event(&device, CMD);
 	ASSERT_EQ(0, wait_for(second));
 	EXPECT_EQ(0, event_count(successor));
 }
@@ -234,7 +234,7 @@ TEST(an_event_can_close_during_its_program)
 TEST(the_instances_count_apart)
 {
 	struct device one = open_fresh(0), other = open_fresh(1);
-	int ones = start_counting(&one, CMD), others = start_counting(&other, CMD);
+	int ones = enabled_event(&one, CMD), others = enabled_event(&other, CMD);
 	pid_t child = run_in_child(&one, noops_for_ms(10));
 
 	must_run(&other, noops(9, 1, 1));
@@ -250,7 +250,7 @@ TEST(perf_alone_touches_no_register)
 	int fds[EVENTS];
 
 	for (int event = 0; event < EVENTS; event++)
-		fds[event] = start_counting(&device, event);
+		fds[event] = enabled_event(&device, event);
 	sleep_ms(100);
 	for (int event = 0; event < EVENTS; event++) {
 		EXPECT_GT(event_read(fds[event]).running_ns, 0);
@@ -291,7 +291,7 @@ static double multiplexing_error(double share, unsigned int rounds)
 
 	device = open_fresh(0);
 	for (int event = 0; event < EVENTS; event++)
-		fds[event] = start_counting(&device, event);
+		fds[event] = enabled_event(&device, event);
 	for (until = now_ns() + rounds * EVENTS * turn_ms() * NS_PER_MS; now_ns() < until;)
 		must_run(&device, run);
 
@@ -326,12 +326,12 @@ TEST(multiplexing_longer_programs_is_reported)
 	int third;
 
 	log_mark();
-	start_counting(&device, RUN);
-	start_counting(&device, CMD);
+	enabled_event(&device, RUN);
+	enabled_event(&device, CMD);
 	must_run(&device, run);
 	EXPECT_FALSE(log_has("unreliable"));
 
-	third = start_counting(&device, STALL);
+	third = enabled_event(&device, STALL);
 	must_run(&device, run);
 	EXPECT_TRUE(log_has("scaled counts are unreliable"));
 

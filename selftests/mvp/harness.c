@@ -81,7 +81,7 @@ const char *event_name(enum event event)
 	return names[event];
 }
 
-int start_counting(const struct device *device, enum event event)
+int enabled_event(const struct device *device, enum event event)
 {
 	/* Reading sysfs costs more than all else in some tests. */
 	static struct perf_event_attr attrs[MVP_INSTANCES][EVENTS];
@@ -103,7 +103,7 @@ int count_all(const struct device *device, struct extpmu_mvp_run *run, __u64 cou
 
 	for (int first = 0; first < EVENTS; first += 2) {
 		int pair[] = { first, (first + 1) % EVENTS };
-		int fds[] = { start_counting(device, pair[0]), start_counting(device, pair[1]) };
+		int fds[] = { enabled_event(device, pair[0]), enabled_event(device, pair[1]) };
 
 		error = device_run(device, run);
 		for (int i = 0; i < 2; i++) {

@@ -41,7 +41,7 @@ void confine(const struct device *device, size_t size);
 const char *pmu_of(const struct device *device);
 const char *event_name(enum event event);
 /* Return: the descriptor of an enabled event. */
-int start_counting(const struct device *device, enum event event);
+int enabled_event(const struct device *device, enum event event);
 /* Runs the program once for each pair of events. Return: the last run's errno. */
 int count_all(const struct device *device, struct extpmu_mvp_run *run, __u64 counts[EVENTS]);
 

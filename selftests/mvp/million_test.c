@@ -10,7 +10,7 @@
 TEST(a_million_short_programs_count_exactly)
 {
 	struct device device = open_fresh(0);
-	int cycles = start_counting(&device, RUN), instructions = start_counting(&device, CMD);
+	int cycles = enabled_event(&device, RUN), instructions = enabled_event(&device, CMD);
 	struct extpmu_mvp_run run = noops(1, 1, 1);
 	__u64 implied = 0;
 

@@ -43,10 +43,11 @@ TEST(the_14_confirmed_operations)
 	__u32 x = pair_of(1.5, -2), y = pair_of(3, 5), a = pair_of(7, -4.5);
 	struct device device = open_fresh(0);
 
-	for (int i = 0; i < ARRAY_SIZE(cases); i++)
+	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
 		EXPECT_EQ(pair_of(cases[i].real, cases[i].imag),
 			  result_of(&device, calculation(cases[i].operation, x, y, a)))
 			TH_LOG("operation %#x", cases[i].operation);
+	}
 }
 
 TEST(arithmetic_is_binary16)

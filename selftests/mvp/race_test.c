@@ -30,7 +30,7 @@ static int submit_layers(int seed)
 TEST(processes_take_turns)
 {
 	struct device device = open_fresh(0);
-	int noop = start_counting(&device, NOOPS), cycles = start_counting(&device, RUN);
+	int noop = enabled_event(&device, NOOPS), cycles = enabled_event(&device, RUN);
 	pid_t children[SUBMITTERS];
 
 	for (int i = 0; i < SUBMITTERS; i++) {
@@ -57,7 +57,7 @@ FIXTURE(busy)
 FIXTURE_SETUP(busy)
 {
 	self->device = open_fresh(0);
-	self->fd = start_counting(&self->device, CMD);
+	self->fd = enabled_event(&self->device, CMD);
 	self->child = fork();
 	if (!self->child) {
 		run_on_cpu(2);

@@ -99,7 +99,7 @@ TEST_F(sampling, the_pid_is_the_one_that_the_recorder_knows)
 TEST_F(sampling, periods_add_up_over_faults_and_signals)
 {
 	struct extpmu_mvp_run fault = { .program.instructions[3].control = OP(0x1ff) };
-	int counter = start_counting(&self->device, CMD);
+	int counter = enabled_event(&self->device, CMD);
 	pid_t killed;
 
 	for (int i = 1; i <= 1000; i++)
@@ -116,7 +116,7 @@ TEST_F(sampling, periods_add_up_over_faults_and_signals)
 TEST_F(sampling, a_program_that_outlasts_the_events_turn_has_its_sample)
 {
 	for (int event = STALL; event <= PIPESTALL; event++)
-		start_counting(&self->device, event);
+		enabled_event(&self->device, event);
 	for (int i = 0; i < 30; i++)
 		must_run(&self->device, noops_for_ms(3));
 

@@ -45,7 +45,7 @@ TEST(fully_connected_layers_match_silicon)
 		unsigned int inputs = fc_figures[i].inputs, outputs = fc_figures[i].outputs;
 		struct device device = device_open(i % 2, 1 << 17);
 		struct fc_layer layer = fc_make(&device, random_tensor(&device, inputs), outputs);
-		int run = start_counting(&device, RUN), cmd = start_counting(&device, CMD), noop;
+		int run = enabled_event(&device, RUN), cmd = enabled_event(&device, CMD), noop;
 
 		fc_run(&device, &layer);
 		EXPECT_EQ(0, fc_errors(&device, &layer));
@@ -54,7 +54,7 @@ TEST(fully_connected_layers_match_silicon)
 		close(run);
 		close(cmd);
 
-		noop = start_counting(&device, NOOPS);
+		noop = enabled_event(&device, NOOPS);
 		fc_run(&device, &layer);
 		EXPECT_EQ(outputs, event_count(noop));
 		close(noop);
@@ -68,7 +68,7 @@ TEST(additions_match_silicon)
 		struct device device = device_open(i % 2, 1 << 16);
 		struct tensor left = random_tensor(&device, elements);
 		struct add_layer layer = add_make(&device, left, random_tensor(&device, elements));
-		int run = start_counting(&device, RUN), cmd = start_counting(&device, CMD);
+		int run = enabled_event(&device, RUN), cmd = enabled_event(&device, CMD);
 		__u64 programs = model_tally(&device, MVP_TALLY_PROGRAMS);
 
 		add_run(&device, &layer);

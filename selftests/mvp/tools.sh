@@ -1,0 +1,112 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# mvp-run, under stock perf and under extpmu stat. Needs --icount.
+
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+
+# value_of FILE NAME: from lines of value,unit,name.
+value_of() {
+	awk -F, -v name="$2" '$3 == name { print $1 }' "$1"
+}
+
+workloads_match_the_cpu() {
+	for workload in 'fc 2 1' 'FC 0x800 32' '--device 1 fc 6 1024' 'add 1' 'add 4097' 'net 2'; do
+		# shellcheck disable=SC2086 # it is several words
+		mvp-run $workload >output
+		has output "match the CPU's"
+	done
+}
+
+bad_workloads_are_refused() {
+	fails_with 'must be even' mvp-run fc 33 4
+	fails_with 'from 1 to 2048' mvp-run fc 2050 4
+	fails_with 'from 1 to 1024' mvp-run fc 2 0
+	fails_with 'from 1 to 1048576' mvp-run add 1048577
+	fails_with 'whole number' mvp-run add many
+	fails_with 'usage' mvp-run fc 2
+	fails_with 'cannot open /dev/mvp7' mvp-run -d 7 net
+}
+
+perf_stat_counts_one_run_of_a_layer() {
+	perf stat -x, -o counts -e mvp_run,mvp_cmd mvp-run fc 32 4
+	equal mvp_cmd "$(value_of counts mvp_cmd)" $((4 * (32 + 3)))
+	within mvp_run "$(value_of counts mvp_run)" 231 10
+}
+
+# Each output of a fully connected layer stalls for K / 2 + 3 cycles, and each added pair for 3.
+perf_report_lists_the_layers_and_adds_up_to_perf_stat() {
+	perf record -a -e mvp_stall -o data -- \
+		perf stat -x, -o counts -e mvp_stall mvp-run net 10
+	perf report -i data --stdio --quiet -F period,comm,symbol >report
+	has report " $((10 * 64 * 35)) +mvp-run +... hidden_layer"
+	has report " $((10 * 64 * 19)) +mvp-run +... input_layer"
+	has report " $((10 * 10 * 35)) +mvp-run +... output_layer"
+	has report " $((10 * 32 * 3)) +mvp-run +... residual_layer"
+	equal "the sum of the periods" "$(awk '{ sum += $1 } END { print sum }' report)" \
+		"$(value_of counts mvp_stall)"
+}
+
+extpmu_stat_estimates_all_events() {
+	extpmu stat --mvp -x, -- mvp-run net >estimates 2>warnings
+	lacks warnings .
+	equal "the number of events" "$(grep -c '^[0-9][0-9]*,cycles,mvp_0/mvp_' estimates)" 15
+	equal "the idle MVP's utilisation" "$(value_of estimates mvp_1/utilisation)" 0.0
+
+	# The network runs 1000 times, for 145 ms of about 260.
+	equal mvp_run "$(value_of estimates mvp_0/mvp_run)" 11284000
+	within utilisation "$(value_of estimates mvp_0/utilisation)" 55 20
+	within mvp_stall "$(value_of estimates mvp_0/mvp_stall)" 3902000 195000
+	within mvp_cmd "$(value_of estimates mvp_0/mvp_cmd)" 7326000 366000
+	within mvp_storestall "$(value_of estimates mvp_0/mvp_storestall)" 340000 17000
+}
+
+extpmu_stat_owns_up_to_a_poor_estimate() {
+	extpmu stat --mvp -- mvp-run fc 1024 256 >table 2>warnings
+	has table '^mvp_0 over [0-9.]+ s: [0-9.]+% utilisation of 78 MHz'
+	has table '^ +394766 +100.0% +mvp_run'
+	has table '^ +n/a +mvp_'
+	has table '^mvp_1 over [0-9.]+ s: idle'
+	has warnings 'only mvp_run is reliable; --exact'
+	has warnings 'mvp_0: a program took [0-9]+ us'
+}
+
+extpmu_stat_exact_counts_a_single_program() {
+	extpmu stat --mvp --exact -x, -- mvp-run -d 1 add 200 >counts
+	for pair in run=714 cmd=400 aluactive=400 noop=0 stall=300 pipestall=100 busstall=200 \
+		storestall=200 load0stall=0 load1ahbstall=0; do
+		equal "${pair%=*}" "$(value_of counts "mvp_1/mvp_${pair%=*}")" "${pair#*=}"
+	done
+	# shellcheck disable=SC2016 # the command's parent is perf
+	fails_with 'interrupted' extpmu stat --mvp --exact -- sh -c 'kill -INT $PPID'
+}
+
+extpmu_stat_takes_its_usual_options() {
+	extpmu stat --mvp -I 100 -x, -- sleep 0.25 >intervals
+	equal "the number of intervals" "$(grep -c '^[0-9.]*,0.0,%,mvp_0/utilisation' intervals)" 3
+	extpmu stat --mvp -r 2 -x, -- mvp-run add 200 >means
+	equal mvp_run "$(value_of means mvp_0/mvp_run)" 714
+
+	status=0
+	extpmu stat --mvp -- sh -c 'exit 7' >table || status=$?
+	equal "the exit status" $status 7
+	fails_with 'not both' extpmu stat --mvp --core 3
+	fails_with 'needs --mvp and a command' extpmu stat --mvp --exact
+}
+
+the_driver_can_be_reloaded() {
+	exec 5</dev/mvp0
+	fails_with . rmmod extpmu_mvp
+	exec 5<&-
+	rmmod extpmu_mvp
+	[ ! -e /dev/mvp0 ]
+	fails_with 'no MVP PMU' extpmu stat --mvp -- true
+	insmod /lib/modules/extpmu_mvp.ko
+	mvp-run -d 1 net 1
+}
+
+run_tests workloads_match_the_cpu bad_workloads_are_refused perf_stat_counts_one_run_of_a_layer \
+	perf_report_lists_the_layers_and_adds_up_to_perf_stat extpmu_stat_estimates_all_events \
+	extpmu_stat_owns_up_to_a_poor_estimate extpmu_stat_exact_counts_a_single_program \
+	extpmu_stat_takes_its_usual_options the_driver_can_be_reloaded

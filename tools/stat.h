@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What extpmu stat's two kinds of measurement share. */
+#ifndef TOOLS_STAT_H
+#define TOOLS_STAT_H
+
+#include "extpmu.h"
+
+struct stat_options {
+	int core;
+	bool mvp, exact;
+	unsigned int interval_ms, runs;
+	const char *separator;
+	char **command;
+};
+
+struct stat_job {
+	/* For perf's -e, and how many there are. */
+	const char *events;
+	size_t count;
+	/* Whether to leave the counts of events that took turns as they are. */
+	bool unscaled;
+	/* By event: its count or NAN, and the share of the time for which it counted. */
+	double *values, *shares;
+	/* Called for each full set of those, if not NULL. @time is NULL without -I. */
+	void (*report)(struct stat_job *job, const char *time);
+
+	const struct stat_options *options;
+	/* The event that shows whether perf could count at all, and the answer. */
+	size_t witness;
+	bool counted;
+	/* Whether a signal ended perf early. */
+	bool interrupted;
+};
+
+/* Runs perf stat once. Return: its exit status, which is the command's. */
+int stat_run(struct stat_job *job);
+
+#endif
