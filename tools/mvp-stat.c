@@ -39,8 +39,8 @@ static const struct {
 
 /* A group that saw less than this of its fair share of the work makes a poor estimate. */
 #define MIN_FAIR_SHARE 0.5
-/* Above this, what is missing from the time on the counters is perf's rounding. */
-#define WHOLE_TIME 0.99
+/* Above this share, time missing from the counters is only the time that reading takes. */
+#define WHOLE_TIME 0.97
 
 struct mvp {
 	const char *name;
@@ -126,13 +126,14 @@ static void print_mvp(const struct mvp *mvp, double seconds, const char *time,
  * A group's two counts cover the very same programs, so their ratio holds
  * however busy the MVP was in its turns. The groups' mvp_run adds up to all of it.
  */
-static void estimate(struct mvp *mvp, const double *values, const double *shares)
+static void estimate(struct mvp *mvp, const double *values, const double *running_ns,
+		     double elapsed_ns)
 {
 	double run = 0, time_share = 0;
 
 	for (size_t group = 0; group < GROUPS; group++) {
 		run += fmax(values[2 * group], 0);
-		time_share += shares[2 * group];
+		time_share += running_ns[2 * group] / elapsed_ns;
 	}
 	/* Another user of the counters may have had turns too. */
 	mvp->cycles[RUN] = time_share < WHOLE_TIME ? run / time_share : run;
@@ -153,7 +154,8 @@ static void report_estimates(struct stat_job *job, const char *time)
 	for (size_t i = 0; i < measurement->mvp_count; i++) {
 		size_t first = 1 + i * 2 * GROUPS;
 
-		estimate(&measurement->mvps[i], job->values + first, job->shares + first);
+		estimate(&measurement->mvps[i], job->values + first, job->running_ns + first,
+			 job->values[0]);
 		print_mvp(&measurement->mvps[i], job->values[0] / NS_PER_SECOND, time, job->options);
 	}
 }
@@ -206,7 +208,7 @@ static int measure_in_passes(struct measurement *measurement)
 
 		seconds = job->values[0] / NS_PER_SECOND;
 		for (size_t i = 0; i < measurement->mvp_count; i++) {
-			if (job->shares[1 + 2 * i] < WHOLE_TIME)
+			if (job->running_ns[1 + 2 * i] < WHOLE_TIME * job->values[0])
 				errx(1, "--exact needs both counters of %s, but they have another user",
 				     measurement->mvps[i].name);
 			measurement->mvps[i].cycles[first] = job->values[1 + 2 * i];

@@ -88,7 +88,7 @@ static struct stat_options parse_options(int argc, char **argv)
 }
 
 /* Return: whether a line of perf's holds a count. */
-static bool parse_line(char *line, bool has_time, char **time, double *count, double *share)
+static bool parse_line(char *line, bool has_time, char **time, double *count, double *running_ns)
 {
 	char *value, *event, *field, *end;
 
@@ -100,14 +100,14 @@ static bool parse_line(char *line, bool has_time, char **time, double *count, do
 	do
 		field = strsep(&line, ";");
 	while (field && strchr(field, '%'));
-	if (!line || !*event)
+	if (!field || !*event)
 		return false;
 
 	/* What was not counted has words in place of a number. */
 	*count = strtod(value, &end);
 	if (end == value)
 		*count = NAN;
-	*share = isnan(*count) ? 0 : atof(line) / 100;
+	*running_ns = isnan(*count) ? 0 : atof(field);
 	if (*time)
 		*time += strspn(*time, " ");
 	return true;
@@ -120,7 +120,7 @@ static void report_counts(FILE *from, struct stat_job *job)
 	char *line = NULL, *time;
 
 	while (getline(&line, &capacity, from) > 0) {
-		if (!parse_line(line, has_time, &time, &job->values[seen], &job->shares[seen]) ||
+		if (!parse_line(line, has_time, &time, &job->values[seen], &job->running_ns[seen]) ||
 		    ++seen < job->count)
 			continue;
 		seen = 0;
@@ -144,7 +144,7 @@ int stat_run(struct stat_job *job)
 	FILE *counts;
 
 	job->values = checked(reallocarray(job->values, job->count, sizeof(double)));
-	job->shares = checked(reallocarray(job->shares, job->count, sizeof(double)));
+	job->running_ns = checked(reallocarray(job->running_ns, job->count, sizeof(double)));
 	job->counted = false;
 	if (pipe2(log, O_CLOEXEC))
 		err(1, "pipe");

@@ -19,8 +19,8 @@ struct stat_job {
 	size_t count;
 	/* Whether to leave the counts of events that took turns as they are. */
 	bool unscaled;
-	/* By event: its count or NAN, and the share of the time for which it counted. */
-	double *values, *shares;
+	/* By event: its count or NAN, and for how long it had a counter. */
+	double *values, *running_ns;
 	/* Called for each full set of those, if not NULL. @time is NULL without -I. */
 	void (*report)(struct stat_job *job, const char *time);
 

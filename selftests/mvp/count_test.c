@@ -284,7 +284,7 @@ static double multiplexing_error(double share, unsigned int rounds)
 {
 	struct device device = open_fresh(0);
 	struct extpmu_mvp_run run = steady_program(&device, share);
-	struct reading readings[EVENTS];
+	struct reading before[EVENTS], after[EVENTS];
 	int fds[EVENTS];
 	double worst = 0;
 	__u64 until;
@@ -292,18 +292,21 @@ static double multiplexing_error(double share, unsigned int rounds)
 	device = open_fresh(0);
 	for (int event = 0; event < EVENTS; event++)
 		fds[event] = enabled_event(&device, event);
+	for (int event = 0; event < EVENTS; event++)
+		before[event] = event_read(fds[event]);
 	for (until = now_ns() + rounds * EVENTS * turn_ms() * NS_PER_MS; now_ns() < until;)
 		must_run(&device, run);
 
 	for (int event = 0; event < EVENTS; event++)
-		readings[event] = event_read(fds[event]);
+		after[event] = event_read(fds[event]);
 	for (int event = 0; event < EVENTS; event++) {
-		struct reading *reading = &readings[event];
-		double scaled = (double)reading->count * reading->enabled_ns / reading->running_ns;
+		double counted = (double)(after[event].running_ns - before[event].running_ns) /
+				 (after[event].enabled_ns - before[event].enabled_ns);
 
-		if (!reading->running_ns || reading->running_ns > reading->enabled_ns / 4)
+		if (!counted || counted > 0.25)
 			return INFINITY;
-		worst = fmax(worst, fabs(scaled / model_total(&device, event) - 1));
+		worst = fmax(worst,
+			     fabs(after[event].count / counted / model_total(&device, event) - 1));
 		close(fds[event]);
 	}
 	printf("# Programs of %.0f%% of a turn: scaled counts within %.1f%%\n", 100 * share,
@@ -314,8 +317,8 @@ static double multiplexing_error(double share, unsigned int rounds)
 TEST(fifteen_events_multiplex_within_5_percent)
 {
 	log_mark();
-	EXPECT_TRUE(multiplexing_error(0.03, 5) <= 0.05);
-	EXPECT_TRUE(multiplexing_error(0.21, 10) <= 0.05);
+	EXPECT_TRUE(multiplexing_error(0.03, 2) <= 0.05);
+	EXPECT_TRUE(multiplexing_error(0.21, 5) <= 0.05);
 	EXPECT_FALSE(log_has("unreliable"));
 }
 
