@@ -39,13 +39,10 @@ static const struct {
 
 /* A group that saw less than this of its fair share of the work makes a poor estimate. */
 #define MIN_FAIR_SHARE 0.5
-/* Above this share, time missing from the counters is only the time that reading takes. */
-#define WHOLE_TIME 0.97
 
 struct mvp {
 	const char *name;
-	double clock_hz, cycles[EVENTS];
-	bool doubtful;
+	double clock_hz, seconds, cycles[EVENTS];
 };
 
 struct measurement {
@@ -95,56 +92,60 @@ static void print_table(const struct mvp *mvp, double utilisation)
 	}
 }
 
-static void print_mvp(const struct mvp *mvp, double seconds, const char *time,
-		      const struct stat_options *options)
+static void print_mvp(const struct mvp *mvp, const char *time, const char *separator)
 {
-	double utilisation = 100 * mvp->cycles[RUN] / (mvp->clock_hz * seconds);
+	double utilisation = 100 * mvp->cycles[RUN] / (mvp->clock_hz * mvp->seconds);
 
-	if (options->separator) {
-		print_fields(time, options->separator, utilisation, 1, "%", mvp, "utilisation");
+	if (separator) {
+		print_fields(time, separator, utilisation, 1, "%", mvp, "utilisation");
 		for (size_t i = 0; i < EVENTS; i++)
-			print_fields(time, options->separator, mvp->cycles[i], 0, "cycles", mvp,
+			print_fields(time, separator, mvp->cycles[i], 0, "cycles", mvp,
 				     events[i].name);
-	} else {
-		printf("\n%s %s %s s:", mvp->name, time ? "at" : "over",
-		       time ?: text_of("%.3f", seconds));
-		if (isnan(mvp->cycles[RUN]))
-			puts(" not counted");
-		else if (mvp->cycles[RUN])
-			print_table(mvp, utilisation);
-		else
-			puts(" idle");
+		return;
 	}
 
-	fflush(stdout);
-	if (mvp->doubtful)
-		warnx("%s ran too briefly or unevenly for its events to take turns, so only mvp_run is reliable; --exact counts them all",
-		      mvp->name);
+	if (time)
+		printf("\n%s at %s s:", mvp->name, time);
+	else
+		printf("\n%s over %.3f s:", mvp->name, mvp->seconds);
+	if (!mvp->seconds)
+		puts(" not counted");
+	else if (!mvp->cycles[RUN])
+		puts(" idle");
+	else
+		print_table(mvp, utilisation);
 }
 
 /*
  * A group's two counts cover the very same programs, so their ratio holds
  * however busy the MVP was in its turns. The groups' mvp_run adds up to all of it.
+ * Return: what is wrong with the estimates, or NULL.
  */
-static void estimate(struct mvp *mvp, const double *values, const double *running_ns,
-		     double elapsed_ns)
+static const char *estimate(struct mvp *mvp, const struct stat_count *counts)
 {
-	double run = 0, time_share = 0;
+	double run = 0, least_run = INFINITY, ns = 0, most_percent = 0;
 
 	for (size_t group = 0; group < GROUPS; group++) {
-		run += fmax(values[2 * group], 0);
-		time_share += running_ns[2 * group] / elapsed_ns;
-	}
-	/* Another user of the counters may have had turns too. */
-	mvp->cycles[RUN] = time_share < WHOLE_TIME ? run / time_share : run;
-	mvp->doubtful = false;
+		const struct stat_count *leader = &counts[2 * group];
+		double seen = leader->running_ns ? leader->value : 0;
 
-	for (size_t group = 0; group < GROUPS; group++) {
-		double seen = fmax(values[2 * group], 0);
-
-		mvp->cycles[1 + group] = run ? values[2 * group + 1] / seen * mvp->cycles[RUN] : 0;
-		mvp->doubtful |= seen < MIN_FAIR_SHARE * run / GROUPS;
+		run += seen;
+		least_run = fmin(least_run, seen);
+		ns += leader->running_ns;
+		most_percent += leader->running_ns ? leader->running_percent + 1 : 0;
 	}
+
+	mvp->seconds = ns / NS_PER_SECOND;
+	mvp->cycles[RUN] = ns ? run : NAN;
+	for (size_t group = 0; group < GROUPS; group++)
+		mvp->cycles[1 + group] = !run ? mvp->cycles[RUN] :
+			run * counts[2 * group + 1].value / counts[2 * group].value;
+
+	if (run && most_percent < 100)
+		return "had another user of its counters, whose turns are missing from the counts";
+	if (least_run < MIN_FAIR_SHARE * run / GROUPS)
+		return "ran too briefly or unevenly for its stalls to be estimated; --exact counts them";
+	return NULL;
 }
 
 static void report_estimates(struct stat_job *job, const char *time)
@@ -152,25 +153,22 @@ static void report_estimates(struct stat_job *job, const char *time)
 	struct measurement *measurement = (struct measurement *)job;
 
 	for (size_t i = 0; i < measurement->mvp_count; i++) {
-		size_t first = 1 + i * 2 * GROUPS;
+		struct mvp *mvp = &measurement->mvps[i];
+		const char *doubt = estimate(mvp, job->counts + i * 2 * GROUPS);
 
-		estimate(&measurement->mvps[i], job->values + first, job->running_ns + first,
-			 job->values[0]);
-		print_mvp(&measurement->mvps[i], job->values[0] / NS_PER_SECOND, time, job->options);
+		print_mvp(mvp, time, job->options->separator);
+		fflush(stdout);
+		if (doubt)
+			warnx("%s %s", mvp->name, doubt);
 	}
-}
-
-/* Event 0 of every job is the time. */
-static void clear_events(struct stat_job *job)
-{
-	job->events = "duration_time";
-	job->count = 1;
 }
 
 static void add_group(struct stat_job *job, const struct mvp *mvp, size_t first, size_t second)
 {
-	job->events = text_of("%s,{%s/%s/,%s/%s/}", job->events, mvp->name, events[first].name,
-			      mvp->name, events[second].name);
+	char *group = text_of("{%s/%s/,%s/%s/}", mvp->name, events[first].name, mvp->name,
+			      events[second].name);
+
+	job->events = job->count ? text_of("%s,%s", job->events, group) : group;
 	job->count += 2;
 }
 
@@ -178,7 +176,6 @@ static int measure_in_turns(struct measurement *measurement)
 {
 	struct stat_job *job = &measurement->job;
 
-	clear_events(job);
 	for (size_t i = 0; i < measurement->mvp_count; i++)
 		for (size_t event = 1; event < EVENTS; event++)
 			add_group(job, &measurement->mvps[i], RUN, event);
@@ -190,40 +187,42 @@ static int measure_in_turns(struct measurement *measurement)
 static int measure_in_passes(struct measurement *measurement)
 {
 	struct stat_job *job = &measurement->job;
-	double seconds = 0;
 
-	/* The odd event out is paired with mvp_run, whose last pass gives the time. */
+	/* The odd event out is paired with mvp_run, so the last pass gives the utilisation. */
 	for (size_t first = 0; first < EVENTS; first += 2) {
 		size_t second = (first + 1) % EVENTS;
 		int status;
 
-		clear_events(job);
+		job->count = 0;
 		for (size_t i = 0; i < measurement->mvp_count; i++)
 			add_group(job, &measurement->mvps[i], first, second);
 		status = stat_run(job);
-		if (status || !job->counted)
-			return status;
 		if (job->interrupted)
 			errx(1, "interrupted before every event was counted");
+		if (status || !job->counted)
+			return status;
 
-		seconds = job->values[0] / NS_PER_SECOND;
 		for (size_t i = 0; i < measurement->mvp_count; i++) {
-			if (job->running_ns[1 + 2 * i] < WHOLE_TIME * job->values[0])
+			const struct stat_count *pair = &job->counts[2 * i];
+			struct mvp *mvp = &measurement->mvps[i];
+
+			if (pair->running_percent < 100)
 				errx(1, "--exact needs both counters of %s, but they have another user",
-				     measurement->mvps[i].name);
-			measurement->mvps[i].cycles[first] = job->values[1 + 2 * i];
-			measurement->mvps[i].cycles[second] = job->values[2 + 2 * i];
+				     mvp->name);
+			mvp->seconds = pair->running_ns / NS_PER_SECOND;
+			mvp->cycles[first] = pair[0].value;
+			mvp->cycles[second] = pair[1].value;
 		}
 	}
 
 	for (size_t i = 0; i < measurement->mvp_count; i++)
-		print_mvp(&measurement->mvps[i], seconds, NULL, job->options);
+		print_mvp(&measurement->mvps[i], NULL, job->options->separator);
 	return 0;
 }
 
 int mvp_stat(const struct stat_options *options)
 {
-	struct measurement measurement = { .job = { .options = options, .witness = 1 } };
+	struct measurement measurement = { .job.options = options };
 	int status;
 
 	find_mvps(&measurement);

@@ -88,7 +88,7 @@ static struct stat_options parse_options(int argc, char **argv)
 }
 
 /* Return: whether a line of perf's holds a count. */
-static bool parse_line(char *line, bool has_time, char **time, double *count, double *running_ns)
+static bool parse_line(char *line, bool has_time, char **time, struct stat_count *count)
 {
 	char *value, *event, *field, *end;
 
@@ -100,14 +100,13 @@ static bool parse_line(char *line, bool has_time, char **time, double *count, do
 	do
 		field = strsep(&line, ";");
 	while (field && strchr(field, '%'));
-	if (!field || !*event)
+	if (!line || !*event)
 		return false;
 
 	/* What was not counted has words in place of a number. */
-	*count = strtod(value, &end);
+	*count = (struct stat_count) { strtod(value, &end), atof(field), atof(line) };
 	if (end == value)
-		*count = NAN;
-	*running_ns = isnan(*count) ? 0 : atof(field);
+		*count = (struct stat_count) { .value = NAN };
 	if (*time)
 		*time += strspn(*time, " ");
 	return true;
@@ -120,11 +119,10 @@ static void report_counts(FILE *from, struct stat_job *job)
 	char *line = NULL, *time;
 
 	while (getline(&line, &capacity, from) > 0) {
-		if (!parse_line(line, has_time, &time, &job->values[seen], &job->running_ns[seen]) ||
-		    ++seen < job->count)
+		if (!parse_line(line, has_time, &time, &job->counts[seen]) || ++seen < job->count)
 			continue;
 		seen = 0;
-		job->counted |= !isnan(job->values[job->witness]);
+		job->counted |= !isnan(job->counts[job->witness].value);
 		if (job->report)
 			job->report(job, time);
 		fflush(stdout);
@@ -143,8 +141,7 @@ int stat_run(struct stat_job *job)
 	siginfo_t end;
 	FILE *counts;
 
-	job->values = checked(reallocarray(job->values, job->count, sizeof(double)));
-	job->running_ns = checked(reallocarray(job->running_ns, job->count, sizeof(double)));
+	job->counts = checked(reallocarray(job->counts, job->count, sizeof(*job->counts)));
 	job->counted = false;
 	if (pipe2(log, O_CLOEXEC))
 		err(1, "pipe");
@@ -193,7 +190,11 @@ static char *event_list(int core)
 
 static void report_core(struct stat_job *job, const char *time)
 {
-	print_metrics(job->values, job->options->core, time, job->options->separator);
+	double values[COUNTS];
+
+	for (int i = 0; i < COUNTS; i++)
+		values[i] = job->counts[i].value;
+	print_metrics(values, job->options->core, time, job->options->separator);
 }
 
 int stat_main(int argc, char **argv)

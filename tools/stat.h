@@ -13,14 +13,21 @@ struct stat_options {
 	char **command;
 };
 
+struct stat_count {
+	/* NAN if perf could not count. */
+	double value;
+	/* For how long the event had a counter. perf rounds the percentage down. */
+	double running_ns, running_percent;
+};
+
 struct stat_job {
 	/* For perf's -e, and how many there are. */
 	const char *events;
 	size_t count;
 	/* Whether to leave the counts of events that took turns as they are. */
 	bool unscaled;
-	/* By event: its count or NAN, and for how long it had a counter. */
-	double *values, *running_ns;
+	/* By event. */
+	struct stat_count *counts;
 	/* Called for each full set of those, if not NULL. @time is NULL without -I. */
 	void (*report)(struct stat_job *job, const char *time);
 

@@ -153,14 +153,14 @@ static int mvp_probe(struct platform_device *pdev)
 	err = map_registers(pdev, mvp) ?: enable_block(mvp, &version) ?: take_id(mvp);
 	if (err)
 		return err;
-
-	mvp->pmu = devm_mvp_pmu_register(dev, mvp->regmap, clk, mvp->id, version);
-	if (IS_ERR(mvp->pmu))
-		return dev_err_probe(dev, PTR_ERR(mvp->pmu), "cannot register the PMU\n");
 	err = devm_request_threaded_irq(dev, irq, mvp_interrupt, mvp_interrupt_thread, IRQF_ONESHOT,
 					dev_name(dev), mvp);
 	if (err)
 		return dev_err_probe(dev, err, "cannot get the node's interrupt\n");
+
+	mvp->pmu = devm_mvp_pmu_register(dev, mvp->regmap, clk, mvp->id, version);
+	if (IS_ERR(mvp->pmu))
+		return dev_err_probe(dev, PTR_ERR(mvp->pmu), "cannot register the PMU\n");
 	err = add_node(mvp);
 	if (err)
 		return dev_err_probe(dev, err, "cannot add /dev/mvp%d\n", mvp->id);

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# mvp-run, under stock perf and under extpmu stat. Needs --icount.
+# mvp-run, under stock perf and under extpmu stat. Needs --icount and odd-nodes.dts.
 
 # shellcheck source=selftests/lib/ktap.sh
 . "$(dirname "$0")/../lib/ktap.sh"
@@ -54,9 +54,9 @@ extpmu_stat_estimates_all_events() {
 	equal "the number of events" "$(grep -c '^[0-9][0-9]*,cycles,mvp_0/mvp_' estimates)" 15
 	equal "the idle MVP's utilisation" "$(value_of estimates mvp_1/utilisation)" 0.0
 
-	# The network runs 1000 times, for 145 ms of about 260.
+	# The network runs 1000 times, for 145 ms of about 220.
 	equal mvp_run "$(value_of estimates mvp_0/mvp_run)" 11284000
-	within utilisation "$(value_of estimates mvp_0/utilisation)" 55 20
+	within utilisation "$(value_of estimates mvp_0/utilisation)" 65 15
 	within mvp_stall "$(value_of estimates mvp_0/mvp_stall)" 3902000 195000
 	within mvp_cmd "$(value_of estimates mvp_0/mvp_cmd)" 7326000 366000
 	within mvp_storestall "$(value_of estimates mvp_0/mvp_storestall)" 340000 17000
@@ -68,7 +68,7 @@ extpmu_stat_owns_up_to_a_poor_estimate() {
 	has table '^ +394766 +100.0% +mvp_run'
 	has table '^ +n/a +mvp_'
 	has table '^mvp_1 over [0-9.]+ s: idle'
-	has warnings 'only mvp_run is reliable; --exact'
+	has warnings 'mvp_0 ran too briefly or unevenly.*--exact'
 	has warnings 'mvp_0: a program took [0-9]+ us'
 }
 
@@ -82,6 +82,14 @@ extpmu_stat_exact_counts_a_single_program() {
 	fails_with 'interrupted' extpmu stat --mvp --exact -- sh -c 'kill -INT $PPID'
 }
 
+extpmu_stat_notices_another_user() {
+	perf stat -o counts -e mvp_cmd,mvp_cmd,mvp_cmd,mvp_cmd,mvp_cmd,mvp_cmd sh -c "
+		extpmu stat --mvp -- sh -c 'mvp-run net 100; sleep 0.5'
+		! extpmu stat --mvp --exact -- sleep 0.1" >table 2>warnings
+	has warnings 'mvp_0 had another user'
+	has warnings 'exact needs both counters of mvp_0'
+}
+
 extpmu_stat_takes_its_usual_options() {
 	extpmu stat --mvp -I 100 -x, -- sleep 0.25 >intervals
 	equal "the number of intervals" "$(grep -c '^[0-9.]*,0.0,%,mvp_0/utilisation' intervals)" 3
@@ -93,6 +101,13 @@ extpmu_stat_takes_its_usual_options() {
 	equal "the exit status" $status 7
 	fails_with 'not both' extpmu stat --mvp --core 3
 	fails_with 'needs --mvp and a command' extpmu stat --mvp --exact
+}
+
+mistaken_nodes_are_rejected_with_their_cause() {
+	dmesg >log
+	has log '70000000.accelerator: .*no known MVP at that address'
+	has log '70010000.accelerator: .*reg must cover 16 KiB'
+	[ ! -e /dev/mvp2 ]
 }
 
 the_driver_can_be_reloaded() {
@@ -109,4 +124,5 @@ the_driver_can_be_reloaded() {
 run_tests workloads_match_the_cpu bad_workloads_are_refused perf_stat_counts_one_run_of_a_layer \
 	perf_report_lists_the_layers_and_adds_up_to_perf_stat extpmu_stat_estimates_all_events \
 	extpmu_stat_owns_up_to_a_poor_estimate extpmu_stat_exact_counts_a_single_program \
-	extpmu_stat_takes_its_usual_options the_driver_can_be_reloaded
+	extpmu_stat_notices_another_user extpmu_stat_takes_its_usual_options \
+	mistaken_nodes_are_rejected_with_their_cause the_driver_can_be_reloaded
