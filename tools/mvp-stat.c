@@ -144,7 +144,7 @@ static const char *estimate(struct mvp *mvp, const struct stat_count *counts)
 	if (run && most_percent < 100)
 		return "had another user of its counters, whose turns are missing from the counts";
 	if (least_run < MIN_FAIR_SHARE * run / GROUPS)
-		return "ran too briefly or unevenly for its stalls to be estimated; --exact counts them";
+		return "ran too briefly or unevenly for estimates; --exact counts every event";
 	return NULL;
 }
 
@@ -207,8 +207,7 @@ static int measure_in_passes(struct measurement *measurement)
 			struct mvp *mvp = &measurement->mvps[i];
 
 			if (pair->running_percent < 100)
-				errx(1, "--exact needs both counters of %s, but they have another user",
-				     mvp->name);
+				errx(1, "--exact needs %s's counters to itself", mvp->name);
 			mvp->seconds = pair->running_ns / NS_PER_SECOND;
 			mvp->cycles[first] = pair[0].value;
 			mvp->cycles[second] = pair[1].value;

@@ -62,7 +62,7 @@ static size_t explain_unbound_nodes(void)
 		if (access("/sys/module/extpmu_mvp", F_OK))
 			puts("the driver is not loaded\n  Run 'modprobe extpmu_mvp'.");
 		else
-			puts("the driver rejected its device-tree node\n  'dmesg | grep mvp' says why.");
+			puts("the driver rejected its node\n  'dmesg | grep mvp' says why.");
 	}
 	globfree(&devices);
 	return unbound;

@@ -146,8 +146,8 @@ int stat_run(struct stat_job *job)
 	if (pipe2(log, O_CLOEXEC))
 		err(1, "pipe");
 
-	perf_add_all(&perf, (char *[]) { "stat", "-a", "-x", ";", "-e", (char *)job->events,
-					 "--log-fd", text_of("%d", log[1]), NULL });
+	perf_add_all(&perf, (char *[]) { "stat", "-a", "-x", ";", "-e", job->events, NULL });
+	perf_add_all(&perf, (char *[]) { "--log-fd", text_of("%d", log[1]), NULL });
 	if (job->unscaled)
 		perf_add(&perf, "--no-scale");
 	if (options->interval_ms)

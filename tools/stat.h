@@ -22,7 +22,7 @@ struct stat_count {
 
 struct stat_job {
 	/* For perf's -e, and how many there are. */
-	const char *events;
+	char *events;
 	size_t count;
 	/* Whether to leave the counts of events that took turns as they are. */
 	bool unscaled;

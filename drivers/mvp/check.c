@@ -23,7 +23,8 @@ static int check_array(struct mvp *mvp, int number, const struct extpmu_mvp_arra
 		       (array->dim[0] & MVP_DIM0_COMPLEX ? 2 : 1);
 
 	for (dim = 0; dim < EXTPMU_MVP_DIMS; dim++) {
-		u32 cfg = array->dim[dim], type_bits = dim ? 0 : MVP_DIM0_BASETYPE | MVP_DIM0_COMPLEX;
+		u32 type_bits = dim ? 0 : MVP_DIM0_BASETYPE | MVP_DIM0_COMPLEX;
+		u32 cfg = array->dim[dim];
 		s64 stride = sign_extend32(FIELD_GET(MVP_DIM_STRIDE, cfg), 11);
 		s64 span = stride * element_size * (s64)FIELD_GET(MVP_DIM_SIZE, cfg);
 
@@ -48,7 +49,8 @@ static int check_instruction(struct mvp *mvp, int number,
 {
 	u32 streams;
 
-	if (instruction->operands & ~MVP_OPERANDS_BITS || instruction->streams & ~MVP_STREAMS_BITS ||
+	if (instruction->operands & ~MVP_OPERANDS_BITS ||
+	    instruction->streams & ~MVP_STREAMS_BITS ||
 	    instruction->control & ~MVP_CONTROL_BITS)
 		return mvp_refuse(mvp, -EINVAL, "instruction %d sets reserved bits", number);
 

@@ -56,7 +56,8 @@ static int make_buffer(struct mvp_file *user, size_t size)
 					  GFP_KERNEL | __GFP_NOWARN);
 	if (!user->buffer)
 		return mvp_refuse(user->mvp, -ENOMEM,
-				  "no %zu contiguous bytes are free; map less, or enlarge CMA", size);
+				  "no %zu contiguous bytes are free; map less, or enlarge CMA",
+				  size);
 	user->size = size;
 	return 0;
 }

@@ -151,6 +151,7 @@ static void check_length(struct mvp_pmu *pmu)
 	int turn_ms = READ_ONCE(pmu->ext.pmu.hrtimer_interval_ms);
 	u64 ns;
 
+	/* Only mvp_pmu_starting() clears it, and the common case should take no lock. */
 	if (!data_race(pmu->crowded_since_ns) || pmu->warned_of_length)
 		return;
 

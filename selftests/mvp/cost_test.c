@@ -39,8 +39,9 @@ TEST(counting_adds_at_most_a_tenth)
 
 	enabled_event(&device, RUN);
 	counted = instructions_per_program(&device);
-	printf("# Instructions to submit the shortest program: %.0f, or %.0f while counting two events (+%.1f%%)\n",
-	       plain, counted, 100 * (counted / plain - 1));
+	printf("# Instructions to submit the shortest MVP program: %.0f\n", plain);
+	printf("# The same while counting two events: %.0f (+%.1f%%)\n", counted,
+	       100 * (counted / plain - 1));
 
 	EXPECT_EQ(PROGRAMS + 1, event_count(instructions));
 	EXPECT_TRUE(plain > 0 && counted > plain);

@@ -26,7 +26,9 @@ TEST(the_nodes_are_for_root_alone)
 
 static int map_error(int fd, size_t size, int flags, off_t offset)
 {
-	return mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, offset) == MAP_FAILED ? errno : 0;
+	void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, offset);
+
+	return mapping == MAP_FAILED ? errno : 0;
 }
 
 TEST(the_first_mapping_makes_the_buffer)
@@ -182,13 +184,14 @@ TEST(no_state_passes_from_one_program_to_the_next)
 	struct extpmu_mvp_run messy = { .program = {
 		.arrays = { { 0, { UINT8, DIM(8, 1) } } },
 		.loops = { { TIMES(9) }, { TIMES(3) } },
-		.instructions = { { 0, LOAD0(1, 0, STEP(1)), BEGIN(0) | BEGIN(1) | END(1) | ENDPROG } },
+		.instructions = { { 0, LOAD0(1, 0, STEP(1)),
+				    BEGIN(0) | BEGIN(1) | END(1) | ENDPROG } },
 	} }, observer = messy, stray_end = messy;
 	struct device first = open_fresh(0), second = open_fresh(0);
 
 	model_set(&first, MVP_CONTROL_SWITCHES, MVP_INIT_KEEPS_STATE);
-	strcpy(first.buffer, "secret");
-	strcpy(second.buffer, "abcdef");
+	memcpy(first.buffer, "secret", 6);
+	memcpy(second.buffer, "abcdef", 6);
 	observer.program.instructions[0] =
 		(struct extpmu_mvp_instruction) { 0, STORE(1, 0, 0), ENDPROG };
 	stray_end.program.instructions[0].control = END(0) | ENDPROG;

@@ -171,7 +171,8 @@ static struct extpmu_mvp_program add_program(const struct add_layer *layer, __u3
 		.instructions = {
 			{ OPERANDS(L, L, L_SCALE, L_OFFSET), LOAD0(L, LEFTS, STEP(2)),
 			  OP(MACR2A) | BEGIN(0) },
-			{ OPERANDS(R, R, R_SCALE, R_OFFSET), LOAD0(R, RIGHTS, STEP(2)), OP(MACR2A) },
+			{ OPERANDS(R, R, R_SCALE, R_OFFSET), LOAD0(R, RIGHTS, STEP(2)),
+			  OP(MACR2A) },
 			{ OPERANDS(L, L, 0, R), 0, OP(ADDC) },
 			{ OPERANDS(R, L, OUT_SCALE, OUT_OFFSET), STORE(R, OUTPUTS, STEP(2)),
 			  OP(MACR2A) | END(0) | ENDPROG },

@@ -19,7 +19,8 @@ static struct extpmu_mvp_run calculation(unsigned int operation, __u32 x, __u32 
 	return (struct extpmu_mvp_run) { .program = {
 		.registers = { x, y, a, pair_of(9, 9) },
 		.arrays = { { 0, { BINARY16 | PAIR } } },
-		.instructions = { { OPERANDS(3, 0, 1, 2), STORE(3, 0, 0), OP(operation) | ENDPROG } },
+		.instructions = { { OPERANDS(3, 0, 1, 2), STORE(3, 0, 0),
+				    OP(operation) | ENDPROG } },
 	} };
 }
 
@@ -53,7 +54,8 @@ TEST(the_14_confirmed_operations)
 TEST(arithmetic_is_binary16)
 {
 	struct device device = open_fresh(0);
-	struct extpmu_mvp_run run = calculation(MULR2A, pair_of(300, 1e-4), pair_of(300, 1e-4), 0);
+	__u32 extremes = pair_of(300, 0.0001), odd = pair_of(47, 0);
+	struct extpmu_mvp_run run = calculation(MULR2A, extremes, extremes, 0);
 
 	ASSERT_EQ(0, device_run(&device, &run));
 	EXPECT_EQ(pair_of(INFINITY, 0), *(__u32 *)device.buffer);
@@ -66,8 +68,8 @@ TEST(arithmetic_is_binary16)
 	/* Ties go to even, and a multiply-add rounds once. */
 	EXPECT_EQ(pair_of(2048, 2052),
 		  result_of(&device, calculation(ADDC, pair_of(2048, 2050), 0, pair_of(1, 1))));
-	EXPECT_EQ(pair_of(1, 0), result_of(&device, calculation(MACR2A, pair_of(47, 0),
-								pair_of(47, 0), pair_of(-2208, 0))));
+	EXPECT_EQ(pair_of(1, 0),
+		  result_of(&device, calculation(MACR2A, odd, odd, pair_of(-2208, 0))));
 }
 
 TEST(inputs_can_be_zeroed_and_negated)
@@ -136,7 +138,7 @@ TEST(streams_convert_by_value)
 /* Copies a matrix of 2 rows of 3, with each row read backwards, 4 values at a time. */
 static const char *walk(const struct device *device, __u32 exit_steps, __u32 exit_resets)
 {
-	strcpy(device->buffer, "abcdef");
+	memcpy(device->buffer, "abcdef", 6);
 	must_run(device, (struct extpmu_mvp_run) { .program = {
 		.arrays = { { 2, { UINT8, DIM(2, 3), DIM(3, -1) } }, { 16, { DIM(12, 1) } } },
 		.loops = { { TIMES(3) }, { TIMES(4) | exit_steps, exit_resets } },

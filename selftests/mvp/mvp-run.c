@@ -13,7 +13,7 @@
 
 #define noinline __attribute__((__noinline__))
 
-#define MAX_ELEMENTS		(1 << 20)
+#define MAX_ELEMENTS		1048576
 #define DEFAULT_INFERENCES	1000
 /* For the small tensors, and the gaps between all. */
 #define SPARE_BYTES		16384

@@ -39,7 +39,7 @@ enum operation {
 #define OP(operation)		((__u32)(operation) << 20)
 #define BEGIN(loop)		(1u << 2 * (loop))
 #define END(loop)		(2u << 2 * (loop))
-#define ENDPROG			(1u << 31)
+#define ENDPROG			0x80000000u
 
 /* The value of an ALU register. */
 static inline __u32 pair_of(_Float16 real, _Float16 imag)

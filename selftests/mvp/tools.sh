@@ -39,12 +39,12 @@ perf_stat_counts_one_run_of_a_layer() {
 perf_report_lists_the_layers_and_adds_up_to_perf_stat() {
 	perf record -a -e mvp_stall -o data -- \
 		perf stat -x, -o counts -e mvp_stall mvp-run net 10
-	perf report -i data --stdio --quiet -F period,comm,symbol >report
-	has report " $((10 * 64 * 35)) +mvp-run +... hidden_layer"
-	has report " $((10 * 64 * 19)) +mvp-run +... input_layer"
-	has report " $((10 * 10 * 35)) +mvp-run +... output_layer"
-	has report " $((10 * 32 * 3)) +mvp-run +... residual_layer"
-	equal "the sum of the periods" "$(awk '{ sum += $1 } END { print sum }' report)" \
+	perf report -i data --stdio --quiet -F period,comm,symbol >layers
+	has layers " $((10 * 64 * 35)) +mvp-run +... hidden_layer"
+	has layers " $((10 * 64 * 19)) +mvp-run +... input_layer"
+	has layers " $((10 * 10 * 35)) +mvp-run +... output_layer"
+	has layers " $((10 * 32 * 3)) +mvp-run +... residual_layer"
+	equal "the sum of the periods" "$(awk '{ sum += $1 } END { print sum }' layers)" \
 		"$(value_of counts mvp_stall)"
 }
 
@@ -87,7 +87,7 @@ extpmu_stat_notices_another_user() {
 		extpmu stat --mvp -- sh -c 'mvp-run net 100; sleep 0.5'
 		! extpmu stat --mvp --exact -- sleep 0.1" >table 2>warnings
 	has warnings 'mvp_0 had another user'
-	has warnings 'exact needs both counters of mvp_0'
+	has warnings 'exact needs mvp_0.s counters to itself'
 }
 
 extpmu_stat_takes_its_usual_options() {

@@ -49,7 +49,7 @@ static void leave_loop(struct mvp *mvp, unsigned int loop)
 	mvp->slice.flags |= FLAG_LOOP0DONE << loop;
 }
 
-/* Return: whether execution falls through, with neither a jump nor a halting fault. */
+/* Return: false after a jump or a halting fault. */
 static bool end_loops(struct mvp *mvp, uint32_t marks)
 {
 	for (int loop = MVP_LOOPS - 1; loop >= 0 && !mvp->slice.ends; loop--) {
@@ -59,14 +59,15 @@ static bool end_loops(struct mvp *mvp, uint32_t marks)
 			continue;
 		if (!FIELD_EX32(*state, LOOPSTATE, ACTIVE)) {
 			mvp_fault(mvp, FLAG_LOOPFAULT, loop << R_FAULTSTATUS_LOOP_SHIFT);
-		} else if (FIELD_EX32(*state, LOOPSTATE, CNT) <
-			   extract32(mvp->regs[R_LOOP + 2 * loop], 0, 10)) {
+			continue;
+		}
+		if (FIELD_EX32(*state, LOOPSTATE, CNT) <
+		    extract32(mvp->regs[R_LOOP + 2 * loop], 0, 10)) {
 			++*state;
 			mvp->regs[R_PROGRAMSTATE] = FIELD_EX32(*state, LOOPSTATE, PCBEGIN);
 			return false;
-		} else {
-			leave_loop(mvp, loop);
 		}
+		leave_loop(mvp, loop);
 	}
 	return !mvp->slice.ends;
 }

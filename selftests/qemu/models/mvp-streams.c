@@ -83,6 +83,8 @@ static void encode(struct mvp *mvp, enum base_type type, float16 value, uint8_t 
 static uint32_t transfer(struct mvp *mvp, uint32_t address, uint8_t *bytes, uint32_t size,
 			 bool is_store)
 {
+	const MemTxAttrs ram_only = { .memory = true };
+
 	if (address % size)
 		return FLAG_BUSALIGNFAULT;
 
@@ -92,8 +94,7 @@ static uint32_t transfer(struct mvp *mvp, uint32_t address, uint8_t *bytes, uint
 		mvp->tally[MVP_TALLY_OUTSIDE_WINDOW]++;
 		return FLAG_BUSERRFAULT;
 	}
-	if (address_space_rw(&address_space_memory, address, (MemTxAttrs) { .memory = true },
-			     bytes, size, is_store) != MEMTX_OK)
+	if (address_space_rw(&address_space_memory, address, ram_only, bytes, size, is_store))
 		return FLAG_BUSERRFAULT;
 	return 0;
 }
