@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "extpmu.h"
+#include "mvp.h"
 
 #define DEVICE_TREE	"/sys/firmware/devicetree/base"
 #define COMPATIBLE	"arm,cortex-a53-external-pmu"
@@ -118,6 +119,7 @@ int status_main(int argc, char **argv)
 {
 	struct nodes nodes = count_nodes();
 	bool usable = true;
+	size_t mvps;
 	glob_t pmus;
 
 	if (argc > 1) {
@@ -130,7 +132,8 @@ int status_main(int argc, char **argv)
 	find_a53_pmus(&pmus);
 	for (size_t i = 0; i < pmus.gl_pathc; i++)
 		usable &= explain_a53(pmus.gl_pathv[i]);
-	if (!pmus.gl_pathc || pmus.gl_pathc < nodes.enabled) {
+	usable &= mvp_status(&mvps);
+	if (!(pmus.gl_pathc + mvps) || pmus.gl_pathc < nodes.enabled) {
 		explain_missing_pmus(nodes);
 		usable = false;
 	}

@@ -108,6 +108,11 @@ mistaken_nodes_are_rejected_with_their_cause() {
 	has log '70000000.accelerator: .*no known MVP at that address'
 	has log '70010000.accelerator: .*reg must cover 16 KiB'
 	[ ! -e /dev/mvp2 ]
+
+	fails_with '70000000.accelerator has no PMU: the driver rejected' extpmu status
+	has refusal '^mvp_0: ready'
+	has refusal '^mvp_1: ready'
+	fails_with 'mvp_0: unusable by this user' su nobody -c 'extpmu status'
 }
 
 the_driver_can_be_reloaded() {
@@ -117,6 +122,7 @@ the_driver_can_be_reloaded() {
 	rmmod extpmu_mvp
 	[ ! -e /dev/mvp0 ]
 	fails_with 'no MVP PMU' extpmu stat --mvp -- true
+	fails_with 'a0020000.accelerator has no PMU: the driver is not loaded' extpmu status
 	insmod /lib/modules/extpmu_mvp.ko
 	mvp-run -d 1 net 1
 }
