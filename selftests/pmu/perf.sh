@@ -25,15 +25,15 @@ there_are_pmus() {
 }
 
 perf_list_shows_every_event_and_term() {
-	perf list --details >list
+	perf list --details >listing
 	for pmu in $PMUS; do
 		# perf lists a numbered family once, without the number.
 		family="${pmu%_[0-9]*}(_[0-9]+)?"
 		for event in $(events_of "$pmu"); do
-			has list "$family/$event/"
+			has listing "$family/$event/"
 		done
 		for term in "$DEVICES/$pmu"/format/*; do
-			has list "$family/.*\<${term##*/}\>"
+			has listing "$family/.*\<${term##*/}\>"
 		done
 	done
 }

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# shellcheck disable=SC2164 # common.sh has set -e
 #
 # Guest kernels. Each is a cache folder with Image, build (to compile modules
 # against) and modules (those of its own that a guest loads).

@@ -91,7 +91,7 @@ run_plans() {
 
 	# Emulation leaves no excuse for a skip.
 	passed=$(cat "$results"/* | grep -a '^ok ' | grep -avc '# SKIP' || true)
-	failures=$(cd "$results" && grep -aHE '^not ok |^ok .*# SKIP' -- * || true)
+	failures=$(env -C "$results" grep -arE '^not ok |^ok .*# SKIP' || true)
 	rm -r "$results"
 	[[ ! $failures ]] || printf '%s\n' "$failures"
 	echo "$passed passed, $(grep -c . <<<"$failures" || true) failed"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# shellcheck disable=SC2164 # common.sh has set -e
 #
 # Our own code, built for a guest. Builds use a copy of the checkout, which so
 # stays clean and may have spaces in its path, as Kbuild's folders may not.

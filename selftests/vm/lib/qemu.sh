@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# shellcheck disable=SC2164 # common.sh has set -e
 #
 # QEMU, from Debian's source, with our models. One build tree serves every
 # version of the models, so a changed model costs a relink and no more.

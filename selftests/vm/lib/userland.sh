@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# shellcheck disable=SC2164 # common.sh has set -e
 #
 # The programs that every guest takes from Debian, unmodified.
 
