@@ -9,6 +9,7 @@ shopt -s inherit_errexit
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../..")
 VM=$TOP/selftests/vm
 CACHE=$(realpath -m "${EXTPMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/extpmu}")
+# shellcheck disable=SC2034 # the parts below use it
 JOBS=$(nproc)
 
 # The builds below are complete in themselves: a calling make's flags and a

@@ -33,9 +33,7 @@ guest() {
 # host NAME PROGRAM: a program under selftests/, on this machine.
 host() {
 	is_wanted "$1" || return 0
-	wait
 	start_job "$1" "$TOP/selftests/$2"
-	wait
 }
 
 is_wanted() {
