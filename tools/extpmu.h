@@ -43,7 +43,7 @@ struct perf_run {
 };
 
 void perf_add(struct perf_run *perf, const char *arg);
-void perf_add_all(struct perf_run *perf, char **args);
+void perf_add_all(struct perf_run *perf, char * const *args);
 /* From here on, a signal that would end us goes to perf instead. */
 void perf_start(struct perf_run *perf);
 /* Repeats what the drivers logged meanwhile. Return: a shell's exit status. */

@@ -17,7 +17,7 @@ static const struct {
 	{ "status", status_main, "say whether each PMU can be used now, and if not, why" },
 };
 
-static void usage(FILE *to)
+static void print_usage(FILE *to)
 {
 	fputs("usage: extpmu COMMAND [--help]\n\n", to);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
@@ -29,7 +29,7 @@ int main(int argc, char **argv)
 	const char *name = argc > 1 ? argv[1] : NULL;
 
 	if (name && (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help"))) {
-		usage(stdout);
+		print_usage(stdout);
 		return 0;
 	}
 	for (size_t i = 0; name && i < ARRAY_SIZE(commands); i++) {
@@ -42,6 +42,6 @@ int main(int argc, char **argv)
 
 	if (name)
 		warnx("there is no '%s' command", name);
-	usage(stderr);
+	print_usage(stderr);
 	return EXIT_USAGE;
 }

@@ -26,7 +26,7 @@ void perf_add(struct perf_run *perf, const char *arg)
 	perf->argv[perf->argc] = NULL;
 }
 
-void perf_add_all(struct perf_run *perf, char **args)
+void perf_add_all(struct perf_run *perf, char * const *args)
 {
 	while (*args)
 		perf_add(perf, *args++);

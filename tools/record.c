@@ -177,17 +177,20 @@ static char *aim_at_core(const char *events, int core)
 
 static int run_perf(const struct options *options)
 {
-	char *usual[] = { "record", "-a", "-o", (char *)options->output, NULL };
 	/* Linux's own tasks would only slow the start and fill the file. */
-	char *firmware_only[] = {
-		"-e", aim_at_core("a53_pc", options->core), "--synth=no", "--no-buildid",
-		"--no-bpf-event", NULL
+	static char * const firmware_only[] = {
+		"--synth=no", "--no-buildid", "--no-bpf-event", "-e", NULL
 	};
 	struct perf_run perf = {};
 
-	perf_add_all(&perf, usual);
-	if (!options->has_events)
+	perf_add(&perf, "record");
+	perf_add(&perf, "-a");
+	perf_add(&perf, "-o");
+	perf_add(&perf, options->output);
+	if (!options->has_events) {
 		perf_add_all(&perf, firmware_only);
+		perf_add(&perf, aim_at_core("a53_pc", options->core));
+	}
 	for (size_t i = 0; i < options->count; i++)
 		perf_add(&perf, options->is_events[i] ?
 			 aim_at_core(options->args[i], options->core) : options->args[i]);
