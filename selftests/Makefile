@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Builds what runs inside the arm64 guest, into $(O). vm/run and test call this
+# Builds what runs inside a guest, into $(O). vm/run and test call this
 # with a cross compiler, and with KSELFTEST naming Linux's selftests folder.
 
 CC := $(CROSS_COMPILE)gcc
@@ -9,7 +9,11 @@ HEADERS := $(wildcard */*.h ../include/uapi/extpmu/*.h) qemu/models/a53-control.
 
 .PHONY: programs tests $(O)/bin/extpmu
 
-programs: $(O)/bin/extpmu $(O)/bin/board $(O)/demo/zlib.elf
+programs: $(O)/bin/extpmu
+ifeq ($(ARCH),arm64)
+programs: $(O)/bin/board $(O)/demo/zlib.elf
+TEST_LIBRARY := board/board.c
+endif
 
 $(O)/bin/extpmu:
 	mkdir -p $(@D)
@@ -43,13 +47,13 @@ $(O)/tests/%.elf: firmware/%.S $(FIRMWARE)
 
 # Tests: a program for each *_test.c, and each script as it is. A suite's build.mk
 # adds to TEST_LIBRARY, and to the programs and tests targets.
-SUITES := $(dir $(wildcard */tests.plan))
-TEST_SOURCES := $(wildcard */*_test.c)
-TEST_SCRIPTS := $(wildcard $(addsuffix *.sh,lib/ $(SUITES)))
-TEST_LIBRARY := board/board.c $(wildcard lib/*.c)
+SUITES := $(filter-out vm,$(patsubst %/,%,$(wildcard */)))
+TEST_SOURCES := $(wildcard $(SUITES:=/*_test.c))
+TEST_SCRIPTS := $(sort $(wildcard lib/*.sh $(SUITES:=/*.sh)))
+TEST_LIBRARY += $(wildcard lib/*.c)
 TEST_FLAGS := -D_GNU_SOURCE -I../include/uapi -isystem $(KSELFTEST)
 
-include $(wildcard */build.mk)
+include $(wildcard $(SUITES:=/build.mk))
 
 tests: $(addprefix $(O)/tests/,$(TEST_SOURCES:.c=) $(TEST_SCRIPTS))
 

@@ -100,6 +100,17 @@ sync_tree() {
 	rsync --recursive --links --perms --checksum "$@"
 }
 
+# use_arch NAME: from here on, build for and boot that architecture.
+# shellcheck disable=SC2034
+use_arch() {
+	[[ -f $VM/arch/$1.sh ]] ||
+		die "there is no '$1' guest: --arch takes one of:" \
+			"$(basename -s .sh "$VM"/arch/*.sh | xargs)"
+	# shellcheck source=/dev/null
+	. "$VM/arch/$1.sh"
+	CROSS_MAKE=(make -j "$JOBS" "ARCH=$KERNEL_ARCH" "CROSS_COMPILE=$TRIPLET-")
+}
+
 [[ $CACHE != *[[:space:]:,]* ]] ||
 	die "Linux and QEMU cannot be built in '$CACHE': set EXTPMU_CACHE to a" \
 		"path without spaces, colons or commas"
@@ -108,3 +119,4 @@ for part in host debian qemu kernel userland product plan; do
 	# shellcheck source=/dev/null
 	. "$VM/lib/$part.sh"
 done
+use_arch arm64

@@ -3,9 +3,7 @@
 # shellcheck disable=SC2164 # common.sh has set -e
 #
 # Guest kernels. Each is a cache folder with Image, build (to compile modules
-# against) and modules (those of its own that a guest loads).
-
-ARM64_MAKE=(make -j "$JOBS" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-)
+# against) and modules (its own: a guest loads those in modules/boot, in order).
 
 # debian_depends SUITE ARCH PACKAGE PATTERN: what PACKAGE would bring in that matches.
 debian_depends() {
@@ -15,23 +13,32 @@ debian_depends() {
 
 # Of this machine's own release, so that its compiler and kbuild tools fit.
 fetch_debian_kernel() {
-	local dir=$1 suite=$2 packages kbuild headers
+	local dir=$1 suite=$2 arch=$DEBIAN_ARCH packages kbuild headers release module number=10
 
 	cd "$dir"
 	mapfile -t packages < <(
-		debian_depends "$suite" arm64 linux-image-arm64 '^linux-(image|binary|modules)-[0-9]'
-		debian_depends "$suite" arm64 linux-headers-arm64 '^linux-headers-[0-9]')
-	kbuild=$(debian_depends "$suite" arm64 linux-headers-arm64 '^linux-kbuild-')
-	debian_unpack "$dir/root" "$suite" arm64 download "${packages[@]}"
+		debian_depends "$suite" "$arch" "linux-image-$arch" \
+			'^linux-(image|binary|modules)-[0-9]'
+		debian_depends "$suite" "$arch" "linux-headers-$arch" '^linux-headers-[0-9]')
+	kbuild=$(debian_depends "$suite" "$arch" "linux-headers-$arch" '^linux-kbuild-')
+	debian_unpack "$dir/root" "$suite" "$arch" download "${packages[@]}"
 	debian_unpack "$dir/root" "$suite" "$(dpkg --print-architecture)" download "$kbuild"
 
-	headers=$(echo "$dir"/root/usr/src/linux-headers-*-arm64)
+	headers=$(echo "$dir"/root/usr/src/linux-headers-*-"$arch")
 	sed -i "s|/usr/src/|$dir/root/usr/src/|" "$headers/Makefile"
 	ln -s "$headers" build
 	mv root/boot/vmlinuz-* Image
-	mkdir modules
-	find root \( -name 'virtio_mmio.ko*' -o -name 'virtio_console.ko*' \) \
-		-exec mv -t modules {} +
+
+	mkdir -p root/lib
+	[[ -d root/lib/modules ]] || ln -s ../usr/lib/modules root/lib/
+	release=$(ls root/lib/modules)
+	/sbin/depmod -b root "$release"
+	mkdir -p modules/boot
+	/sbin/modprobe -C /dev/null -d "$dir/root" -S "$release" --show-depends -a \
+		"$VIRTIO_MODULE" virtio_console configfs |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
+		cp "$module" "modules/boot/$((number++))-${module##*/}"
+	done
 	find modules -name '*.xz' -exec unxz {} +
 	rm -rf root/lib/modules root/usr/lib/modules
 }
@@ -74,33 +81,34 @@ build_kernel() {
 	# An option's last value stands.
 	awk -F= '/^CONFIG_/ { line[$1] = $0 } END { for (name in line) print line[name] }' "$@" \
 		>"$objects/wanted.config"
-	"${ARM64_MAKE[@]}" -C "$source" O="$objects" \
+	"${CROSS_MAKE[@]}" -C "$source" O="$objects" \
 		KCONFIG_ALLCONFIG="$objects/wanted.config" allnoconfig
 	grep '^CONFIG_.*=[ym]$' "$objects/wanted.config" | while read -r option; do
 		grep -qx "$option" "$objects/.config" || die "this kernel cannot have $option"
 	done
-	"${ARM64_MAKE[@]}" -C "$objects" Image modules
-	cp "$objects/arch/arm64/boot/Image" "$dir"
+	"${CROSS_MAKE[@]}" -C "$objects" Image modules
+	cp "$objects/arch/$KERNEL_ARCH/boot/Image" "$dir"
 	find "$objects" -name '*.ko' -exec cp -t "$dir/modules" {} +
 	ln -s "$objects" "$dir/build"
 }
 
 # guest_kernel NAME: print the folder of a kernel that run's --kernel names.
 guest_kernel() {
-	local version=$1 configs=("$VM/config/arm64.config") suite source
+	local version=$1 configs=("$VM/config/$KERNEL_ARCH.config") suite source
 
 	case $1 in
 	debian)
 		suite=$(host_release VERSION_CODENAME)
 		[[ $(host_release ID) == debian ]] || suite=bookworm
-		cached "linux/debian-$suite-$(recipe fetch_debian_kernel)" \
-			"Downloading Debian's arm64 kernel" fetch_debian_kernel "$suite"
+		cached "linux/debian-$suite-$DEBIAN_ARCH-$(recipe fetch_debian_kernel)" \
+			"Downloading Debian's $DEBIAN_ARCH kernel" fetch_debian_kernel "$suite"
 		return
 		;;
 	6.1 | 6.12 | latest) ;;
 	*) version=6.12 configs+=("$VM/config/$1.config") ;;
 	esac
 
+	[[ -f ${configs[0]} ]] || die "the $KERNEL_ARCH guest has only Debian's kernel"
 	source=$(linux_source "$version")
 	cached "linux/$1-$(digest "${configs[@]}")" "Building Linux ($1)" \
 		build_kernel "$source" "${configs[@]}"

@@ -10,18 +10,18 @@ RUN_PROGRAMS='cd tests; for p; do echo "# $p"; "./$p" || status=1; done; exit $s
 
 # guest NAME [run's options] -- PROGRAM...: one boot for programs under selftests/.
 guest() {
-	local name=$1 options=() tests
+	local name=$1 options=() arch=arm64 tests
 	shift
 
 	is_wanted "$name" || return 0
 	while [[ $1 != -- ]]; do
+		[[ $1 != --arch ]] || arch=$2
 		options+=("$1")
 		shift
 	done
 	shift
-	host_install "${BUILD_PACKAGES[@]}"
-	tests=$(guest_tests "$(guest_userland)")
 	"$VM/run" --build-only "${options[@]}"
+	tests=$(use_arch "$arch" && guest_tests "$(guest_userland)")
 
 	# Under -icount a guest uses one processor, and its time ignores the host's.
 	[[ " ${options[*]} " == *" --icount "* ]] || wait

@@ -34,9 +34,9 @@ build_product() {
 }
 
 build_modules() {
-	"${ARM64_MAKE[@]}" KDIR="$2/build" W=1 KCFLAGS=-Werror
+	"${CROSS_MAKE[@]}" KDIR="$2/build" W=1 KCFLAGS=-Werror
 	find drivers -name '*.ko' -exec cp -t "$1" {} +
-	aarch64-linux-gnu-strip --strip-debug "$1"/*.ko
+	"$TRIPLET-strip" --strip-debug "$1"/*.ko
 }
 
 # guest_modules KERNEL: print a folder with our modules for that kernel's folder.
@@ -50,13 +50,15 @@ make_selftests() {
 	shift
 
 	# The guest's libc is newer than the cross compiler's, and libelf needs it.
-	"${ARM64_MAKE[@]}" -C selftests O="$PWD/out" CPPFLAGS="-isystem $sdk/include" \
-		LDFLAGS="-L$sdk/lib/aarch64-linux-gnu -Wl,--allow-shlib-undefined" "$@"
+	"${CROSS_MAKE[@]}" -C selftests O="$PWD/out" CPPFLAGS="-isystem $sdk/include" \
+		LDFLAGS="-L$sdk/lib/$TRIPLET -Wl,--allow-shlib-undefined" \
+		${TEST_SUITES:+"SUITES=$TEST_SUITES"} "$@"
 }
 
 build_programs() {
 	make_selftests "$2" programs
-	cp -r out/bin out/demo "$1"
+	cp -r out/bin "$1"
+	[[ ! -d out/demo ]] || cp -r out/demo "$1"
 }
 
 # guest_programs USERLAND: print a folder with bin, for the guest's PATH, and demo.
@@ -82,16 +84,16 @@ guest_tests() {
 prepare_guest() {
 	local qemu_job
 
-	host_install "${BUILD_PACKAGES[@]}"
+	host_install "${BUILD_PACKAGES[@]}" "${ARCH_PACKAGES[@]}"
 	[[ $1 == debian ]] || host_install "${KERNEL_BUILD_PACKAGES[@]}"
 
 	# QEMU takes longest, and the downloads leave the processors idle.
-	(trap - INT QUIT; qemu_binary aarch64 >/dev/null) &
+	(trap - INT QUIT; arch_qemu >/dev/null) &
 	qemu_job=$!
 	kernel=$(guest_kernel "$1")
 	userland=$(guest_userland)
 	modules=$(guest_modules "$kernel")
 	programs=$(guest_programs "$userland")
 	wait "$qemu_job"
-	qemu=$(qemu_binary aarch64)
+	qemu=$(arch_qemu)
 }

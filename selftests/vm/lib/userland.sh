@@ -8,7 +8,7 @@
 copy_libraries() {
 	local from=$1 to=$2 library
 
-	for library in $(aarch64-linux-gnu-objdump -p "$3" | awk '$1 == "NEEDED" { print $2 }'); do
+	for library in $("$TRIPLET-objdump" -p "$3" | awk '$1 == "NEEDED" { print $2 }'); do
 		[[ ! -e $to/$library ]] || continue
 		cp -L "$from/$library" "$to/"
 		copy_libraries "$from" "$to" "$from/$library"
@@ -24,27 +24,29 @@ fetch_userland() {
 	local dir=$1 program
 
 	cd "$dir"
-	debian_unpack "$dir/debian" "$GUEST_SUITE" arm64 install --download-only -y \
+	debian_unpack "$dir/debian" "$GUEST_SUITE" "$DEBIAN_ARCH" install --download-only -y \
 		linux-perf busybox-static binutils
 	mkdir -p root/{dev,etc,proc,root,sys,tmp,usr/{bin,lib}}
 	chmod 1777 root/tmp
 	ln -s usr/bin usr/lib root/
+	ln -s usr/lib root/lib64
 	printf 'root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n' >root/etc/passwd
 
 	# perf annotate and perf report's source lines need the last two.
 	for program in busybox perf objdump addr2line; do
 		cp -L "debian/usr/bin/$program" root/usr/bin/
-		copy_libraries debian/usr/lib/aarch64-linux-gnu root/usr/lib "root/usr/bin/$program"
+		copy_libraries "debian/usr/lib/$TRIPLET" root/usr/lib "root/usr/bin/$program"
 	done
 	ln -s busybox root/usr/bin/sh
 	pack root >initramfs
 	rm -r debian root
 
-	debian_unpack "$dir/sdk" "$GUEST_SUITE" arm64 download libelf-dev libelf1t64 zlib1g-dev
+	debian_unpack "$dir/sdk" "$GUEST_SUITE" "$DEBIAN_ARCH" download \
+		libelf-dev libelf1t64 zlib1g-dev
 }
 
 # guest_userland: print a folder with an initramfs and, in sdk, libraries to link with.
 guest_userland() {
-	cached "userland/$GUEST_SUITE-$(recipe fetch_userland copy_libraries)" \
-		"Downloading Debian's arm64 perf, busybox and zlib" fetch_userland
+	cached "userland/$GUEST_SUITE-$DEBIAN_ARCH-$(recipe fetch_userland copy_libraries)" \
+		"Downloading Debian's $DEBIAN_ARCH perf, busybox and zlib" fetch_userland
 }
