@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 build_irqs_off() {
-	"${ARM64_MAKE[@]}" -C "$2/build" M="$PWD/selftests/a53/irqs-off" modules
+	"${CROSS_MAKE[@]}" -C "$2/build" M="$PWD/selftests/a53/irqs-off" modules
 	aarch64-linux-gnu-strip --strip-debug -o "$1/irqs_off.ko" selftests/a53/irqs-off/irqs_off.ko
 }
 
