@@ -22,6 +22,6 @@ void extpmu_hotplug_exit(void);
 extern const struct attribute_group extpmu_owner_group;
 
 /* sysfs.c */
-int devm_extpmu_build_groups(struct extpmu *ext);
+int devm_extpmu_build_groups(struct extpmu *ext, const struct attribute_group *owner_group);
 
 #endif

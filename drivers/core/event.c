@@ -3,6 +3,7 @@
 
 #include <linux/bitops.h>
 #include <linux/err.h>
+#include <linux/export.h>
 
 #include "core.h"
 
@@ -68,7 +69,13 @@ static int check_group(struct perf_event *event)
 	return place_member(event, event, &used);
 }
 
-static int check_config(struct perf_event *event)
+/**
+ * extpmu_check_config() - refuse config bits that no term of the driver covers
+ * @event: a new event
+ *
+ * Return: 0 or a negative error number
+ */
+int extpmu_check_config(struct perf_event *event)
 {
 	u64 stray[] = { event->attr.config, event->attr.config1 };
 	const struct extpmu_format *format;
@@ -81,6 +88,7 @@ static int check_config(struct perf_event *event)
 				     "it sets config bits that have no meaning; use the terms in the PMU's format folder");
 	return 0;
 }
+EXPORT_SYMBOL_GPL(extpmu_check_config);
 
 static int extpmu_check_period(struct perf_event *event, u64 period)
 {
@@ -106,7 +114,7 @@ static int extpmu_event_init(struct perf_event *event)
 	if (event->cpu < 0 || event->attach_state & PERF_ATTACH_TASK)
 		return extpmu_refuse(event, -EINVAL,
 				     "this PMU cannot follow a task; open it system-wide (perf's -a)");
-	err = check_config(event);
+	err = extpmu_check_config(event);
 	if (err)
 		return err;
 

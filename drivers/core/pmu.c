@@ -40,6 +40,18 @@ int extpmu_refuse(struct perf_event *event, int err, const char *fmt, ...)
 }
 EXPORT_SYMBOL_GPL(extpmu_refuse);
 
+static int describe(struct device *dev, struct extpmu *ext, const struct extpmu_driver *driver,
+		    const struct attribute_group *owner_group)
+{
+	ext->dev = dev;
+	ext->driver = driver;
+	ratelimit_state_init(&ext->refusal_limit, REFUSAL_INTERVAL, REFUSAL_BURST);
+	ext->pmu.module = driver->module;
+	ext->pmu.attr_groups = ext->groups;
+	extpmu_set_parent(&ext->pmu, dev);
+	return devm_extpmu_build_groups(ext, owner_group);
+}
+
 /**
  * devm_extpmu_register() - offer a PMU to perf until @dev is unbound
  * @dev: the device that provides it
@@ -57,22 +69,15 @@ int devm_extpmu_register(struct device *dev, struct extpmu *ext,
 {
 	int err;
 
-	ext->dev = dev;
-	ext->driver = driver;
-	mutex_init(&ext->migration_lock);
-	mutex_init(&ext->events_lock);
-	INIT_LIST_HEAD(&ext->events);
-	ratelimit_state_init(&ext->refusal_limit, REFUSAL_INTERVAL, REFUSAL_BURST);
-
-	err = devm_extpmu_build_groups(ext);
+	err = describe(dev, ext, driver, &extpmu_owner_group);
 	if (err)
 		return err;
 
-	ext->pmu.module = driver->module;
+	mutex_init(&ext->migration_lock);
+	mutex_init(&ext->events_lock);
+	INIT_LIST_HEAD(&ext->events);
 	ext->pmu.task_ctx_nr = perf_invalid_context;
 	ext->pmu.capabilities = PERF_PMU_CAP_NO_NMI;
-	ext->pmu.attr_groups = ext->groups;
-	extpmu_set_parent(&ext->pmu, dev);
 	extpmu_set_callbacks(&ext->pmu);
 
 	err = extpmu_register_owned(ext, name);
@@ -81,6 +86,30 @@ int devm_extpmu_register(struct device *dev, struct extpmu *ext,
 	return devm_add_action_or_reset(dev, extpmu_unregister_owned, ext);
 }
 EXPORT_SYMBOL_GPL(devm_extpmu_register);
+
+static void unregister_per_task(void *pmu)
+{
+	perf_pmu_unregister(pmu);
+}
+
+/**
+ * devm_extpmu_register_per_task() - the same for a PMU whose events follow tasks
+ * @dev: the device that provides it
+ * @ext: the PMU, zeroed but for the callbacks, context and capabilities in its pmu
+ * @driver: its driver
+ * @name: its name, which must live as long
+ *
+ * It has no owner and no cpumask. Its event_init calls extpmu_check_config().
+ *
+ * Return: 0 or a negative error number
+ */
+int devm_extpmu_register_per_task(struct device *dev, struct extpmu *ext,
+				  const struct extpmu_driver *driver, const char *name)
+{
+	return describe(dev, ext, driver, NULL) ?: perf_pmu_register(&ext->pmu, name, -1) ?:
+	       devm_add_action_or_reset(dev, unregister_per_task, &ext->pmu);
+}
+EXPORT_SYMBOL_GPL(devm_extpmu_register_per_task);
 
 static int __init extpmu_init(void)
 {

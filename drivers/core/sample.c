@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Samples that describe something other than the interrupted task. */
+/* Writing samples, of the current task or of something else. */
 
 #include <linux/export.h>
 #include <linux/percpu.h>
@@ -70,13 +70,21 @@ static void set_mode(struct pt_regs *regs, bool kernel)
 #endif
 }
 
+/* perf_event_overflow() is not exported, so this calls the handler behind it. */
+static __always_inline void output(struct perf_event *event, struct perf_sample_data *data,
+				   struct pt_regs *regs)
+{
+	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
+
+	handler(event, data, regs);
+}
+
 /**
  * extpmu_output_sample() - write one sample
  * @event: a sampling event, which may be waiting for its next turn
  * @sample: what to say
  *
- * perf_event_overflow() is not exported, so this calls the handler behind it.
- * That skips perf's throttling and its frequency adjustment: the driver must
+ * This skips perf's throttling and its frequency adjustment: the driver must
  * bound its own rate. A sample can read the event's group, so hold no lock
  * that reading takes.
  *
@@ -86,7 +94,6 @@ static void set_mode(struct pt_regs *regs, bool kernel)
 void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *sample)
 {
 	struct pt_regs *regs = this_cpu_ptr(&sample_regs);
-	perf_overflow_handler_t handler;
 	struct perf_sample_data data;
 
 	if (READ_ONCE(event->cpu) != smp_processor_id() ||
@@ -104,7 +111,30 @@ void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *
 	data.cpu_entry.cpu = sample->cpu;
 	data.cpu_entry.reserved = 0;
 	data.sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_CPU;
-	handler = READ_ONCE(event->overflow_handler);
-	handler(event, &data, regs);
+	output(event, &data, regs);
 }
 EXPORT_SYMBOL_GPL(extpmu_output_sample);
+
+/**
+ * extpmu_output_task_sample() - write one sample of the current task
+ * @event: a sampling event
+ * @period: the amount of the event that it stands for
+ * @regs: where the task is
+ *
+ * The driver has the same duties as with extpmu_output_sample().
+ *
+ * Context: interrupts off. The sample is lost unless the event is active here.
+ */
+void extpmu_output_task_sample(struct perf_event *event, u64 period, struct pt_regs *regs)
+{
+	struct perf_sample_data data;
+
+	if (READ_ONCE(event->oncpu) != smp_processor_id()) {
+		extpmu_lose_samples(event, 1);
+		return;
+	}
+
+	perf_sample_data_init(&data, 0, period);
+	output(event, &data, regs);
+}
+EXPORT_SYMBOL_GPL(extpmu_output_task_sample);

@@ -51,6 +51,7 @@ static umode_t event_is_visible(struct kobject *kobj, struct attribute *attr, in
 static int build_events(struct extpmu *ext)
 {
 	const struct extpmu_event_name *event = ext->driver->events;
+	const char *term = ext->driver->event_term ?: "event";
 	struct device *dev = ext->dev;
 	struct attribute **slot;
 	size_t count = 0;
@@ -69,7 +70,7 @@ static int build_events(struct extpmu *ext)
 
 	for (; event->name && !err; event++) {
 		err = add_text(dev, &slot, event->name,
-			       devm_kasprintf(dev, GFP_KERNEL, "event=0x%02x", event->config),
+			       devm_kasprintf(dev, GFP_KERNEL, "%s=0x%02x", term, event->config),
 			       event->config);
 		if (!err && event->unit)
 			err = add_text(dev, &slot,
@@ -108,12 +109,16 @@ static int build_formats(struct extpmu *ext)
 	return err;
 }
 
-int devm_extpmu_build_groups(struct extpmu *ext)
+/* @owner_group is NULL for a PMU that has no owner. */
+int devm_extpmu_build_groups(struct extpmu *ext, const struct attribute_group *owner_group)
 {
-	ext->groups[0] = &ext->events_group;
-	ext->groups[1] = &ext->format_group;
-	ext->groups[2] = &extpmu_owner_group;
-	memcpy(&ext->groups[3], ext->driver->groups, sizeof(ext->driver->groups));
+	const struct attribute_group **next = ext->groups;
+
+	*next++ = &ext->events_group;
+	*next++ = &ext->format_group;
+	if (owner_group)
+		*next++ = owner_group;
+	memcpy(next, ext->driver->groups, sizeof(ext->driver->groups));
 	return build_events(ext) ?: build_formats(ext);
 }
 

@@ -17,7 +17,7 @@ struct extpmu;
 /**
  * struct extpmu_event_name - a file in the PMU's events folder
  * @name: its name, with the block's prefix
- * @config: its value of the "event" term
+ * @config: its value of the driver's event term
  * @unit: the unit of its count, or NULL
  */
 struct extpmu_event_name {
@@ -68,16 +68,20 @@ struct extpmu_event_ops {
  * struct extpmu_driver - what the PMUs of one driver have in common
  * @module: the driver's module, which each open event pins
  * @events: the event names, ending with an empty entry
+ * @event_term: the term that the event names set; NULL means "event"
  * @formats: the terms, ending with an empty entry; other config bits are refused
  * @groups: further sysfs groups, if any
  * @event_listed: whether one PMU lists the name of @config; optional
  * @check_event: validates a new event; returns its operations or an ERR_PTR()
  * @rank_owner: how well @cpu suits as the owner, higher being better; optional
  * @owner_changed: moves interrupts to the new owner; may sleep; optional
+ *
+ * The last three serve only PMUs that have an owner.
  */
 struct extpmu_driver {
 	struct module *module;
 	const struct extpmu_event_name *events;
+	const char *event_term;
 	const struct extpmu_format *formats;
 	const struct attribute_group *groups[EXTPMU_DRIVER_GROUPS];
 	bool (*event_listed)(struct extpmu *ext, u32 config);
@@ -91,7 +95,7 @@ struct extpmu_driver {
  * @pmu: what perf sees
  * @dev: the device that provides it
  * @driver: its driver
- * @owner: the CPU that runs its events
+ * @owner: the CPU that runs its events, unless they follow tasks
  */
 struct extpmu {
 	struct pmu pmu;
@@ -119,6 +123,9 @@ static inline struct extpmu *to_extpmu(struct pmu *pmu)
 
 int devm_extpmu_register(struct device *dev, struct extpmu *ext,
 			 const struct extpmu_driver *driver, const char *name);
+int devm_extpmu_register_per_task(struct device *dev, struct extpmu *ext,
+				  const struct extpmu_driver *driver, const char *name);
+int extpmu_check_config(struct perf_event *event);
 int extpmu_update_event_list(struct extpmu *ext);
 const struct extpmu_event_name *extpmu_find_event(struct extpmu *ext, u64 config);
 
@@ -142,6 +149,7 @@ struct extpmu_sample {
 
 int extpmu_check_sampling(struct perf_event *event);
 void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *sample);
+void extpmu_output_task_sample(struct perf_event *event, u64 period, struct pt_regs *regs);
 void extpmu_lose_samples(struct perf_event *event, u64 samples);
 
 #endif
