@@ -5,7 +5,11 @@ extpmu-has = $(shell grep -qs '$(2)' $(srctree)/include/linux/$(3) && echo -DEXT
 
 extpmu-features := \
 	$(call extpmu-has,HRTIMER_SETUP,void hrtimer_setup,hrtimer.h) \
-	$(call extpmu-has,PMU_PARENT,struct device.*[*]parent;,perf_event.h)
+	$(call extpmu-has,PMU_PARENT,struct device.*[*]parent;,perf_event.h) \
+	$(call extpmu-has,SPLIT_CONTEXTS,perf_event_ctxp[[],sched.h) \
+	$(call extpmu-has,UPROBE_COOKIE,__u64 [*]data,uprobes.h) \
+	$(call extpmu-has,UPROBE_FILTER_CTX,enum uprobe_filter_ctx,uprobes.h) \
+	$(call extpmu-has,UPROBE_NOSYNC,uprobe_unregister_nosync,uprobes.h)
 
 subdir-ccflags-y := -I$(src)/include -include $(src)/include/extpmu/compat.h $(extpmu-features)
 

@@ -11,6 +11,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
+#include <linux/uprobes.h>
 
 #ifndef EXTPMU_HAS_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
@@ -42,5 +43,92 @@ static inline bool extpmu_high_config_set(const struct perf_event_attr *attr)
 #endif
 	return bits;
 }
+
+/* Before Linux 6.2 a task has two perf contexts, for hardware and for software. */
+#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
+#define EXTPMU_TASK_CONTEXTS perf_nr_task_contexts
+#else
+#define EXTPMU_TASK_CONTEXTS 1
+#endif
+
+/* Return: a context that RCU keeps alive, or NULL. */
+static inline struct perf_event_context *extpmu_task_context(struct task_struct *task, int index)
+{
+#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
+	return READ_ONCE(task->perf_event_ctxp[index]);
+#else
+	return READ_ONCE(task->perf_event_ctxp);
+#endif
+}
+
+/*
+ * A split context points to the PMU that caused it, and outlives that PMU's
+ * events. So a module lets one that cannot be unloaded go first.
+ */
+static inline int extpmu_prepare_software_context(struct task_struct *task)
+{
+#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+	};
+	struct perf_event *dummy;
+
+	if (extpmu_task_context(task, perf_sw_context))
+		return 0;
+	dummy = perf_event_create_kernel_counter(&attr, -1, task, NULL, NULL);
+	if (IS_ERR(dummy))
+		return PTR_ERR(dummy);
+	perf_event_release_kernel(dummy);
+#endif
+	return 0;
+}
+
+#ifdef CONFIG_UPROBES
+
+/* These declare a consumer's callbacks, given the parameters that all kernels have. */
+#ifdef EXTPMU_HAS_UPROBE_COOKIE
+#define EXTPMU_UPROBE_HANDLER(name, ...) name(__VA_ARGS__, __u64 *cookie)
+#else
+#define EXTPMU_UPROBE_HANDLER(name, ...) name(__VA_ARGS__)
+#endif
+
+#ifdef EXTPMU_HAS_UPROBE_FILTER_CTX
+#define EXTPMU_UPROBE_FILTER(name, consumer, mm) name(consumer, enum uprobe_filter_ctx why, mm)
+#else
+#define EXTPMU_UPROBE_FILTER(name, consumer, mm) name(consumer, mm)
+#endif
+
+struct extpmu_uprobe {
+	struct uprobe_consumer consumer;
+	struct inode *inode;
+	loff_t offset;
+	struct uprobe *handle;
+};
+
+static inline int extpmu_uprobe_register(struct extpmu_uprobe *probe)
+{
+#ifdef EXTPMU_HAS_UPROBE_NOSYNC
+	probe->handle = uprobe_register(probe->inode, probe->offset, 0, &probe->consumer);
+	return PTR_ERR_OR_ZERO(probe->handle);
+#else
+	return uprobe_register(probe->inode, probe->offset, &probe->consumer);
+#endif
+}
+
+/* Waits for the handlers to finish. */
+static inline void extpmu_uprobe_unregister(struct extpmu_uprobe *probe)
+{
+#ifdef EXTPMU_HAS_UPROBE_NOSYNC
+	uprobe_unregister_nosync(probe->handle, &probe->consumer);
+	uprobe_unregister_sync();
+#else
+	uprobe_unregister(probe->inode, probe->offset, &probe->consumer);
+#endif
+}
+
+#endif /* CONFIG_UPROBES */
 
 #endif

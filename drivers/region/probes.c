@@ -1,0 +1,396 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Planting and removing the uprobes, kprobes and watchpoints behind a region's triggers. */
+
+#include <linux/hw_breakpoint.h>
+#include <linux/sched/signal.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+
+#include "region.h"
+
+/* How many calls of a kernel function can await their return. */
+#define KERNEL_RETURNS 512
+
+/* Removal takes locks that perf may hold while it destroys an event. */
+static struct workqueue_struct *removals;
+
+static struct region_trigger *trigger_of(struct region_probe *probe)
+{
+	return &probe->set->triggers[probe - probe->set->probe];
+}
+
+static struct region_probe *from_consumer(struct uprobe_consumer *consumer)
+{
+	return container_of(consumer, struct region_probe, uprobe.consumer);
+}
+
+static bool is_measured(struct region_probes *set, struct mm_struct *mm)
+{
+	struct region_event *state;
+	bool measured = false;
+
+	spin_lock(&set->lock);
+	list_for_each_entry(state, &set->events, node) {
+		measured = READ_ONCE(state->thread->mm) == mm;
+		if (measured)
+			break;
+	}
+	spin_unlock(&set->lock);
+	return measured;
+}
+
+static int EXTPMU_UPROBE_HANDLER(user_exec, struct uprobe_consumer *consumer, struct pt_regs *regs)
+{
+	struct region_probe *probe = from_consumer(consumer);
+	unsigned long roles = consumer->ret_handler ? 0 : probe->roles;
+
+	if (region_hit(probe->set, roles, regs) || is_measured(probe->set, current->mm))
+		return 0;
+	/* This is a child that inherited the breakpoint, but no event. */
+	return UPROBE_HANDLER_REMOVE;
+}
+
+static int EXTPMU_UPROBE_HANDLER(user_return, struct uprobe_consumer *consumer,
+				 unsigned long function, struct pt_regs *regs)
+{
+	struct region_probe *probe = from_consumer(consumer);
+
+	region_hit(probe->set, probe->roles, regs);
+	return 0;
+}
+
+/* Other processes that map the file get no breakpoint. */
+static bool EXTPMU_UPROBE_FILTER(user_filter, struct uprobe_consumer *consumer,
+				 struct mm_struct *mm)
+{
+	return is_measured(from_consumer(consumer)->set, mm);
+}
+
+static int plant_in_user(struct region_probe *probe, const struct region_trigger *trigger)
+{
+	probe->uprobe.inode = d_real_inode(trigger->file.dentry);
+	probe->uprobe.offset = trigger->address;
+	probe->uprobe.consumer.filter = user_filter;
+	probe->uprobe.consumer.handler = user_exec;
+	if (trigger->kind == REGION_RETURN)
+		probe->uprobe.consumer.ret_handler = user_return;
+	return extpmu_uprobe_register(&probe->uprobe);
+}
+
+static int kernel_exec(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct region_probe *probe = container_of(kprobe, struct region_probe, kretprobe.kp);
+
+	region_hit(probe->set, probe->roles, regs);
+	return 0;
+}
+
+NOKPROBE_SYMBOL(kernel_exec);
+
+/* Leaves the returns of other threads alone. */
+static int kernel_call(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct kretprobe *kretprobe = get_kretprobe(call);
+
+	return !kretprobe ||
+	       !region_hit(container_of(kretprobe, struct region_probe, kretprobe)->set, 0, regs);
+}
+
+NOKPROBE_SYMBOL(kernel_call);
+
+static int kernel_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct kretprobe *kretprobe = get_kretprobe(call);
+	struct region_probe *probe;
+
+	if (kretprobe) {
+		probe = container_of(kretprobe, struct region_probe, kretprobe);
+		region_hit(probe->set, probe->roles, regs);
+	}
+	return 0;
+}
+
+NOKPROBE_SYMBOL(kernel_return);
+
+static int plant_in_kernel(struct region_probe *probe, const struct region_trigger *trigger)
+{
+	struct kprobe *kprobe = &probe->kretprobe.kp;
+
+	if (trigger->symbol[0]) {
+		kprobe->symbol_name = trigger->symbol;
+		kprobe->offset = trigger->address;
+	} else {
+		kprobe->addr = (kprobe_opcode_t *)trigger->address;
+	}
+
+	if (trigger->kind == REGION_EXEC) {
+		kprobe->pre_handler = kernel_exec;
+		return register_kprobe(kprobe);
+	}
+	probe->kretprobe.entry_handler = kernel_call;
+	probe->kretprobe.handler = kernel_return;
+	probe->kretprobe.maxactive = KERNEL_RETURNS;
+	return register_kretprobe(&probe->kretprobe);
+}
+
+static void data_access(struct perf_event *watchpoint, struct perf_sample_data *data,
+			struct pt_regs *regs)
+{
+	struct region_probe *probe = watchpoint->overflow_handler_context;
+	unsigned long roles = 0;
+	int role;
+
+	for_each_set_bit(role, &probe->roles, REGION_ROLES)
+		if (region_data_matches(&probe->set->triggers[role]))
+			roles |= BIT(role);
+	region_hit(probe->set, roles, regs);
+}
+
+static int plant_on_data(struct region_probe *probe, const struct region_trigger *trigger,
+			 struct perf_event *event)
+{
+	struct perf_event_attr attr;
+
+	hw_breakpoint_init(&attr);
+	attr.bp_addr = trigger->address;
+	attr.bp_len = trigger->size;
+	attr.bp_type = trigger->kind == REGION_WRITE ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW;
+	attr.exclude_kernel = 1;
+	attr.inherit = event->attr.inherit;
+	/* With a period in its samples, perf never throttles it. */
+	attr.sample_type = PERF_SAMPLE_PERIOD;
+	/* The address belongs to the program that runs now, or else to the next. */
+	attr.remove_on_exec = !event->attr.enable_on_exec;
+
+	/* A watchpoint that awaits removal still takes up a register. */
+	flush_workqueue(removals);
+	probe->watchpoint = register_user_hw_breakpoint(&attr, data_access, probe,
+							event->hw.target);
+	return PTR_ERR_OR_ZERO(probe->watchpoint);
+}
+
+static const char *explain(const struct region_trigger *trigger, int err)
+{
+	if (err == -ENOMEM || err == -ESRCH)
+		return "memory ran out or the thread is gone";
+	if (region_is_data(trigger))
+		return "the thread has no free watchpoint";
+	if (!region_is_kernel(trigger))
+		return "no instruction that a uprobe can handle starts at its offset";
+	if (err == -ENOENT)
+		return "the kernel has no such symbol";
+	return "the kernel allows no kprobe there; a return needs the function's first address";
+}
+
+static int plant(struct perf_event *event, struct region_probe *probe, unsigned long roles)
+{
+	const struct region_trigger *trigger = trigger_of(probe);
+	int err;
+
+	probe->roles = roles;
+	if (region_is_data(trigger))
+		err = plant_on_data(probe, trigger, event);
+	else if (region_is_kernel(trigger))
+		err = plant_in_kernel(probe, trigger);
+	else
+		err = plant_in_user(probe, trigger);
+	if (!err)
+		return 0;
+
+	probe->roles = 0;
+	/* On ENOENT perf would try other PMUs, and users cannot name ENOTSUPP. */
+	return extpmu_refuse(event, err == -ENOENT || err == -ENOTSUPP ? -EINVAL : err,
+			     "cannot set the %s of region %u: %s",
+			     region_role_names[probe - probe->set->probe], probe->set->region->id,
+			     explain(trigger, err));
+}
+
+/* Where both triggers fire at once, the end must come first. */
+static int plant_both(struct perf_event *event, struct region_probes *set)
+{
+	const struct region_trigger *start = &set->triggers[REGION_START];
+	const struct region_trigger *end = &set->triggers[REGION_END];
+
+	if (region_same_place(start, end)) {
+		if (start->kind == end->kind)
+			return plant(event, &set->probe[REGION_END],
+				     BIT(REGION_START) | BIT(REGION_END));
+		set->nests = start->kind == REGION_EXEC;
+	}
+	return plant(event, &set->probe[REGION_END], BIT(REGION_END)) ?:
+	       plant(event, &set->probe[REGION_START], BIT(REGION_START));
+}
+
+static void remove_probe(struct region_probe *probe)
+{
+	const struct region_trigger *trigger = trigger_of(probe);
+	unsigned long missed;
+
+	if (region_is_data(trigger)) {
+		unregister_hw_breakpoint(probe->watchpoint);
+		return;
+	}
+	if (!region_is_kernel(trigger)) {
+		extpmu_uprobe_unregister(&probe->uprobe);
+		return;
+	}
+
+	if (trigger->kind == REGION_EXEC)
+		unregister_kprobe(&probe->kretprobe.kp);
+	else
+		unregister_kretprobe(&probe->kretprobe);
+	missed = probe->kretprobe.kp.nmissed + probe->kretprobe.nmissed;
+	if (missed)
+		pr_warn_ratelimited("region: a kprobe of region %u missed %lu hits\n",
+				    probe->set->region->id, missed);
+}
+
+static void remove_set(struct work_struct *work)
+{
+	struct region_probes *set = container_of(work, struct region_probes, removal);
+	int role;
+
+	for (role = 0; role < REGION_ROLES; role++)
+		if (set->probe[role].roles)
+			remove_probe(&set->probe[role]);
+	for (role = 0; role < REGION_ROLES; role++)
+		path_put(&set->triggers[role].file);
+	config_group_put(&set->region->group);
+	kfree(set);
+}
+
+static void join(struct region_event *state, struct region_probes *set)
+{
+	state->probes = set;
+	spin_lock(&set->lock);
+	list_add(&state->node, &set->events);
+	spin_unlock(&set->lock);
+}
+
+void region_probes_share(struct region_event *state, struct region_probes *set)
+{
+	refcount_inc(&set->refs);
+	join(state, set);
+}
+
+void region_probes_close(struct region_event *state)
+{
+	struct region_probes *set = state->probes;
+	long dropped;
+
+	spin_lock(&set->lock);
+	list_del(&state->node);
+	spin_unlock(&set->lock);
+	if (!refcount_dec_and_test(&set->refs))
+		return;
+
+	dropped = atomic_long_read(&set->dropped);
+	if (dropped)
+		pr_warn_ratelimited("region: region %u dropped %ld passes, during which the source was not counting\n",
+				    set->region->id, dropped);
+	region_unuse(set->region);
+	queue_work(removals, &set->removal);
+}
+
+/* Whether the probes of @other, a region event, already reach the thread of @event. */
+static bool can_share(struct perf_event *event, struct perf_event *other)
+{
+	struct region_probes *set = to_region_event(other)->probes;
+	struct mm_struct *mm = READ_ONCE(event->hw.target->mm);
+	bool same_thread = event->hw.target == other->hw.target;
+
+	if (set->region->id != FIELD_GET(REGION_ID, event->attr.config) ||
+	    READ_ONCE(other->state) <= PERF_EVENT_STATE_EXIT)
+		return false;
+	if (region_is_data(&set->triggers[REGION_START]) ||
+	    region_is_data(&set->triggers[REGION_END]))
+		return same_thread && event->attr.inherit == other->attr.inherit;
+	return same_thread || (mm && mm == READ_ONCE(other->hw.target->mm));
+}
+
+/* With shared probes, all statistics come from one trap and one reading of the source. */
+static void share_with_earlier_event(struct perf_event *event)
+{
+	struct perf_event *other;
+
+	mutex_lock(&current->perf_event_mutex);
+	list_for_each_entry_reverse(other, &current->perf_event_list, owner_entry) {
+		if (other->pmu == event->pmu && can_share(event, other)) {
+			region_probes_share(to_region_event(event), to_region_event(other)->probes);
+			break;
+		}
+	}
+	mutex_unlock(&current->perf_event_mutex);
+}
+
+static int create_set(struct perf_event *event)
+{
+	struct region_probes *set = kzalloc(sizeof(*set), GFP_KERNEL);
+	u32 id = FIELD_GET(REGION_ID, event->attr.config);
+
+	if (!set)
+		return -ENOMEM;
+	set->region = region_use(id, set->triggers);
+	if (!set->region) {
+		kfree(set);
+		return extpmu_refuse(event, -EINVAL,
+				     "there is no region %u; define one in configfs, under %s, and give its number as id",
+				     id, EXTPMU_REGION_FOLDER);
+	}
+
+	refcount_set(&set->refs, 1);
+	set->pmu = event->pmu;
+	set->probe[REGION_START].set = set;
+	set->probe[REGION_END].set = set;
+	spin_lock_init(&set->lock);
+	INIT_LIST_HEAD(&set->events);
+	INIT_WORK(&set->removal, remove_set);
+	join(to_region_event(event), set);
+	return 0;
+}
+
+static int check_set(struct perf_event *event, struct region_probes *set)
+{
+	const char *objection;
+	int role;
+
+	if (!READ_ONCE(set->region->enabled))
+		return extpmu_refuse(event, -EINVAL,
+				     "region %u is disabled; write 1 to its enabled file",
+				     set->region->id);
+
+	for (role = 0; role < REGION_ROLES; role++) {
+		objection = region_check_trigger(&set->triggers[role]);
+		if (objection)
+			return extpmu_refuse(event, -EINVAL, "the %s of region %u: %s",
+					     region_role_names[role], set->region->id, objection);
+		if (region_is_kernel(&set->triggers[role]) &&
+		    security_locked_down(LOCKDOWN_KPROBES))
+			return extpmu_refuse(event, -EPERM,
+					     "lockdown forbids triggers in the kernel");
+	}
+	return 0;
+}
+
+/* Even on failure, the event may have joined a set. */
+int region_probes_open(struct perf_event *event)
+{
+	struct region_event *state = to_region_event(event);
+
+	share_with_earlier_event(event);
+	if (state->probes)
+		return check_set(event, state->probes);
+	return create_set(event) ?: check_set(event, state->probes) ?:
+	       plant_both(event, state->probes);
+}
+
+int region_probes_init(void)
+{
+	removals = alloc_workqueue("extpmu_region", WQ_UNBOUND, 0);
+	return removals ? 0 : -ENOMEM;
+}
+
+void region_probes_exit(void)
+{
+	destroy_workqueue(removals);
+}

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The source: choosing it when an event opens, and reading it at a trigger. */
+
+#include <linux/overflow.h>
+#include <linux/slab.h>
+
+#include "region.h"
+
+static bool can_be_source(struct perf_event *event, struct perf_event *other)
+{
+	bool is_dummy = other->attr.type == PERF_TYPE_SOFTWARE &&
+			other->attr.config == PERF_COUNT_SW_DUMMY;
+
+	return other->pmu != event->pmu && !is_dummy && other->hw.target == event->hw.target &&
+	       (other->cpu < 0 || other->cpu == event->cpu);
+}
+
+/*
+ * Since Linux 6.4 the perf tool takes every PMU that it does not know for
+ * hardware, and splits a group such as {instructions,region}. So an event whose
+ * group has no source takes the leader of the group that was opened before it.
+ */
+static struct perf_event *find_leader(struct perf_event *event)
+{
+	struct perf_event *other, *leader;
+
+	if (can_be_source(event, event->group_leader))
+		return event->group_leader;
+
+	list_for_each_entry_reverse(other, &current->perf_event_list, owner_entry) {
+		if (can_be_source(event, other)) {
+			leader = READ_ONCE(other->group_leader);
+			return can_be_source(event, leader) ? leader : other;
+		}
+	}
+	return NULL;
+}
+
+/* Hardware and clocks stop while perf throttles them, and leave no trace of it. */
+static bool can_be_throttled(struct perf_event *event)
+{
+	bool is_clock = event->attr.type == PERF_TYPE_SOFTWARE &&
+			event->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
+
+	return is_sampling_event(event) && (is_clock || !is_software_event(event));
+}
+
+static int check_leader(struct perf_event *event, struct perf_event *leader)
+{
+	unsigned int plus = FIELD_GET(REGION_PLUS, event->attr.config1);
+	unsigned int minus = FIELD_GET(REGION_MINUS, event->attr.config1);
+
+	if (!leader)
+		return extpmu_refuse(event, -EINVAL,
+				     "it has no source; put the event to measure before it, as in -e instructions:u,region_max/id=1/");
+	if (can_be_throttled(leader))
+		return extpmu_refuse(event, -EINVAL,
+				     "its source samples, so perf could throttle it in mid-pass; give the source period=0, as in instructions/period=0/u");
+	if (event->attr.inherit && !leader->attr.inherit)
+		return extpmu_refuse(event, -EINVAL, "it is inherited, but its source is not");
+	if (plus & minus || fls(plus | minus) > READ_ONCE(leader->nr_siblings))
+		return extpmu_refuse(event, -EINVAL,
+				     "plus and minus must name different events, all in the source's group");
+	return 0;
+}
+
+/*
+ * Return: the source of an earlier event that has @leader, or else one that has
+ * its like on other CPUs. perf record opens each event once for each CPU, and a
+ * pass that migrates needs their sum.
+ */
+static struct region_source *find_earlier_source(struct perf_event *event,
+						 struct perf_event *leader)
+{
+	struct region_source *source, *on_other_cpus = NULL;
+	struct perf_event *other;
+
+	list_for_each_entry(other, &current->perf_event_list, owner_entry) {
+		if (other->pmu != event->pmu || other->hw.target != event->hw.target ||
+		    other->attr.config1 != event->attr.config1)
+			continue;
+		source = to_region_event(other)->source;
+		if (source->ids[1 + leader->cpu] == leader->id)
+			return source;
+		if (leader->cpu >= 0 && !source->ids[0] && !source->ids[1 + leader->cpu] &&
+		    !memcmp(&source->attr, &leader->attr, sizeof(source->attr)))
+			on_other_cpus = on_other_cpus ?: source;
+	}
+	return on_other_cpus;
+}
+
+int region_source_open(struct perf_event *event)
+{
+	struct region_source *spare, *source;
+	struct perf_event *leader;
+	int err;
+
+	spare = kzalloc(struct_size(spare, ids, 1 + nr_cpu_ids), GFP_KERNEL);
+	if (!spare)
+		return -ENOMEM;
+
+	/* The mutex keeps the opener's events alive, and RCU their leaders. */
+	mutex_lock(&current->perf_event_mutex);
+	rcu_read_lock();
+	leader = find_leader(event);
+	err = check_leader(event, leader);
+	if (!err) {
+		source = find_earlier_source(event, leader);
+		if (source) {
+			refcount_inc(&source->refs);
+		} else {
+			swap(source, spare);
+			refcount_set(&source->refs, 1);
+			source->attr = leader->attr;
+			source->terms = event->attr.config1;
+		}
+		WRITE_ONCE(source->ids[1 + leader->cpu], leader->id);
+		to_region_event(event)->source = source;
+	}
+	rcu_read_unlock();
+	mutex_unlock(&current->perf_event_mutex);
+
+	kfree(spare);
+	return err;
+}
+
+void region_source_close(struct region_source *source)
+{
+	if (refcount_dec_and_test(&source->refs))
+		kfree_rcu(source, rcu);
+}
+
+static bool is_counting(struct perf_event *event)
+{
+	return READ_ONCE(event->oncpu) == smp_processor_id() &&
+	       READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;
+}
+
+/* As perf_event_read_local(), which is not exported and refuses inherited events. */
+static u64 read_event(struct perf_event *event)
+{
+	if (is_counting(event))
+		event->pmu->read(event);
+	return local64_read(&event->count);
+}
+
+static void add_group(struct perf_event *leader, u64 terms, struct region_reading *reading)
+{
+	unsigned int plus = FIELD_GET(REGION_PLUS, terms), minus = FIELD_GET(REGION_MINUS, terms);
+	struct perf_event *member = leader;
+	bool counting = is_counting(leader);
+
+	reading->count += read_event(leader);
+	for (; plus | minus; plus >>= 1, minus >>= 1) {
+		member = list_next_entry(member, sibling_list);
+		if (member == leader)
+			return;
+		if (!((plus | minus) & 1))
+			continue;
+		if (counting && !is_counting(member))
+			return;
+		reading->count += plus & 1 ? read_event(member) : -read_event(member);
+	}
+
+	/*
+	 * tstamp is on the context's clock, which runs whenever the thread does.
+	 * While the event counts, perf advances it and the running time together.
+	 */
+	reading->missed_ns -= leader->total_time_running;
+	if (counting) {
+		reading->missed_ns += leader->tstamp;
+		reading->counting = true;
+	}
+}
+
+/* Context: RCU, with interrupts off, which keeps perf from changing the thread's events. */
+void region_source_read(const struct region_source *source, struct region_reading *reading)
+{
+	struct perf_event_context *ctx;
+	struct perf_event *event;
+	int i;
+
+	*reading = (struct region_reading) {};
+	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
+		ctx = extpmu_task_context(current, i);
+		if (!ctx)
+			continue;
+		list_for_each_entry_rcu(event, &ctx->event_list, event_entry)
+			if ((event->parent ?: event)->id == READ_ONCE(source->ids[1 + event->cpu]))
+				add_group(event, source->terms, reading);
+	}
+}
+
+/* Return: false if @ctx is no longer the context of @thread. */
+static bool add_pins(struct task_struct *thread, int index, struct perf_event_context *ctx,
+		     int pins)
+{
+	bool in_place;
+
+	raw_spin_lock_irq(&ctx->lock);
+	in_place = ctx == extpmu_task_context(thread, index);
+	if (in_place)
+		ctx->pin_count += pins;
+	raw_spin_unlock_irq(&ctx->lock);
+	return in_place;
+}
+
+/*
+ * When one thread follows another that has the same inherited events, perf swaps
+ * their contexts and lets the counters run on, unless a context is pinned. A pass
+ * would then include the other thread's work.
+ */
+void region_pin_contexts(struct region_event *state)
+{
+	int i;
+
+	rcu_read_lock();
+	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
+		do {
+			state->pinned[i] = extpmu_task_context(state->thread, i);
+		} while (state->pinned[i] && !add_pins(state->thread, i, state->pinned[i], 1));
+	}
+	rcu_read_unlock();
+}
+
+/* A pinned context leaves its thread only to be freed. */
+void region_unpin_contexts(struct region_event *state)
+{
+	int i;
+
+	rcu_read_lock();
+	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++)
+		if (state->pinned[i] && state->pinned[i] == extpmu_task_context(state->thread, i))
+			add_pins(state->thread, i, state->pinned[i], -1);
+	rcu_read_unlock();
+}
