@@ -10,11 +10,14 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define __printf(format_index, first) __attribute__((format(printf, format_index, first)))
+#define __noreturn __attribute__((noreturn))
 
 #define EXIT_USAGE 2
 
 /* The subcommands. Each returns the exit status. */
+int passes_main(int argc, char **argv);
 int record_main(int argc, char **argv);
+int region_main(int argc, char **argv);
 int stat_main(int argc, char **argv);
 int status_main(int argc, char **argv);
 
@@ -34,6 +37,12 @@ int core_of_pmu(const char *path);
 /* Return: @core if it has a PMU, or the obvious choice for ANY_CORE. */
 int choose_core(int core);
 
+/*
+ * region_config.c. Prints the region PMU's state if it exists, and stores whether
+ * it does in @count. Return: false if it exists but cannot be used.
+ */
+bool region_status(size_t *count);
+
 /* perf.c */
 struct perf_run {
 	char **argv;
@@ -48,5 +57,8 @@ void perf_add_all(struct perf_run *perf, char * const *args);
 void perf_start(struct perf_run *perf);
 /* Repeats what the drivers logged meanwhile. Return: a shell's exit status. */
 int perf_wait(struct perf_run *perf);
+/* Return: a descriptor for the messages from now on, or -1. */
+int open_kernel_log(void);
+void repeat_driver_messages(int kernel_log);
 
 #endif

@@ -44,14 +44,21 @@ static void stop_perf(int number)
 	errno = error;
 }
 
+int open_kernel_log(void)
+{
+	int kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	lseek(kernel_log, 0, SEEK_END);
+	return kernel_log;
+}
+
 void perf_start(struct perf_run *perf)
 {
 	struct sigaction action = { .sa_handler = stop_perf, .sa_flags = SA_RESTART };
 	posix_spawnattr_t attributes;
 	sigset_t held, usual;
 
-	perf->kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	lseek(perf->kernel_log, 0, SEEK_END);
+	perf->kernel_log = open_kernel_log();
 
 	/* Held until there is a process to pass them to. */
 	sigemptyset(&held);
@@ -75,7 +82,7 @@ void perf_start(struct perf_run *perf)
 }
 
 /* perf can show only an error number, while the log has the cause and the remedy. */
-static void repeat_driver_messages(int kernel_log)
+void repeat_driver_messages(int kernel_log)
 {
 	char record[8192];
 	ssize_t size;
@@ -84,7 +91,8 @@ static void repeat_driver_messages(int kernel_log)
 		const char *message;
 
 		record[size] = '\0';
-		message = strstr(record, ";a53_pmu_") ?: strstr(record, ";mvp_");
+		message = strstr(record, ";a53_pmu_") ?: strstr(record, ";mvp_") ?:
+			  strstr(record, ";region: ");
 		if (message)
 			warnx("%.*s", (int)strcspn(message + 1, "\n"), message + 1);
 	}
