@@ -13,6 +13,8 @@ static const struct {
 	const char *summary;
 } commands[] = {
 	{ "record", record_main, "profile firmware, for perf report and perf annotate" },
+	{ "passes", passes_main, "find the longest busy stretch in such a profile, and its cause" },
+	{ "region", region_main, "measure any event between two points of Linux code" },
 	{ "stat", stat_main, "print a core's IPC, busy share, miss rates and stalls" },
 	{ "status", status_main, "say whether each PMU can be used now, and if not, why" },
 };
