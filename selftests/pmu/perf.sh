@@ -3,8 +3,8 @@
 #
 # What stock perf makes of every PMU of ours in this guest.
 
-# shellcheck source=selftests/lib/ktap.sh
-. "$(dirname "$0")/../lib/ktap.sh"
+# shellcheck source=selftests/region/common.sh
+. "$(dirname "$0")/../region/common.sh"
 
 cd /sys/bus/event_source/devices || exit
 DEVICES=$PWD
@@ -49,14 +49,23 @@ perf_stat_opens_every_event_and_term() {
 			done
 		done
 	done >events
-	perf stat -a -x ';' -o counts -e "$(paste -sd, events)" true
+	: >counts
+	system_wide=$(sed '/^region/d' events | paste -sd,)
+	[ -z "$system_wide" ] || perf stat -a -x ';' -o counts -e "$system_wide" true
+
+	# A region event needs a region, a task and a source before it.
+	regional=$(sed -n '/^region/ { s/,id=0//; s|/$|,id=1/|; p }' events | paste -sd,)
+	if [ -n "$regional" ]; then
+		define begin finish
+		perf stat -x ';' -e "task-clock,$regional" true 2>&1 | grep -v task-clock >>counts
+	fi
 	lacks counts 'not supported'
 	equal "the number of counts" "$(grep -c ';' counts)" "$(grep -c . events)"
 }
 
 other_perf_commands_are_unchanged() {
 	perf stat -o counts true
-	lacks counts 'a53_|mvp_'
+	lacks counts 'a53_|mvp_|region'
 }
 
 run_tests there_are_pmus perf_list_shows_every_event_and_term \

@@ -7,7 +7,7 @@
 
 #include <kselftest_harness.h>
 
-#include "../lib/perf.h"
+#include "../region/define.h"
 
 #define OUR_PMUS PMU_FOLDER "/{a53_pmu_*,mvp_*,region,sh4,netburst}"
 
@@ -38,6 +38,15 @@ static int open_as_perf_would(const char *pmu, struct perf_event_attr attr)
 	return pmu_file(pmu, "cpumask") ? event_open(attr, -1) : event_open_on(attr, 0, -1, -1);
 }
 
+/* A region event needs a region, and a source before it. */
+static void complete(const char *pmu, struct perf_event_attr *attr)
+{
+	if (strcmp(pmu, "region"))
+		return;
+	attr->config |= region_attr(region_define_usual(), 0).config;
+	open_on_self(source_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK), -1);
+}
+
 TEST(every_event_parses_and_opens)
 {
 	char *path, *file;
@@ -46,6 +55,7 @@ TEST(every_event_parses_and_opens)
 	ASSERT_EQ(0, glob(OUR_PMUS "/events/*", GLOB_BRACE, NULL, &found));
 	for_each_path(path, found) {
 		const char *pmu = split(path, &file), *name = basename(file);
+		struct perf_event_attr attr;
 		int fd;
 
 		EXPECT_TRUE(matches(name, "^[a-z0-9_.-]+$"))
@@ -55,7 +65,9 @@ TEST(every_event_parses_and_opens)
 		ASSERT_TRUE(matches(pmu_file(pmu, file), "^([a-z0-9_]+(=(0x)?[0-9a-f]+)?,?)+$"))
 			TH_LOG("%s/%s", pmu, file);
 
-		fd = open_as_perf_would(pmu, event_attr(pmu, name));
+		attr = event_attr(pmu, name);
+		complete(pmu, &attr);
+		fd = open_as_perf_would(pmu, attr);
 		ASSERT_GE(fd, 0)
 			TH_LOG("%s/%s: %s", pmu, file, strerror(-fd));
 		event_enable(fd);

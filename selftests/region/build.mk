@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TEST_LIBRARY += region/define.c region/marks.c
+
+# One program: position-independent, at a fixed address, stripped, and with a library.
+WORKLOAD := $(O)/tests/region/workload
+$(WORKLOAD)-fixed: WORKLOAD_FLAGS := -no-pie
+$(WORKLOAD)-stripped: WORKLOAD_FLAGS := -s
+$(WORKLOAD) $(WORKLOAD)-fixed $(WORKLOAD)-stripped: $(O)/objects/region/marks.o
+$(WORKLOAD)-shared: $(WORKLOAD).so
+WORKLOADS := $(WORKLOAD) $(addprefix $(WORKLOAD)-,fixed stripped shared)
+
+$(WORKLOADS): $(O)/objects/region/workload.o $(O)/objects/lib/perf.o
+	mkdir -p $(@D)
+	$(CC) $(WORKLOAD_FLAGS) -o $@ $^
+
+$(WORKLOAD).so: region/marks.c region/marks.h
+	mkdir -p $(@D)
+	$(CC) $(CFLAGS) -shared -fPIC -Wl,-soname,$(@F) -o $@ $<
+
+tests: $(WORKLOADS)
+ifeq ($(ARCH),arm64)
+tests: $(O)/tests/late.elf $(O)/tests/region/cost
+endif
+
+$(O)/tests/region/cost: $(O)/objects/region/cost.o $(O)/objects/library.a
+	mkdir -p $(@D)
+	$(CC) -o $@ $^
