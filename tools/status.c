@@ -9,6 +9,7 @@
 
 #include "extpmu.h"
 #include "mvp.h"
+#include "region.h"
 
 #define DEVICE_TREE	"/sys/firmware/devicetree/base"
 #define COMPATIBLE	"arm,cortex-a53-external-pmu"
@@ -119,7 +120,7 @@ int status_main(int argc, char **argv)
 {
 	struct nodes nodes = count_nodes();
 	bool usable = true;
-	size_t mvps;
+	size_t mvps, regions;
 	glob_t pmus;
 
 	if (argc > 1) {
@@ -133,7 +134,8 @@ int status_main(int argc, char **argv)
 	for (size_t i = 0; i < pmus.gl_pathc; i++)
 		usable &= explain_a53(pmus.gl_pathv[i]);
 	usable &= mvp_status(&mvps);
-	if (!(pmus.gl_pathc + mvps) || pmus.gl_pathc < nodes.enabled) {
+	usable &= region_status(&regions);
+	if (!(pmus.gl_pathc + mvps + regions) || pmus.gl_pathc < nodes.enabled) {
 		explain_missing_pmus(nodes);
 		usable = false;
 	}
