@@ -48,7 +48,7 @@ a_sampled_group_gives_a_time_line_of_counts() {
 	perf record -q -a -k CLOCK_MONOTONIC -F 200 --no-inherit --sample-cpu --synth=no -B \
 		-e '{a53_pc,a53_exc_irq}:S' \
 		-- sh -c "$RUN_FOR" "$TESTS/control.elf" 0.5
-	perf script -C 3 -F time,event,period >line
+	perf script -F cpu,time,event,period | sed -n 's/^ *\[003\]//p' >line
 	# Each sample's count is that of the milliseconds since the one before.
 	awk '/exc_irq/ { if (last && ++n > 1) { off = $2 - 1000 * ($1 - last);
 		if (off * off > 1.1) wrong++ } last = $1 + 0 } END { print n, wrong + 0 }' line >result
