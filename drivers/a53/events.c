@@ -157,7 +157,7 @@ static int check_number(struct perf_event *event)
 				     "CHAIN counts the wraps of whichever counter is next to it; every count has 64 bits without it");
 	if (!extpmu_find_event(to_extpmu(event->pmu), config))
 		return extpmu_refuse(event, -EINVAL,
-				     "a Cortex-A53 has no event %#llx; perf list shows those it has",
+				     "a Cortex-A53 has no event %#llx; perf list -v shows those it has",
 				     config);
 	if (config < EXTPMU_A53_PC && to_a53(event->pmu)->linux_core.counters_taken)
 		return extpmu_refuse(event, -EBUSY,

@@ -25,9 +25,9 @@ there_are_pmus() {
 }
 
 perf_list_shows_every_event_and_term() {
-	perf list --details >listing
+	# Without -v, perf lists only the first of a numbered family.
+	perf list -v --details >listing
 	for pmu in $PMUS; do
-		# perf lists a numbered family once, without the number.
 		family="${pmu%_[0-9]*}(_[0-9]+)?"
 		for event in $(events_of "$pmu"); do
 			has listing "$family/$event/"
