@@ -3,7 +3,10 @@
 # shellcheck disable=SC2164 # common.sh has set -e
 #
 # QEMU, from Debian's source, with our models. One build tree serves every
-# version of the models, so a changed model costs a relink and no more.
+# version of the models, so a changed model costs a relink and no more, and every
+# target, since most objects are common to all.
+
+QEMU_TARGETS=(aarch64 sh4 x86_64)
 
 QEMU_OPTIONS=(
 	--without-default-features --without-default-devices --enable-tcg
@@ -39,31 +42,35 @@ attach_models() {
 }
 
 build_qemu() {
-	local out=$1 tree=$2 target=$3 build=$2/build-$3
+	local out=$1 tree=$2 wanted=$3 target targets='' devices=()
 
 	exec 8>"$tree/lock"
 	flock 8
 	export PYTHONPATH=$tree/meson/usr/lib/python3/dist-packages
 	attach_models "$tree"
-	sync_tree "$TOP/selftests/qemu/$target.mak" \
-		"$tree/source/configs/devices/$target-softmmu/extpmu.mak"
+	for target in "${QEMU_TARGETS[@]}"; do
+		sync_tree "$TOP/selftests/qemu/$target.mak" \
+			"$tree/source/configs/devices/$target-softmmu/extpmu.mak"
+		targets+=,$target-softmmu
+		devices+=("--with-devices-$target=extpmu")
+	done
 
-	mkdir -p "$build"
-	cd "$build"
+	mkdir -p "$tree/build"
+	cd "$tree/build"
 	if [[ ! -e configured ]]; then
-		../source/configure "${QEMU_OPTIONS[@]}" "--target-list=$target-softmmu" \
-			"--with-devices-$target=extpmu"
+		../source/configure "${QEMU_OPTIONS[@]}" "--target-list=${targets#,}" "${devices[@]}"
 		touch configured
 	fi
-	ninja -j "$JOBS" "qemu-system-$target"
-	cp "qemu-system-$target" "$out/qemu"
+	ninja -j "$JOBS" "qemu-system-$wanted"
+	cp "qemu-system-$wanted" "$out/qemu"
 }
 
 # qemu_binary TARGET: print the path of an up-to-date qemu-system-TARGET.
 qemu_binary() {
 	local key tree dir
 
-	key=$({ recipe fetch_qemu; echo "$GUEST_SUITE ${QEMU_OPTIONS[*]}"; } | digest_text)
+	key=$({ recipe fetch_qemu; echo "$GUEST_SUITE ${QEMU_OPTIONS[*]} ${QEMU_TARGETS[*]}"; } |
+		digest_text)
 	tree=$(cached "qemu/tree-$key" "Downloading QEMU's source" fetch_qemu)
 	dir=$(cached "qemu/$1-$key-$(digest "$TOP/selftests/qemu")" \
 		"Building QEMU for $1" build_qemu "$tree" "$1")
