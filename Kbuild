@@ -1,5 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 
+# Any kernel can still clean, and does so without its configuration.
+ifdef CONFIG_MODULES
+ifneq ($(filter 2.% 3.% 4.% 5.% 6.0,$(VERSION).$(PATCHLEVEL)),)
+$(error extpmu needs Linux 6.1 or later, but this kernel is $(VERSION).$(PATCHLEVEL))
+endif
+endif
+
 # Vendor kernels backport, so look for each feature and ignore the version.
 extpmu-has = $(shell grep -qs '$(2)' $(srctree)/include/linux/$(3) && echo -DEXTPMU_HAS_$(1))
 
@@ -16,6 +23,6 @@ subdir-ccflags-y := -I$(src)/include -include $(src)/include/extpmu/compat.h $(e
 # Each folder's own Kbuild decides whether its module fits this kernel.
 ifeq ($(CONFIG_PERF_EVENTS),y)
 obj-m += $(patsubst $(src)/%Kbuild,%,$(wildcard $(src)/drivers/*/Kbuild))
-else ifdef CONFIG_CC_VERSION_TEXT
+else ifdef CONFIG_MODULES
 $(warning extpmu: building nothing, because this kernel lacks CONFIG_PERF_EVENTS)
 endif

@@ -7,14 +7,34 @@ ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif
 
-.PHONY: install clean
+LDLIBS := -lelf -lz -lm
 
-$(O)/extpmu: $(wildcard *.c *.h ../include/uapi/extpmu/*.h)
+OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
+BINDIR := $(DESTDIR)$(PREFIX)/bin
+MANDIR := $(DESTDIR)$(PREFIX)/share/man/man1
+
+.PHONY: libraries install uninstall clean
+
+$(O)/extpmu: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(O)/%.o: %.c $(wildcard *.h ../include/uapi/extpmu/*.h) | libraries
 	$(CC) -D_GNU_SOURCE -I../include/uapi $(CPPFLAGS) -Wall -Wextra -Wmissing-prototypes \
-		$(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -lelf -lz -lm
+		$(CFLAGS) -c -o $@ $<
+
+libraries:
+	@echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) -include libelf.h -include zlib.h \
+		$(CFLAGS) $(LDFLAGS) -o /dev/null -x c - $(LDLIBS) || { \
+		echo "extpmu: the tool needs libelf and zlib for $(firstword $(CC)):" \
+			"on Debian, install libelf-dev and zlib1g-dev" >&2; exit 2; }
 
 install: $(O)/extpmu
-	install -D $< "$(DESTDIR)$(PREFIX)/bin/extpmu"
+	install -D $< "$(BINDIR)/extpmu"
+	install -D -m 644 extpmu.1 "$(MANDIR)/extpmu.1"
+
+uninstall:
+	$(RM) "$(BINDIR)/extpmu" "$(MANDIR)/extpmu.1"
+	[ ! -d "$(MANDIR)" ] || rmdir --ignore-fail-on-non-empty "$(MANDIR)"
 
 clean:
-	$(RM) $(O)/extpmu
+	$(RM) $(O)/extpmu $(OBJECTS)

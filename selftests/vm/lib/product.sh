@@ -34,7 +34,7 @@ build_product() {
 }
 
 build_modules() {
-	"${CROSS_MAKE[@]}" KDIR="$2/build" W=1 KCFLAGS=-Werror
+	"${CROSS_MAKE[@]}" KDIR="$2/build" W=1 KCFLAGS=-Werror modules
 	find drivers -name '*.ko' -exec cp -t "$1" {} +
 	"$TRIPLET-strip" --strip-debug "$1"/*.ko
 }
