@@ -30,10 +30,10 @@ guest() {
 	[[ " ${options[*]} " == *" --icount "* ]] || wait
 }
 
-# host NAME PROGRAM: a program under selftests/, on this machine.
+# host NAME PROGRAM [ARG]...: a program under selftests/, on this machine.
 host() {
 	is_wanted "$1" || return 0
-	start_job "$1" "$TOP/selftests/$2"
+	start_job "$1" "$TOP/selftests/$2" "${@:3}"
 }
 
 is_wanted() {
