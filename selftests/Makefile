@@ -3,6 +3,7 @@
 # Builds what runs inside a guest, into $(O). vm/run and test call this
 # with a cross compiler, and with KSELFTEST naming Linux's selftests folder.
 
+O ?= out
 CC := $(CROSS_COMPILE)gcc
 CFLAGS := -O2 -g -Wall -Werror
 HEADERS := $(wildcard */*.h ../include/uapi/extpmu/*.h) qemu/models/a53-control.h
@@ -16,8 +17,9 @@ TEST_LIBRARY := board/board.c
 endif
 
 $(O)/bin/extpmu:
-	mkdir -p $(@D)
-	$(MAKE) -C ../tools O=$(@D) CC=$(CC) CFLAGS='$(CFLAGS)'
+	mkdir -p $(O)/objects/tools
+	$(MAKE) -C ../tools O=$(abspath $(O))/objects/tools CC=$(CC) CFLAGS='$(CFLAGS)'
+	install -D $(O)/objects/tools/extpmu $@
 
 $(O)/bin/board: board/main.c board/board.c $(HEADERS)
 	mkdir -p $(@D)
@@ -47,7 +49,7 @@ $(O)/tests/%.elf: firmware/%.S $(FIRMWARE)
 
 # Tests: a program for each *_test.c, and each script as it is. A suite's build.mk
 # adds to TEST_LIBRARY, and to the programs and tests targets.
-SUITES := $(filter-out vm,$(patsubst %/,%,$(wildcard */)))
+SUITES := $(filter-out kselftest_install vm,$(patsubst %/,%,$(wildcard */)))
 TEST_SOURCES := $(wildcard $(SUITES:=/*_test.c))
 TEST_SCRIPTS := $(sort $(wildcard lib/*.sh $(SUITES:=/*.sh)))
 TEST_LIBRARY += $(wildcard lib/*.c)
@@ -73,3 +75,25 @@ $(O)/tests/%_test: $(O)/objects/%_test.o $(O)/objects/library.a
 
 $(O)/tests/%.sh: %.sh
 	install -D $< $@
+
+# kselftest's targets, for a real board.
+INSTALL_PATH ?= $(or $(KSFT_INSTALL_PATH),kselftest_install)
+KSELFTEST_BUILD = kselftest/build "$(O)" "$(CROSS_COMPILE)" "$(KSELFTEST)"
+
+.PHONY: all install run_tests clean
+.DEFAULT_GOAL := all
+
+all:
+	@$(KSELFTEST_BUILD)
+
+install:
+	@$(KSELFTEST_BUILD) "$(INSTALL_PATH)"
+
+# Linux's runner exits with 0 whatever the results.
+run_tests:
+	@$(KSELFTEST_BUILD) "$(O)/kselftest"
+	@"$(O)/kselftest/run_kselftest.sh" | tee "$(O)/results"
+	@grep -q '^ok ' "$(O)/results" && ! grep '^not ok ' "$(O)/results"
+
+clean:
+	$(RM) -r $(addprefix "$(O)"/,bin demo kselftest objects results tests)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include "board.h"
 
 #define PAGE 0x1000ul
+#define KSFT_SKIP 4
 
 void *board_map(unsigned long address)
 {
@@ -26,6 +28,10 @@ void *board_map(unsigned long address)
 	for (size_t i = count; i--;)
 		if (pages[i].page == page)
 			return pages[i].mapping + address % PAGE;
+
+	/* On a real board these addresses can hang the bus. */
+	if (!getenv("EXTPMU_EMULATED"))
+		errx(KSFT_SKIP, "this needs the emulated board of selftests/vm/run");
 
 	fd = open("/dev/mem", O_RDWR | O_SYNC);
 	if (fd < 0)

@@ -37,7 +37,7 @@ define() {
 # await COMMAND...
 await() {
 	until "$@"; do
-		usleep 20000
+		sleep 0.02
 	done
 }
 
