@@ -17,3 +17,8 @@ specific_ss.add(when: 'CONFIG_XLNX_ZYNQMP_ARM', if_true: files(
   'mvp-timing.c',
   'zcu102.c',
 ))
+specific_ss.add(when: 'CONFIG_R2D', if_true: files(
+  'sh4-boot.c',
+  'sh4-pmu.c',
+  'sh4-tally.c',
+))
