@@ -10,7 +10,12 @@ HEADERS := $(wildcard */*.h ../include/uapi/extpmu/*.h) qemu/models/a53-control.
 
 .PHONY: programs tests $(O)/bin/extpmu
 
+TEST_LDLIBS := -lm
+# Debian has no libelf for the sh4 guest.
+ifneq ($(ARCH),sh)
 programs: $(O)/bin/extpmu
+TEST_LDLIBS += -lelf
+endif
 ifeq ($(ARCH),arm64)
 programs: $(O)/bin/board $(O)/demo/zlib.elf
 TEST_LIBRARY := board/board.c
@@ -49,7 +54,7 @@ $(O)/tests/%.elf: firmware/%.S $(FIRMWARE)
 
 # Tests: a program for each *_test.c, and each script as it is. A suite's build.mk
 # adds to TEST_LIBRARY, and to the programs and tests targets.
-SUITES := $(filter-out kselftest_install vm,$(patsubst %/,%,$(wildcard */)))
+SUITES := $(filter-out kselftest_install sh4 vm,$(patsubst %/,%,$(wildcard */)))
 TEST_SOURCES := $(wildcard $(SUITES:=/*_test.c))
 TEST_SCRIPTS := $(sort $(wildcard lib/*.sh $(SUITES:=/*.sh)))
 TEST_LIBRARY += $(wildcard lib/*.c)
@@ -71,7 +76,7 @@ $(O)/objects/library.a: $(patsubst %.c,$(O)/objects/%.o,$(TEST_LIBRARY))
 
 $(O)/tests/%_test: $(O)/objects/%_test.o $(O)/objects/library.a
 	mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -s -o $@ $^ -lelf -lm
+	$(CC) $(LDFLAGS) -s -o $@ $^ $(TEST_LDLIBS)
 
 $(O)/tests/%.sh: %.sh
 	install -D $< $@

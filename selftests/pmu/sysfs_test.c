@@ -38,13 +38,15 @@ static int open_as_perf_would(const char *pmu, struct perf_event_attr attr)
 	return pmu_file(pmu, "cpumask") ? event_open(attr, -1) : event_open_on(attr, 0, -1, -1);
 }
 
-/* A region event needs a region, and a source before it. */
+/* A region event needs a region, and a source before it. The SH-4 has no such PMU. */
 static void complete(const char *pmu, struct perf_event_attr *attr)
 {
+#ifndef __sh__
 	if (strcmp(pmu, "region"))
 		return;
 	attr->config |= region_attr(region_define_usual(), 0).config;
 	open_on_self(source_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK), -1);
+#endif
 }
 
 TEST(every_event_parses_and_opens)

@@ -8,10 +8,10 @@ DEBIAN_ARCH=arm64
 TRIPLET=aarch64-linux-gnu
 # What this machine needs beyond BUILD_PACKAGES.
 ARCH_PACKAGES=()
-# The folders of selftests to build. Empty means all.
+# The folders of selftests to build. Empty means all but other guests' own.
 TEST_SUITES=
 # The options of run that do not apply.
-UNSUPPORTED_OPTIONS=()
+UNSUPPORTED_OPTIONS=(--cpu)
 
 MACHINE=(-M "xlnx-zcu102,secure=on,virtualization=on" -m 2G -smp 4 -dtb board.dtb
 	-audio none -global virtio-mmio.force-legacy=false)

@@ -10,7 +10,7 @@ ARCH_PACKAGES=(qemu-system-x86)
 [[ $HOSTTYPE == x86_64 ]] || ARCH_PACKAGES+=(gcc-x86-64-linux-gnu libc6-dev-amd64-cross)
 TEST_SUITES="pmu region"
 # With -icount and two CPUs, QEMU 7.2 hangs before the kernel prints anything.
-UNSUPPORTED_OPTIONS=(--dts --firmware --firmware-el --icount)
+UNSUPPORTED_OPTIONS=(--dts --firmware --firmware-el --icount --cpu)
 
 # One host thread: with two, this guest has crashed in code that ftrace was patching.
 MACHINE=(-M pc -accel "tcg,thread=single" -m 1G -smp 2)

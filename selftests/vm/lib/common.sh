@@ -106,6 +106,8 @@ use_arch() {
 	[[ -f $VM/arch/$1.sh ]] ||
 		die "there is no '$1' guest: --arch takes one of:" \
 			"$(basename -s .sh "$VM"/arch/*.sh | xargs)"
+	# What an architecture's file need not say.
+	DEFAULT_KERNEL=debian KERNEL_IMAGE=Image KERNEL_MAKE_ARGS=() TOOLCHAIN=host USERLAND=binary
 	# shellcheck source=/dev/null
 	. "$VM/arch/$1.sh"
 	CROSS_MAKE=(make -j "$JOBS" "ARCH=$KERNEL_ARCH" "CROSS_COMPILE=$TRIPLET-")
@@ -115,7 +117,7 @@ use_arch() {
 	die "Linux and QEMU cannot be built in '$CACHE': set EXTPMU_CACHE to a" \
 		"path without spaces, colons or commas"
 
-for part in host debian qemu kernel userland product plan; do
+for part in host debian toolchain qemu kernel userland source-userland product plan; do
 	# shellcheck source=/dev/null
 	. "$VM/lib/$part.sh"
 done

@@ -86,8 +86,8 @@ build_kernel() {
 	grep '^CONFIG_.*=[ym]$' "$objects/wanted.config" | while read -r option; do
 		grep -qx "$option" "$objects/.config" || die "this kernel cannot have $option"
 	done
-	"${CROSS_MAKE[@]}" -C "$objects" Image modules
-	cp "$objects/arch/$KERNEL_ARCH/boot/Image" "$dir"
+	"${CROSS_MAKE[@]}" -C "$objects" "${KERNEL_MAKE_ARGS[@]}" "$KERNEL_IMAGE" modules
+	cp "$objects/arch/$KERNEL_ARCH/boot/$KERNEL_IMAGE" "$dir/Image"
 	find "$objects" -name '*.ko' -exec cp -t "$dir/modules" {} +
 	ln -s "$objects" "$dir/build"
 }

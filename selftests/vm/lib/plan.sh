@@ -21,7 +21,7 @@ guest() {
 	done
 	shift
 	"$VM/run" --build-only "${options[@]}"
-	tests=$(use_arch "$arch" && guest_tests "$(guest_userland)")
+	tests=$(use_arch "$arch" && use_toolchain && guest_tests "$(guest_userland)")
 
 	# Under -icount a guest uses one processor, and its time ignores the host's.
 	[[ " ${options[*]} " == *" --icount "* ]] || wait

@@ -86,6 +86,7 @@ prepare_guest() {
 
 	host_install "${BUILD_PACKAGES[@]}" "${ARCH_PACKAGES[@]}"
 	[[ $1 == debian ]] || host_install "${KERNEL_BUILD_PACKAGES[@]}"
+	use_toolchain
 
 	# QEMU takes longest, and the downloads leave the processors idle.
 	(trap - INT QUIT; arch_qemu >/dev/null) &

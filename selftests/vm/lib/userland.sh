@@ -47,6 +47,10 @@ fetch_userland() {
 
 # guest_userland: print a folder with an initramfs and, in sdk, libraries to link with.
 guest_userland() {
+	if [[ $USERLAND == source ]]; then
+		source_userland
+		return
+	fi
 	cached "userland/$GUEST_SUITE-$DEBIAN_ARCH-$(recipe fetch_userland copy_libraries)" \
 		"Downloading Debian's $DEBIAN_ARCH perf, busybox and zlib" fetch_userland
 }
