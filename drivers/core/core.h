@@ -10,6 +10,7 @@
 
 /* event.c */
 void extpmu_set_callbacks(struct pmu *pmu);
+int extpmu_open_event(struct perf_event *event);
 void extpmu_event_release(struct perf_event *event);
 
 /* owner.c */
@@ -20,6 +21,10 @@ void extpmu_untrack_event(struct perf_event *event);
 int extpmu_hotplug_init(void);
 void extpmu_hotplug_exit(void);
 extern const struct attribute_group extpmu_owner_group;
+
+/* pmu.c */
+int extpmu_describe(struct device *dev, struct extpmu *ext, const struct extpmu_driver *driver,
+		    const struct attribute_group *owner_group);
 
 /* sysfs.c */
 int devm_extpmu_build_groups(struct extpmu *ext, const struct attribute_group *owner_group);

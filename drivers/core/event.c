@@ -13,7 +13,8 @@ static const struct extpmu_event_ops *ops_of(struct perf_event *event)
 }
 
 /* Return: 0 with the counter in @counter, if the event needs one, or -EAGAIN. */
-static int claim_counter(struct perf_event *event, unsigned long *used, int *counter)
+static int claim_counter(struct perf_event *event, unsigned long *used, unsigned long foreign,
+			 int *counter)
 {
 	int picked;
 
@@ -21,7 +22,7 @@ static int claim_counter(struct perf_event *event, unsigned long *used, int *cou
 		return 0;
 
 	do {
-		picked = ops_of(event)->pick_counter(event, READ_ONCE(*used));
+		picked = ops_of(event)->pick_counter(event, READ_ONCE(*used) | foreign);
 		if (picked < 0)
 			return picked;
 	} while (test_and_set_bit_lock(picked, used));
@@ -41,7 +42,7 @@ static int place_member(struct perf_event *event, struct perf_event *member, uns
 				     "a group cannot span two PMUs; put the events of %s in a group of their own",
 				     member->pmu->name);
 	}
-	if (claim_counter(member, used, &counter))
+	if (claim_counter(member, used, 0, &counter))
 		return extpmu_refuse(event, -EINVAL,
 				     "the group needs more counters than there are; split it");
 	return 0;
@@ -95,30 +96,23 @@ static int extpmu_check_period(struct perf_event *event, u64 period)
 	return period < ops_of(event)->min_period ? -EINVAL : 0;
 }
 
-static void extpmu_event_destroy(struct perf_event *event)
+static void extpmu_close_event(struct perf_event *event)
 {
-	extpmu_untrack_event(event);
 	if (ops_of(event)->close)
 		ops_of(event)->close(event);
 }
 
-static int extpmu_event_init(struct perf_event *event)
+/* The part of event_init that does not depend on where the event runs. */
+int extpmu_open_event(struct perf_event *event)
 {
-	struct extpmu *ext = to_extpmu(event->pmu);
 	const struct extpmu_event_ops *ops;
 	int err;
 
-	if (event->attr.type != event->pmu->type)
-		return -ENOENT;
-
-	if (event->cpu < 0 || event->attach_state & PERF_ATTACH_TASK)
-		return extpmu_refuse(event, -EINVAL,
-				     "this PMU cannot follow a task; open it system-wide (perf's -a)");
-	err = extpmu_check_config(event);
+	err = extpmu_is_generic(event) ? 0 : extpmu_check_config(event);
 	if (err)
 		return err;
 
-	ops = ext->driver->check_event(event);
+	ops = to_extpmu(event->pmu)->driver->check_event(event);
 	if (IS_ERR(ops))
 		return PTR_ERR(ops);
 	event->pmu_private = (void *)ops;
@@ -130,6 +124,30 @@ static int extpmu_event_init(struct perf_event *event)
 		return err;
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	event->destroy = extpmu_close_event;
+	return 0;
+}
+
+static void extpmu_event_destroy(struct perf_event *event)
+{
+	extpmu_untrack_event(event);
+	extpmu_close_event(event);
+}
+
+static int extpmu_event_init(struct perf_event *event)
+{
+	int err;
+
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+
+	if (event->cpu < 0 || event->attach_state & PERF_ATTACH_TASK)
+		return extpmu_refuse(event, -EINVAL,
+				     "this PMU cannot follow a task; open it system-wide (perf's -a)");
+	err = extpmu_open_event(event);
+	if (err)
+		return err;
+
 	event->destroy = extpmu_event_destroy;
 	extpmu_track_event(event);
 	return 0;
@@ -159,6 +177,8 @@ static void extpmu_read(struct perf_event *event)
 
 static int extpmu_add(struct perf_event *event, int flags)
 {
+	struct extpmu *ext = to_extpmu(event->pmu);
+	unsigned long foreign = 0;
 	int err;
 
 	if (event->hw.state & EXTPMU_HES_IN_TRANSIT) {
@@ -166,7 +186,9 @@ static int extpmu_add(struct perf_event *event, int flags)
 		return 0;
 	}
 
-	err = claim_counter(event, &to_extpmu(event->pmu)->used_counters, &event->hw.idx);
+	if (ext->driver->foreign_counters)
+		foreign = ext->driver->foreign_counters(ext);
+	err = claim_counter(event, &ext->used_counters, foreign, &event->hw.idx);
 	if (err)
 		return err;
 	if (flags & PERF_EF_START)

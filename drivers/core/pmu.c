@@ -40,7 +40,7 @@ int extpmu_refuse(struct perf_event *event, int err, const char *fmt, ...)
 }
 EXPORT_SYMBOL_GPL(extpmu_refuse);
 
-static int describe(struct device *dev, struct extpmu *ext, const struct extpmu_driver *driver,
+int extpmu_describe(struct device *dev, struct extpmu *ext, const struct extpmu_driver *driver,
 		    const struct attribute_group *owner_group)
 {
 	ext->dev = dev;
@@ -69,7 +69,7 @@ int devm_extpmu_register(struct device *dev, struct extpmu *ext,
 {
 	int err;
 
-	err = describe(dev, ext, driver, &extpmu_owner_group);
+	err = extpmu_describe(dev, ext, driver, &extpmu_owner_group);
 	if (err)
 		return err;
 
@@ -106,7 +106,7 @@ static void unregister_per_task(void *pmu)
 int devm_extpmu_register_per_task(struct device *dev, struct extpmu *ext,
 				  const struct extpmu_driver *driver, const char *name)
 {
-	return describe(dev, ext, driver, NULL) ?: perf_pmu_register(&ext->pmu, name, -1) ?:
+	return extpmu_describe(dev, ext, driver, NULL) ?: perf_pmu_register(&ext->pmu, name, -1) ?:
 	       devm_add_action_or_reset(dev, unregister_per_task, &ext->pmu);
 }
 EXPORT_SYMBOL_GPL(devm_extpmu_register_per_task);

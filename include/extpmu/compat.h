@@ -11,6 +11,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
+#include <linux/slab.h>
 #include <linux/uprobes.h>
 
 #ifndef EXTPMU_HAS_HRTIMER_SETUP
@@ -85,6 +86,57 @@ static inline int extpmu_prepare_software_context(struct task_struct *task)
 #endif
 	return 0;
 }
+
+#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
+
+/* Without this, only the first PMU since boot may use the hardware context. */
+#define EXTPMU_CAP_SHARES_CONTEXT PERF_PMU_CAP_HETEROGENEOUS_CPUS
+
+/* Return: the PMU that perf pauses to schedule @event, which need not be its own. */
+static inline struct pmu *extpmu_scheduling_pmu(struct perf_event *event)
+{
+	return event->ctx->pmu;
+}
+
+/*
+ * No built-in PMU need exist to go first in the hardware context, so a copy does,
+ * which is never freed. With no events, perf follows only its per-CPU data and
+ * pmu_enable and pmu_disable, which @pmu must have left to perf's defaults.
+ *
+ * Return: what contexts should point to in place of the registered @pmu, or NULL.
+ */
+static inline struct pmu *extpmu_make_stand_in(struct pmu *pmu)
+{
+	struct pmu *copy = kmemdup(pmu, sizeof(*pmu), GFP_KERNEL);
+	int cpu;
+
+	if (!copy)
+		return NULL;
+	copy->pmu_disable_count = alloc_percpu(int);
+	if (!copy->pmu_disable_count) {
+		kfree(copy);
+		return NULL;
+	}
+	for_each_possible_cpu(cpu)
+		cmpxchg(&per_cpu_ptr(pmu->pmu_cpu_context, cpu)->ctx.pmu, pmu, copy);
+	return copy;
+}
+
+#else
+
+#define EXTPMU_CAP_SHARES_CONTEXT 0
+
+static inline struct pmu *extpmu_scheduling_pmu(struct perf_event *event)
+{
+	return event->pmu_ctx->pmu;
+}
+
+static inline struct pmu *extpmu_make_stand_in(struct pmu *pmu)
+{
+	return pmu;
+}
+
+#endif
 
 #ifdef CONFIG_UPROBES
 

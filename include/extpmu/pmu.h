@@ -73,10 +73,11 @@ struct extpmu_event_ops {
  * @groups: further sysfs groups, if any
  * @event_listed: whether one PMU lists the name of @config; optional
  * @check_event: validates a new event; returns its operations or an ERR_PTR()
+ * @foreign_counters: a mask of those that others are using now; atomic; optional
  * @rank_owner: how well @cpu suits as the owner, higher being better; optional
  * @owner_changed: moves interrupts to the new owner; may sleep; optional
  *
- * The last three serve only PMUs that have an owner.
+ * The last two serve only PMUs that have an owner.
  */
 struct extpmu_driver {
 	struct module *module;
@@ -86,6 +87,7 @@ struct extpmu_driver {
 	const struct attribute_group *groups[EXTPMU_DRIVER_GROUPS];
 	bool (*event_listed)(struct extpmu *ext, u32 config);
 	const struct extpmu_event_ops *(*check_event)(struct perf_event *event);
+	unsigned long (*foreign_counters)(struct extpmu *ext);
 	int (*rank_owner)(struct extpmu *ext, unsigned int cpu);
 	void (*owner_changed)(struct extpmu *ext);
 };
@@ -114,6 +116,8 @@ struct extpmu {
 	struct list_head events;
 	struct ratelimit_state refusal_limit;
 	u32 last_refusal;
+	struct pmu *stand_in;
+	struct perf_event_context *cpu_context;
 };
 
 static inline struct extpmu *to_extpmu(struct pmu *pmu)
@@ -121,10 +125,18 @@ static inline struct extpmu *to_extpmu(struct pmu *pmu)
 	return container_of(pmu, struct extpmu, pmu);
 }
 
+/* Whether config holds one of perf's own names, such as cycles, and not terms. */
+static inline bool extpmu_is_generic(struct perf_event *event)
+{
+	return event->attr.type == PERF_TYPE_HARDWARE || event->attr.type == PERF_TYPE_HW_CACHE;
+}
+
 int devm_extpmu_register(struct device *dev, struct extpmu *ext,
 			 const struct extpmu_driver *driver, const char *name);
 int devm_extpmu_register_per_task(struct device *dev, struct extpmu *ext,
 				  const struct extpmu_driver *driver, const char *name);
+int devm_extpmu_register_uniprocessor(struct device *dev, struct extpmu *ext,
+				      const struct extpmu_driver *driver, const char *name);
 int extpmu_check_config(struct perf_event *event);
 int extpmu_update_event_list(struct extpmu *ext);
 const struct extpmu_event_name *extpmu_find_event(struct extpmu *ext, u64 config);
