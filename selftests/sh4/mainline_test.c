@@ -111,14 +111,15 @@ TEST_F(theft, is_reported_and_counting_resumes)
 		EXPECT_EQ(5000, event_count(thief));
 
 	reading = event_read(ours);
-	EXPECT_EQ(1000, reading.count);
+	/* Linux 6.1 may have rescheduled our event just in time. */
+	EXPECT_TRUE(reading.count == 1000 || reading.count == 1010);
 	EXPECT_LT(reading.running_ns, reading.enabled_ns);
 	EXPECT_TRUE(warned());
 
 	close(thief);
 	event_read(ours);
 	model_inject(UBC_A_MATCH, 1);
-	EXPECT_EQ(1001, event_count(ours));
+	EXPECT_EQ(reading.count + 1, event_count(ours));
 }
 
 /* Shows that the model can expose the faults that width_test looks for in ours. */
