@@ -38,7 +38,7 @@ build_debian_system() {
 	local dir=$1 release=$2
 
 	unpack_root "$dir/root/debian" "$DEBIAN_ARCH" '?essential' usr-is-merged mawk udev \
-		"linux-image-$release" "linux-headers-$release" dkms linux-perf git \
+		"linux-image-$release" "linux-headers-$release" dkms gcc linux-perf git \
 		ccache device-tree-compiler libelf-dev zlib1g-dev
 	(cd "$dir/root/debian" && shrink_root && configure_root "$release")
 	pack "$dir/root" >"$dir/initramfs"
