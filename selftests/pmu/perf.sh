@@ -32,6 +32,8 @@ perf_list_shows_every_event_and_term() {
 		for event in $(events_of "$pmu"); do
 			has listing "$family/$event/"
 		done
+		# Debian 12's perf lists no terms.
+		! perf --version | grep -q ' 6[.]1[.]' || continue
 		for term in "$DEVICES/$pmu"/format/*; do
 			has listing "$family/.*\<${term##*/}\>"
 		done
