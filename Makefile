@@ -35,7 +35,8 @@ kernel-tree:
 	$(call refuse-spaces,$(KDIR))
 	$(call refuse-spaces,$(or $(DESTDIR),$(INSTALL_MOD_PATH)))
 	@test -e "$(KDIR)/Makefile" || { echo "extpmu: no kernel build tree in $(KDIR):" \
-		"install the kernel's headers or set KDIR ('make demo' needs neither)" >&2; exit 2; }
+		"install the kernel's headers or set KDIR ('make demo' needs neither)" >&2; \
+		exit 2; }
 
 tools:
 	+$(MAKE_TOOL)
