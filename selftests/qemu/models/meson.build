@@ -22,3 +22,9 @@ specific_ss.add(when: 'CONFIG_R2D', if_true: files(
   'sh4-pmu.c',
   'sh4-tally.c',
 ))
+specific_ss.add(when: 'CONFIG_I440FX', if_true: files(
+  'netburst-control.c',
+  'netburst-count.c',
+  'netburst-device.c',
+  'netburst-registers.c',
+))
