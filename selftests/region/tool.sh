@@ -200,7 +200,7 @@ data_is_found_wherever_it_is_loaded() {
 what_x86_lacks_is_refused() {
 	refuses 'no read-only watchpoint' "read:$APP:flag"
 	refuses 'only on Arm' "exec:$APP:begin" --item CpuFetchRequest
-	refuses 'cannot count instructions' "exec:$APP:begin" -e instructions
+	refuses 'cannot count L1-icache-loads' "exec:$APP:begin" -e L1-icache-loads
 	fails_with 'without itself loading' extpmu region --start "write:$APP:flag" \
 		--end "exec:$APP:finish" -e $TICKS -- true
 	no_region_is_left
