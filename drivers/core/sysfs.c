@@ -70,7 +70,8 @@ static int build_events(struct extpmu *ext)
 
 	for (; event->name && !err; event++) {
 		err = add_text(dev, &slot, event->name,
-			       devm_kasprintf(dev, GFP_KERNEL, "%s=0x%02x", term, event->config),
+			       devm_kasprintf(dev, GFP_KERNEL, "%s=0x%02x%s", term, event->config,
+					      event->terms ?: ""),
 			       event->config);
 		if (!err && event->unit)
 			err = add_text(dev, &slot,

@@ -24,6 +24,10 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+#if defined(CONFIG_X86) && !defined(EXTPMU_HAS_WRMSRQ)
+#define wrmsrq wrmsrl
+#endif
+
 static inline void extpmu_set_parent(struct pmu *pmu, struct device *parent)
 {
 #ifdef EXTPMU_HAS_PMU_PARENT

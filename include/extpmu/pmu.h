@@ -19,11 +19,13 @@ struct extpmu;
  * @name: its name, with the block's prefix
  * @config: its value of the driver's event term
  * @unit: the unit of its count, or NULL
+ * @terms: the other terms that it sets, each after a comma, or NULL
  */
 struct extpmu_event_name {
 	const char *name;
 	u32 config;
 	const char *unit;
+	const char *terms;
 };
 
 /**

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef EXTPMU_NETBURST_H
+#define EXTPMU_NETBURST_H
+
+#include <extpmu/pmu.h>
+
+#define NETBURST_MASK_BITS 11
+
+/* Of each of these, a logical CPU has one. */
+enum netburst_resource {
+	NETBURST_BPU_COUNTER,
+	NETBURST_CRU_ESCR0,
+	NETBURST_CRU_ESCR2,
+	NETBURST_DAC_ESCR,
+	NETBURST_MS_ESCR,
+	NETBURST_RAT_ESCR,
+	NETBURST_SAAT_ESCR,
+	NETBURST_TBPU_ESCR,
+};
+
+/**
+ * struct netburst_event - one of OProfile's events
+ * @name: its name there, in lower case
+ * @resource: what it cannot share with another event
+ * @default_mask: the unit mask of the bare name
+ * @bits: the name of each usable bit of the unit mask
+ * @rejected_bits: bits that OProfile has, but the p4 driver does not accept
+ */
+struct netburst_event {
+	const char *name;
+	enum netburst_resource resource;
+	u16 default_mask;
+	const char *bits[NETBURST_MASK_BITS];
+	u16 rejected_bits;
+};
+
+/* events.c */
+const struct netburst_event *netburst_find_event(unsigned int index);
+unsigned int netburst_usable_bits(const struct netburst_event *event);
+const struct extpmu_event_name *devm_netburst_event_names(struct device *dev);
+
+/* reload.c */
+int devm_netburst_repair_reloads(struct device *dev);
+
+#endif
