@@ -6,6 +6,8 @@
 # shellcheck source=selftests/region/common.sh
 . "$(dirname "$0")/common.sh"
 
+LIBC=$(LD_TRACE_LOADED_OBJECTS=1 "$APP" | awk '$1 == "libc.so.6" { print $3 }')
+
 SIGUSR1=10
 
 no_region_is_left() {
@@ -48,7 +50,7 @@ code_is_found_by_symbol_or_address() {
 		-- "$APP-fixed" pass 3)" 1,3,3,3,3
 	equal "a stripped one" "$(between "exec:$APP-stripped:$(offset_of begin)" \
 		"exec:$APP-stripped:$(offset_of finish)" -- "$APP-stripped" pass 3)" 1,3,3,3,3
-	equal "a library" "$(between exec:/lib/libc.so.6:getppid return:/lib/libc.so.6:getppid \
+	equal "a library" "$(between "exec:$LIBC:getppid" "return:$LIBC:getppid" \
 		-- "$APP" pass 3)" 3,1,1,1,3
 	equal "the kernel" "$(between exec:kernel_clone return:kernel_clone \
 		-- "$APP" child 1 thread 1)" 2,0,0,0,0
@@ -122,7 +124,7 @@ bad_input_is_refused_before_the_command_runs() {
 	refuses 'is data' "exec:$APP:flag"
 	refuses 'not in the code' "exec:$APP:0x7000000"
 	refuses 'return takes a function' "return:$APP:pass+4"
-	refuses 'chooses an implementation' exec:/lib/libc.so.6:memcpy
+	refuses 'chooses an implementation' "exec:$LIBC:memcpy"
 	refuses 'no such symbol' exec:no_such_function
 	refuses 'needs a read, write or access' "exec:$APP:begin" --start-data 1
 	refuses "no event 'instrucions'" "exec:$APP:begin" -e instrucions
