@@ -29,4 +29,7 @@ int extpmu_describe(struct device *dev, struct extpmu *ext, const struct extpmu_
 /* sysfs.c */
 int devm_extpmu_build_groups(struct extpmu *ext, const struct attribute_group *owner_group);
 
+/* users.c */
+void extpmu_wait_for_users(void *ext);
+
 #endif

@@ -100,10 +100,10 @@ static void extpmu_close_event(struct perf_event *event)
 {
 	if (ops_of(event)->close)
 		ops_of(event)->close(event);
+	extpmu_put(to_extpmu(event->pmu));
 }
 
-/* The part of event_init that does not depend on where the event runs. */
-int extpmu_open_event(struct perf_event *event)
+static int open_held_event(struct perf_event *event)
 {
 	const struct extpmu_event_ops *ops;
 	int err;
@@ -126,6 +126,20 @@ int extpmu_open_event(struct perf_event *event)
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	event->destroy = extpmu_close_event;
 	return 0;
+}
+
+/* The part of event_init that does not depend on where the event runs. */
+int extpmu_open_event(struct perf_event *event)
+{
+	struct extpmu *ext = to_extpmu(event->pmu);
+	int err;
+
+	if (!extpmu_get(ext))
+		return -ENODEV;
+	err = open_held_event(event);
+	if (err)
+		extpmu_put(ext);
+	return err;
 }
 
 static void extpmu_event_destroy(struct perf_event *event)

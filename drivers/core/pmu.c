@@ -45,6 +45,7 @@ int extpmu_describe(struct device *dev, struct extpmu *ext, const struct extpmu_
 {
 	ext->dev = dev;
 	ext->driver = driver;
+	refcount_set(&ext->users, 1);
 	ratelimit_state_init(&ext->refusal_limit, REFUSAL_INTERVAL, REFUSAL_BURST);
 	ext->pmu.module = driver->module;
 	ext->pmu.attr_groups = ext->groups;
@@ -59,8 +60,8 @@ int extpmu_describe(struct device *dev, struct extpmu *ext, const struct extpmu_
  * @driver: its driver
  * @name: its name, which must live as long
  *
- * Events can be opened before this returns, so call it last. The driver must
- * set suppress_bind_attrs: before Linux 6.16, perf cannot revoke open events.
+ * Events can be opened before this returns, so call it last. Unbinding waits for
+ * them to close, so the driver should set suppress_bind_attrs.
  *
  * Return: 0 or a negative error number
  */
@@ -83,7 +84,8 @@ int devm_extpmu_register(struct device *dev, struct extpmu *ext,
 	err = extpmu_register_owned(ext, name);
 	if (err)
 		return err;
-	return devm_add_action_or_reset(dev, extpmu_unregister_owned, ext);
+	return devm_add_action_or_reset(dev, extpmu_unregister_owned, ext) ?:
+	       devm_add_action_or_reset(dev, extpmu_wait_for_users, ext);
 }
 EXPORT_SYMBOL_GPL(devm_extpmu_register);
 

@@ -97,6 +97,7 @@ static void unregister_uniprocessor(void *data)
 {
 	struct extpmu *ext = data;
 
+	extpmu_wait_for_users(ext);
 	if (has_stragglers(ext))
 		pr_warn("%s: unloading waits for the software events of its groups to be closed\n",
 			ext->pmu.name);

@@ -10,6 +10,8 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include <extpmu/pmu.h>
+
 #include "mvp.h"
 
 #define RUN_SIZE_V1 offsetofend(struct extpmu_mvp_run, program)
@@ -17,6 +19,7 @@
 /* The buffer lasts as long as the file, which every mapping and call holds open. */
 struct mvp_file {
 	struct mvp *mvp;
+	struct extpmu *hold;	/* keeps @mvp from being removed */
 	struct mutex lock;	/* guards the making of the buffer */
 	void *buffer;
 	dma_addr_t address;
@@ -30,6 +33,11 @@ static int mvp_open(struct inode *inode, struct file *file)
 	if (!user)
 		return -ENOMEM;
 	user->mvp = container_of(file->private_data, struct mvp, misc);
+	user->hold = mvp_pmu_get(user->mvp->pmu);
+	if (!user->hold) {
+		kfree(user);
+		return -ENODEV;
+	}
 	mutex_init(&user->lock);
 	file->private_data = user;
 	return nonseekable_open(inode, file);
@@ -42,6 +50,7 @@ static int mvp_release(struct inode *inode, struct file *file)
 	/* A leak is better than memory that a runaway program still writes. */
 	if (user->buffer && !READ_ONCE(user->mvp->stuck))
 		dma_free_coherent(user->mvp->dev, user->size, user->buffer, user->address);
+	extpmu_put(user->hold);
 	kfree(user);
 	return 0;
 }

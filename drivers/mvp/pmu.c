@@ -116,6 +116,12 @@ void mvp_pmu_overflowed(struct mvp_pmu *pmu, unsigned int counter, u64 latency_n
 	mutex_unlock(&pmu->program_lock);
 }
 
+/* Keeps the whole device from being removed, until extpmu_put() of the result. */
+struct extpmu *mvp_pmu_get(struct mvp_pmu *pmu)
+{
+	return extpmu_get(&pmu->ext) ? &pmu->ext : NULL;
+}
+
 struct delivery {
 	struct perf_event *event;
 	struct extpmu_sample sample;

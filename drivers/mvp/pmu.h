@@ -6,10 +6,12 @@
 #include <linux/clk.h>
 #include <linux/regmap.h>
 
+struct extpmu;
 struct mvp_pmu;
 
 struct mvp_pmu *devm_mvp_pmu_register(struct device *dev, struct regmap *regmap, struct clk *clk,
 				      unsigned int id, u32 version);
+struct extpmu *mvp_pmu_get(struct mvp_pmu *pmu);
 
 /*
  * All three may sleep, and no two may run at once. The first and the last are

@@ -8,6 +8,7 @@
 #include <linux/mutex.h>
 #include <linux/perf_event.h>
 #include <linux/ratelimit_types.h>
+#include <linux/refcount.h>
 #include <linux/spinlock.h>
 
 #define EXTPMU_DRIVER_GROUPS 2
@@ -108,6 +109,7 @@ struct extpmu {
 	unsigned int owner;
 
 	/* private: */
+	refcount_t users;
 	unsigned long used_counters;
 	struct attribute_group events_group, format_group;
 	const struct attribute_group *groups[3 + EXTPMU_DRIVER_GROUPS + 1];
@@ -139,6 +141,8 @@ int devm_extpmu_register_per_task(struct device *dev, struct extpmu *ext,
 				  const struct extpmu_driver *driver, const char *name);
 int devm_extpmu_register_uniprocessor(struct device *dev, struct extpmu *ext,
 				      const struct extpmu_driver *driver, const char *name);
+bool extpmu_get(struct extpmu *ext);
+void extpmu_put(struct extpmu *ext);
 int extpmu_check_config(struct perf_event *event);
 int extpmu_update_event_list(struct extpmu *ext);
 const struct extpmu_event_name *extpmu_find_event(struct extpmu *ext, u64 config);
