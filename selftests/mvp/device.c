@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "device.h"
 
@@ -22,6 +23,15 @@ struct device device_open(int number, size_t size)
 	if (device.buffer == MAP_FAILED)
 		err(1, "cannot map %zu bytes of %s", size, path);
 	return device;
+}
+
+void device_close(struct device *device)
+{
+	if (!device->buffer)
+		return;
+	munmap(device->buffer, device->size);
+	close(device->fd);
+	device->buffer = NULL;
 }
 
 __u32 device_reserve(struct device *device, size_t size)

@@ -18,6 +18,7 @@ struct device device_open(int number, size_t size);
 /* Return: the offset of a new part of the buffer. */
 __u32 device_reserve(struct device *device, size_t size);
 
+void device_close(struct device *device);
 /* Return: 0 or an errno. */
 int device_run(const struct device *device, struct extpmu_mvp_run *run);
 

@@ -71,7 +71,7 @@ static void await_generations(unsigned int *generations, unsigned int more)
 	unsigned int goal = __atomic_load_n(generations, __ATOMIC_RELAXED) + more;
 
 	while (__atomic_load_n(generations, __ATOMIC_RELAXED) < goal)
-		sleep_ms(1);
+		sleep_ms(10);
 }
 
 /* Return: whether all opened. perf refuses a sibling if it has just swapped the contexts. */

@@ -58,12 +58,13 @@ fetch_linux_source() {
 	rm -r root
 }
 
-# linux_source VERSION: print the path of the source of 6.1, 6.12 or latest.
+# linux_source VERSION: print the path of the source of 6.1, 6.5, 6.12 or latest.
 linux_source() {
 	local from dir
 
 	case $1 in
 	6.1) from=(bookworm linux-source-6.1) ;;
+	6.5) from=(bookworm-backports linux-source-6.5) ;;
 	6.12) from=(trixie linux-source-6.12) ;;
 	latest) from=(trixie-backports linux-source) ;;
 	esac

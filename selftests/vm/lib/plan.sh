@@ -8,20 +8,26 @@
 # shellcheck disable=SC2016
 RUN_PROGRAMS='cd tests; for p; do echo "# $p"; "./$p" || status=1; done; exit $status'
 
-# guest NAME [run's options] -- PROGRAM...: one boot for programs under selftests/.
+# guest NAME [--module FOLDER] [run's options] -- PROGRAM...: one boot for programs
+# under selftests/. The module in FOLDER is built for its kernel, and added.
 guest() {
-	local name=$1 options=() arch=arm64 tests
+	local name=$1 options=(${plan_kernel:+--kernel "$plan_kernel"})
+	local arch=arm64 kernel=${plan_kernel:-debian} module='' tests
 	shift
 
 	is_wanted "$name" || return 0
+	[[ $1 != --module ]] || { module=$2 && shift 2; }
 	while [[ $1 != -- ]]; do
 		[[ $1 != --arch ]] || arch=$2
+		[[ $1 != --kernel ]] || kernel=$2
 		options+=("$1")
 		shift
 	done
 	shift
+	[[ ! $plan_kernel || $kernel == "$plan_kernel" ]] || return 0
 	"$VM/run" --build-only "${options[@]}"
 	tests=$(use_arch "$arch" && use_toolchain && guest_tests "$(guest_userland)")
+	[[ ! $module ]] || options+=(--add "$(test_module "$module" "$kernel")")
 
 	# Under -icount a guest uses one processor, and its time ignores the host's.
 	[[ " ${options[*]} " == *" --icount "* ]] || wait
@@ -32,7 +38,7 @@ guest() {
 
 # host NAME PROGRAM [ARG]...: a program under selftests/, on this machine.
 host() {
-	is_wanted "$1" || return 0
+	is_wanted "$1" && [[ ! $plan_kernel ]] || return 0
 	start_job "$1" "$TOP/selftests/$2" "${@:3}"
 }
 
@@ -73,10 +79,13 @@ run_job() {
 	printf '# %s, %d s\n%s\n' "$name" $((SECONDS - start)) "$(<"$log")"
 }
 
-# run_plans FILE [SUITE[/NAME]]...: run each suite's FILE, or the parts named.
+# run_plans FILE [--kernel NAME] [SUITE[/NAME]]...: run each suite's FILE, or the
+# parts named. With a kernel, run on it only the guests that need no other.
 run_plans() {
-	local file=$1 wanted=("${@:2}") suite plan results passed failures
+	local file=$1 plan_kernel='' wanted suite plan results passed failures
 
+	[[ ${2:-} != --kernel ]] || { plan_kernel=${3:?--kernel needs a name} && shift 2; }
+	wanted=("${@:2}")
 	((${#wanted[@]})) || wanted=('')
 	results=$(mktemp -d)
 	for plan in "$TOP"/selftests/*/"$file"; do

@@ -48,6 +48,23 @@ guest_modules() {
 	product modules "Building the modules" build_modules "$1" Kbuild Makefile drivers include
 }
 
+# build_test_module OUT "FOLDER KERNEL"
+build_test_module() {
+	"${CROSS_MAKE[@]}" -C "${2#* }/build" M="$PWD/${2%% *}" modules
+	cp "${2%% *}"/*.ko "$1"
+	"$TRIPLET-strip" --strip-debug "$1"/*.ko
+}
+
+# test_module FOLDER KERNEL_NAME: print the path of the module in that folder of selftests.
+test_module() {
+	local kernel dir
+
+	kernel=$(guest_kernel "$2")
+	dir=$(product "${1##*/}" "Building $1" build_test_module "selftests/$1 $kernel" \
+		"selftests/$1")
+	printf '%s\n' "$dir"/*.ko
+}
+
 # make_selftests USERLAND ARG...
 make_selftests() {
 	local sdk=$1/sdk/usr

@@ -54,3 +54,19 @@ guest_userland() {
 	cached "userland/$GUEST_SUITE-$DEBIAN_ARCH-$(recipe fetch_userland copy_libraries)" \
 		"Downloading Debian's $DEBIAN_ARCH perf, busybox and zlib" fetch_userland
 }
+
+remove_perf() {
+	mkdir "$1/root"
+	cd "$1/root"
+	cpio --quiet -idm <"$2/initramfs"
+	rm usr/bin/{perf,objdump,addr2line}
+	find usr/lib -type f -regextype egrep ! -regex '.*/(ld-.*|lib(c|elf|m|z|zstd)\.so.*)' -delete
+	pack . >../initramfs
+	rm -r "$1/root"
+}
+
+# without_perf USERLAND: print a folder whose initramfs is a tenth of the size.
+without_perf() {
+	cached "userland/${1##*/}-$(recipe remove_perf)" "Packing a guest without perf" \
+		remove_perf "$1"
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Unloading and unbinding, with events open and again and again. */
+
+#include <glob.h>
+
+#include <kselftest_harness.h>
+
+#include "stress.h"
+
+/* A forwarded event belongs to another PMU, and keeps nothing of ours in use. */
+static bool forwards(const struct pmu *pmu)
+{
+	return !strcmp(pmu->name, "netburst");
+}
+
+TEST(unloading_under_an_open_event_is_refused_or_harmless)
+{
+	for_each_pmu(pmu) {
+		int fd;
+
+		if (pmu->prepare)
+			pmu->prepare();
+		fd = open_usual(pmu);
+		ASSERT_GE(fd, 0);
+		release_pmus();
+
+		EXPECT_EQ(forwards(pmu) ? 0 : EWOULDBLOCK, unload_module(pmu->module));
+		EXPECT_GT(event_read(fd).running_ns, 0);
+		close(fd);
+		release_pmus();
+		EXPECT_EQ(forwards(pmu) ? 0 : EEXIST, load_module(pmu->module));
+	}
+	EXPECT_EQ(EWOULDBLOCK, unload_module("extpmu_core"));
+}
+
+TEST(no_driver_offers_to_unbind)
+{
+	glob_t found;
+
+	EXPECT_EQ(GLOB_NOMATCH, glob("/sys/module/extpmu_*/drivers/*/unbind", 0, NULL, &found));
+}
+
+/* In a child, because a task's perf context can outlive its events. */
+static int use_each_pmu(void)
+{
+	int status;
+
+	if (!fork()) {
+		for_each_pmu(pmu) {
+			if (pmu->prepare)
+				pmu->prepare();
+			if (open_usual(pmu) < 0)
+				_exit(1);
+			if (pmu->work)
+				pmu->work();
+		}
+		_exit(0);
+	}
+	wait(&status);
+	release_pmus();
+	return status;
+}
+
+TEST(every_module_unloads_and_loads_again_and_again)
+{
+	unsigned int cycles = amount(1, 200);
+
+	seed();
+	release_pmus();
+	for (unsigned int cycle = 0; cycle < cycles; cycle++) {
+		for_each_pmu(pmu) {
+			ASSERT_EQ(0, unload_when_idle(pmu->module));
+			ASSERT_EQ(NULL, pmu_file(pmu->name, "type"));
+		}
+		ASSERT_EQ(0, unload_module("extpmu_core"));
+		ASSERT_EQ(0, load_module("extpmu_core"));
+		for_each_pmu(pmu)
+			load_module(pmu->module);
+		if (cycle % 10 == 0 || cycle == cycles - 1) {
+			ASSERT_EQ(0, use_each_pmu());
+		}
+	}
+}
+
+TEST_HARNESS_MAIN
