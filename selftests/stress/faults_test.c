@@ -54,12 +54,14 @@ static bool stop_failing(void)
 TEST_F(fault, while_loading_and_probing)
 {
 	unsigned int stride = amount(150, 1);
+	const char *previous = "";
 
 	for_each_pmu(pmu) {
 		unsigned int failures = 0;
 
-		if (pmu > pmus && !strcmp(pmu->module, pmu[-1].module))
+		if (!strcmp(pmu->module, previous))
 			continue;
+		previous = pmu->module;
 		for (unsigned int nth = 1 + random() % stride / 10;; nth += stride, failures++) {
 			ASSERT_EQ(0, unload_when_idle(pmu->module));
 			fail_nth(nth);
@@ -80,8 +82,7 @@ TEST_F(fault, while_opening_and_inheriting)
 	for_each_pmu(pmu) {
 		int fd;
 
-		if (pmu->prepare)
-			pmu->prepare();
+		prepare_pmu(pmu);
 		for (unsigned int nth = 1;; nth++, failures++) {
 			fail_nth(nth);
 			fd = open_usual(pmu);

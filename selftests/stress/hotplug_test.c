@@ -17,30 +17,28 @@ struct progress {
 };
 
 /* The child keeps the event open after its parent has closed it, or exits first. */
-static void churn(const struct pmu *pmu, struct progress *progress)
+static void churn(const struct pmu *pmu, const bool *stop, unsigned int *opens)
 {
-	if (pmu->prepare)
-		pmu->prepare();
-	while (!__atomic_load_n(&progress->stop, __ATOMIC_RELAXED)) {
+	prepare_pmu(pmu);
+	while (!__atomic_load_n(stop, __ATOMIC_RELAXED)) {
 		int fd = open_usual(pmu);
 		pid_t child = fork();
 
-		if (pmu->work)
-			pmu->work();
+		stir_pmu(pmu);
 		ioctl(fd, one_in(2) ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_RESET, 0);
 		if (!child)
 			_exit(0);
 		close(fd);
 		waitpid(child, NULL, 0);
-		__atomic_add_fetch(&progress->opens[pmu - pmus], fd >= 0, __ATOMIC_RELAXED);
+		__atomic_add_fetch(opens, fd >= 0, __ATOMIC_RELAXED);
 	}
 	_exit(0);
 }
 
 static bool all_have_opened(struct progress *progress, unsigned int times)
 {
-	for_each_pmu(pmu)
-		if (__atomic_load_n(&progress->opens[pmu - pmus], __ATOMIC_RELAXED) < times)
+	for (int i = 0; pmus[i]; i++)
+		if (__atomic_load_n(&progress->opens[i], __ATOMIC_RELAXED) < times)
 			return false;
 	return true;
 }
@@ -55,9 +53,9 @@ TEST(open_close_fork_and_exit_race_with_hotplug)
 	int cpus = get_nprocs(), status;
 
 	seed();
-	for_each_pmu(pmu)
+	for (int i = 0; pmus[i]; i++)
 		if (!fork())
-			churn(pmu, progress);
+			churn(pmus[i], &progress->stop, &progress->opens[i]);
 
 	for (unsigned int round = 0; round < rounds || !all_have_opened(progress, rounds); round++) {
 		int cpu = cpus > 1 ? first + round % (cpus - first) : -1;

@@ -37,8 +37,7 @@ TEST(an_unprivileged_user_at_each_level)
 		struct perf_event_attr attr = usual_attr(pmu);
 		int shapes = 0;
 
-		if (pmu->prepare)
-			pmu->prepare();
+		prepare_pmu(pmu);
 		for (int shape = 0; shape < SHAPES; shape++) {
 			if (!can_open(attr, shape))
 				continue;

@@ -229,8 +229,8 @@ static void stir(const struct subject *subject)
 		if (!fork())
 			_exit(0);
 		wait(NULL);
-	} else if (subject->pmu->work) {
-		subject->pmu->work();
+	} else {
+		stir_pmu(subject->pmu);
 	}
 }
 
@@ -260,8 +260,7 @@ TEST(random_attributes_groups_and_ioctls)
 		learn_formats(&subject);
 		for (int i = 0; i < SLOTS; i++)
 			subject.slots[i].fd = -1;
-		if (pmu->prepare)
-			pmu->prepare();
+		prepare_pmu(pmu);
 
 		for (unsigned int step = 0; step < steps; step++)
 			take_step(&subject);

@@ -9,6 +9,48 @@
 
 #include "stress.h"
 
+const struct pmu *const pmus[] = {
+#ifdef __aarch64__
+	&a53_firmware_pmu, &a53_linux_pmu, &mvp_pmu, &region_pmu,
+#endif
+	NULL
+};
+
+void prepare_pmu(const struct pmu *pmu)
+{
+	if (pmu->prepare)
+		pmu->prepare();
+}
+
+void release_pmus(void)
+{
+	for_each_pmu(pmu)
+		if (pmu->release)
+			pmu->release();
+}
+
+void stir_pmu(const struct pmu *pmu)
+{
+	if (pmu->work)
+		pmu->work();
+}
+
+struct perf_event_attr usual_attr(const struct pmu *pmu)
+{
+	struct perf_event_attr attr = event_attr(pmu->name, pmu->event);
+
+	attr.disabled = 0;
+	attr.inherit = pmu->per_task;
+	return attr;
+}
+
+int open_usual(const struct pmu *pmu)
+{
+	if (pmu->per_task)
+		return event_open_on(usual_attr(pmu), 0, -1, -1);
+	return event_open(usual_attr(pmu), -1);
+}
+
 unsigned int amount(unsigned int brief, unsigned int full)
 {
 	return strcmp(getenv("STRESS") ?: "", "full") ? brief : full;

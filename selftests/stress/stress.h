@@ -31,21 +31,31 @@ __u64 random_word(void);
  * @per_task: whether its events can follow a task
  * @privileged: whether it wants more privilege than perf does
  * @prepare: what its events need; optional
+ * @release: lets the module be unloaded again; optional
  * @work: gives them something to count; optional
+ * @count: makes an event happen @wanted times, and returns its count
  */
 struct pmu {
 	const char *name, *module, *event;
 	bool per_task, privileged;
 	void (*prepare)(void);
+	void (*release)(void);
 	void (*work)(void);
+	__u64 (*count)(unsigned int wanted);
 };
 
-/* It ends with an empty entry. */
-extern const struct pmu pmus[];
-#define for_each_pmu(pmu) for (const struct pmu *pmu = pmus; pmu->name; pmu++)
+extern const struct pmu a53_firmware_pmu, a53_linux_pmu, mvp_pmu, region_pmu;
 
-/* Undoes every PMU's prepare. */
+/* Those of this architecture, and then NULL. */
+extern const struct pmu *const pmus[];
+
+#define for_each_pmu(each) \
+	for (const struct pmu *const *place = pmus, *each; (each = *place); place++)
+
+void prepare_pmu(const struct pmu *pmu);
 void release_pmus(void);
+/* Gives its events something to count. */
+void stir_pmu(const struct pmu *pmu);
 /* @pmu's usual event, enabled. */
 struct perf_event_attr usual_attr(const struct pmu *pmu);
 /* Opens it on this task, or else on CPU 0. Return: as event_open(). */

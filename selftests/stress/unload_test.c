@@ -18,8 +18,7 @@ TEST(unloading_under_an_open_event_is_refused_or_harmless)
 	for_each_pmu(pmu) {
 		int fd;
 
-		if (pmu->prepare)
-			pmu->prepare();
+		prepare_pmu(pmu);
 		fd = open_usual(pmu);
 		ASSERT_GE(fd, 0);
 		release_pmus();
@@ -47,12 +46,10 @@ static int use_each_pmu(void)
 
 	if (!fork()) {
 		for_each_pmu(pmu) {
-			if (pmu->prepare)
-				pmu->prepare();
+			prepare_pmu(pmu);
 			if (open_usual(pmu) < 0)
 				_exit(1);
-			if (pmu->work)
-				pmu->work();
+			stir_pmu(pmu);
 		}
 		_exit(0);
 	}
