@@ -58,27 +58,43 @@ fetch_linux_source() {
 	rm -r root
 }
 
+# Of a version that the suite keeps only as a source package.
+fetch_old_linux_source() {
+	local dir=$1 suite=$2 series=$3 version
+
+	cd "$dir"
+	debian_apt "$suite" source check
+	version=$(/usr/lib/apt/apt-helper cat-file "$CACHE/apt/$suite-source"/lists/*_Sources* |
+		awk -v series="$series." '$1 == "Package:" { package = $2 }
+			package == "linux" && $1 == "Version:" && index($2, series) == 1 { print $2 }')
+	[[ $version ]] || die "$suite no longer has the source of Linux $series"
+	debian_apt "$suite" source source --download-only "linux=${version##*$'\n'}"
+	mkdir linux
+	tar -xf linux_*.orig.tar.xz -C linux --strip-components=1
+	rm linux_*
+}
+
 # linux_source VERSION: print the path of the source of 6.1, 6.5, 6.12 or latest.
 linux_source() {
-	local from dir
+	local fetch=fetch_linux_source from dir
 
 	case $1 in
 	6.1) from=(bookworm linux-source-6.1) ;;
-	6.5) from=(bookworm-backports linux-source-6.5) ;;
+	6.5) fetch=fetch_old_linux_source from=(bookworm-backports 6.5) ;;
 	6.12) from=(trixie linux-source-6.12) ;;
 	latest) from=(trixie-backports linux-source) ;;
 	esac
-	dir=$(cached "linux/source-$1-$(recipe fetch_linux_source)" \
-		"Downloading the source of Linux $1" fetch_linux_source "${from[@]}")
+	dir=$(cached "linux/source-$1-$(recipe "$fetch")" \
+		"Downloading the source of Linux $1" "$fetch" "${from[@]}")
 	printf '%s\n' "$dir/linux"
 }
 
-# The objects live outside the result, so an interrupted build resumes.
-build_kernel() {
-	local dir=$1 source=$2 objects=$1.objects option
+# configure_kernel OBJECTS SOURCE CONFIG...
+configure_kernel() {
+	local objects=$1 source=$2 option
 	shift 2
 
-	mkdir -p "$objects" "$dir/modules"
+	mkdir -p "$objects"
 	# An option's last value stands.
 	awk -F= '/^CONFIG_/ { line[$1] = $0 } END { for (name in line) print line[name] }' "$@" \
 		>"$objects/wanted.config"
@@ -87,6 +103,14 @@ build_kernel() {
 	grep '^CONFIG_.*=[ym]$' "$objects/wanted.config" | while read -r option; do
 		grep -qx "$option" "$objects/.config" || die "this kernel cannot have $option"
 	done
+}
+
+# The objects live outside the result, so an interrupted build resumes.
+build_kernel() {
+	local dir=$1 objects=$1.objects
+
+	configure_kernel "$objects" "${@:2}"
+	mkdir "$dir/modules"
 	"${CROSS_MAKE[@]}" -C "$objects" "${KERNEL_MAKE_ARGS[@]}" "$KERNEL_IMAGE" modules
 	cp "$objects/arch/$KERNEL_ARCH/boot/$KERNEL_IMAGE" "$dir/Image"
 	find "$objects" -name '*.ko' -exec cp -t "$dir/modules" {} +
@@ -113,4 +137,20 @@ guest_kernel() {
 	source=$(linux_source "$version")
 	cached "linux/$1-$(digest "${configs[@]}")" "Building Linux ($1)" \
 		build_kernel "$source" "${configs[@]}"
+}
+
+prepare_headers() {
+	configure_kernel "$1/build" "${@:2}"
+	"${CROSS_MAKE[@]}" -C "$1/build" modules_prepare
+}
+
+# compiled_modules VERSION: print a folder with our modules, which cannot be loaded:
+# the kernel is only configured, so nothing checks which symbols it exports.
+compiled_modules() {
+	local config=$VM/config/$KERNEL_ARCH.config source headers
+
+	source=$(linux_source "$1")
+	headers=$(cached "linux/headers-$1-$(digest "$config")" "Configuring Linux $1" \
+		prepare_headers "$source" "$config")
+	KBUILD_MODPOST_WARN=1 guest_modules "$headers"
 }

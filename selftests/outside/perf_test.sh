@@ -1,0 +1,33 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# perf's own tests, which read every PMU's sysfs files and parse its events.
+
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+
+# passes PATTERN: the cases whose names match. perf skips those that it has no hardware for.
+passes() {
+	perf test "$1" >results 2>&1 || true
+	cat results
+	has results ': Ok$'
+	lacks results FAILED
+}
+
+our_pmus_are_loaded() {
+	[ -n "$(ls /sys/module/extpmu_core/holders)" ]
+}
+
+event_parsing() {
+	passes 'Parse event definition strings'
+}
+
+pmu_formats_and_sysfs() {
+	passes 'Sysfs PMU tests'
+}
+
+pmu_events() {
+	passes 'PMU events'
+}
+
+run_tests our_pmus_are_loaded event_parsing pmu_formats_and_sysfs pmu_events

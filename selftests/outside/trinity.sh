@@ -1,0 +1,37 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# Debian's trinity, as the guest's root: nobody else gets past our first check.
+# It builds its events from the PMUs' sysfs files. A kernel warning fails the guest.
+
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+
+CALLS=1500
+[ "${STRESS:-}" != full ] || CALLS=50000
+
+# fuzz SYSCALL: its only files are perf events and copies of our device nodes.
+fuzz() {
+	mkdir victims
+	touch victims/plain
+	for node in /dev/mvp*; do
+		[ ! -e "$node" ] || cp -a "$node" victims/
+	done
+	dmesg -c >/dev/null
+	"$TESTS/../trinity" --dangerous -qq -l off -C 2 -s "${STRESS_SEED:-1}" -N $CALLS \
+		--enable-fds=perf,pseudo -V "$PWD/victims" -c "$1" >output 2>&1 || true
+	tail -n 3 output
+	has output "Ran [0-9]{${#CALLS}} syscalls"
+}
+
+perf_event_open() {
+	fuzz perf_event_open
+	dmesg >log
+	has log 'perf event refused'
+}
+
+ioctl() {
+	fuzz ioctl
+}
+
+run_tests perf_event_open ioctl
