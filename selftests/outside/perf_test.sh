@@ -6,9 +6,11 @@
 # shellcheck source=selftests/lib/ktap.sh
 . "$(dirname "$0")/../lib/ktap.sh"
 
-# passes PATTERN: the cases whose names match. perf skips those that it has no hardware for.
+# passes PATTERN: the suites whose names match. Given a name, perf 6.12 runs no subtest.
 passes() {
-	perf test "$1" >results 2>&1 || true
+	perf test list 2>&1 | sed -En "s/^ *([0-9]+): .*($1).*/\1/p" >numbers
+	has numbers .
+	xargs perf test <numbers >results 2>&1 || true
 	cat results
 	has results ': Ok$'
 	lacks results FAILED
@@ -23,7 +25,7 @@ event_parsing() {
 }
 
 pmu_formats_and_sysfs() {
-	passes 'Sysfs PMU tests'
+	passes 'Sysfs PMU tests|Parse perf pmu format'
 }
 
 pmu_events() {

@@ -74,13 +74,13 @@ fetch_old_linux_source() {
 	rm linux_*
 }
 
-# linux_source VERSION: print the path of the source of 6.1, 6.5, 6.12 or latest.
+# linux_source VERSION: print the path of the source of 6.1, 6.12, 6.18 or latest.
 linux_source() {
 	local fetch=fetch_linux_source from dir
 
 	case $1 in
 	6.1) from=(bookworm linux-source-6.1) ;;
-	6.5) fetch=fetch_old_linux_source from=(bookworm-backports 6.5) ;;
+	6.18) fetch=fetch_old_linux_source from=(trixie-backports 6.18) ;;
 	6.12) from=(trixie linux-source-6.12) ;;
 	latest) from=(trixie-backports linux-source) ;;
 	esac
@@ -91,7 +91,7 @@ linux_source() {
 
 # configure_kernel OBJECTS SOURCE CONFIG...
 configure_kernel() {
-	local objects=$1 source=$2 option
+	local objects=$1 source=$2 option name
 	shift 2
 
 	mkdir -p "$objects"
@@ -101,7 +101,11 @@ configure_kernel() {
 	"${CROSS_MAKE[@]}" -C "$source" O="$objects" \
 		KCONFIG_ALLCONFIG="$objects/wanted.config" allnoconfig
 	grep '^CONFIG_.*=[ym]$' "$objects/wanted.config" | while read -r option; do
-		grep -qx "$option" "$objects/.config" || die "this kernel cannot have $option"
+		name=${option#CONFIG_}
+		# Options come and go between versions.
+		grep -qx "$option" "$objects/.config" ||
+			! grep -rqxE --include='Kconfig*' "(menu)?config ${name%=*}" "$source" ||
+			die "this kernel cannot have $option"
 	done
 }
 
