@@ -110,6 +110,13 @@ int region_try(struct trigger start, struct trigger end)
 	return set_trigger("start", start) ?: set_trigger("end", end) ?: set(".", "enabled", "1");
 }
 
+bool start_is_refused(struct trigger start, const char *cause)
+{
+	region_make();
+	log_mark();
+	return region_try(start, in_code("exec", finish)) == EINVAL && log_has(cause);
+}
+
 int region_define(struct trigger start, struct trigger end)
 {
 	int id;

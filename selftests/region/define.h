@@ -33,6 +33,8 @@ int region_make(void);
 const char *region_file(const char *name);
 /* Return: 0, or the errno of the first write that fails. Enables the region. */
 int region_try(struct trigger start, struct trigger end);
+/* Return: whether a new region with that start gets EINVAL, and @cause in the log. */
+bool start_is_refused(struct trigger start, const char *cause);
 /* Clears, makes and tries. Return: the number. */
 int region_define(struct trigger start, struct trigger end);
 /* The same, from begin() to finish(). */

@@ -23,6 +23,14 @@ the_module_unloads_under_a_thread_that_it_measured() {
 	insmod /lib/modules/extpmu_region.ko
 }
 
+status_says_whether_regions_can_be_defined() {
+	extpmu status >out || true
+	has out '^region: ready'
+	umount /sys/kernel/config
+	fails_with 'region: unusable' extpmu status
+	mount -t configfs config /sys/kernel/config
+}
+
 lockdown_forbids_only_kernel_triggers() {
 	mount -t securityfs security /sys/kernel/security
 	echo confidentiality >/sys/kernel/security/lockdown
@@ -32,4 +40,5 @@ lockdown_forbids_only_kernel_triggers() {
 	has out '^task-clock,1,'
 }
 
-run_tests the_module_unloads_under_a_thread_that_it_measured lockdown_forbids_only_kernel_triggers
+run_tests the_module_unloads_under_a_thread_that_it_measured \
+	status_says_whether_regions_can_be_defined lockdown_forbids_only_kernel_triggers

@@ -27,6 +27,35 @@ script_shows_the_outlier_and_its_time() {
 	has passes '^ *[0-9]+\.[0-9]+: +90 +region/id=1/: +[0-9a-f]+ finish$'
 }
 
+# The next three show what the manual says of perf's own sums.
+intervals_print_the_change_of_a_maximum() {
+	define begin finish
+	perf stat -I 200 -x';' -o counts -e "$TICKS,region_max/id=1/" \
+		sh -c "'$APP' pass 5; sleep 0.5; '$APP' pass 8"
+	equal changes "$(awk -F';' '/region/ && $2 + 0 { print $2 }' counts | xargs)" "5 3"
+}
+
+attaching_adds_the_maxima_of_threads_unless_they_are_kept_apart() {
+	define begin finish
+	for option in --no-big-num:12 --per-thread:"5 7"; do
+		rm -f waiting
+		"$APP" waiter 7 await 10 pass 5 release 0 &
+		await test -e waiting
+		perf stat -p $! "${option%:*}" -x';' -o counts -e "$TICKS,region_max/id=1/" \
+			sh -c "kill -USR1 $!; while [ -e /proc/$!/exe ]; do usleep 20000; done"
+		wait
+		equal maxima "$(grep region counts | grep -oE '(^|;)[0-9]+;;' | tr -d ';' | sort | xargs)" \
+			"${option#*:}"
+	done
+}
+
+repeats_print_the_mean_of_the_maxima() {
+	define begin finish
+	perf stat -r 2 -x';' -o counts -e "$TICKS,region_max/id=1/" \
+		sh -c "if mkdir ran; then '$APP' pass 4; else '$APP' pass 10; fi"
+	equal mean "$(region_counts)" 7
+}
+
 stat_reads_a_hardware_source_with_or_without_braces() {
 	define spin spin_end
 	perf stat -x';' -o counts \
@@ -44,7 +73,9 @@ record_takes_a_hardware_source() {
 	equal counts "$(perf script -F period | xargs)" "201 10001"
 }
 
-set -- stat_gives_five_statistics_over_threads_and_children script_shows_the_outlier_and_its_time
+set -- stat_gives_five_statistics_over_threads_and_children script_shows_the_outlier_and_its_time \
+	intervals_print_the_change_of_a_maximum repeats_print_the_mean_of_the_maxima \
+	attaching_adds_the_maxima_of_threads_unless_they_are_kept_apart
 [ "$(uname -m)" != aarch64 ] ||
 	set -- "$@" stat_reads_a_hardware_source_with_or_without_braces record_takes_a_hardware_source
 run_tests "$@"

@@ -76,10 +76,7 @@ TEST(a_definition_that_cannot_work_is_not_enabled)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		region_make();
-		log_mark();
-		EXPECT_EQ(EINVAL, region_try(cases[i].trigger, in_code("exec", finish)));
-		EXPECT_TRUE(log_has(cases[i].cause))
+		EXPECT_TRUE(start_is_refused(cases[i].trigger, cases[i].cause))
 			TH_LOG("%s", cases[i].cause);
 		EXPECT_STREQ("0\n", text_in("enabled"));
 	}

@@ -250,10 +250,7 @@ TEST(bad_data_triggers_are_refused)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		region_make();
-		log_mark();
-		EXPECT_EQ(EINVAL, region_try(cases[i].trigger, in_code("exec", finish)));
-		EXPECT_TRUE(log_has(cases[i].cause))
+		EXPECT_TRUE(start_is_refused(cases[i].trigger, cases[i].cause))
 			TH_LOG("%s", cases[i].cause);
 	}
 }

@@ -96,7 +96,7 @@ build_tests() {
 # guest_tests USERLAND: print a folder with tests, which holds all that they need.
 guest_tests() {
 	linux_source 6.12 >/dev/null
-	product tests "Building the tests" build_tests "$1" include selftests
+	product tests "Building the tests" build_tests "$1" Documentation/ABI include selftests
 }
 
 # prepare_guest KERNEL: build whatever is missing or stale, and set qemu, kernel,

@@ -1,0 +1,31 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# Documentation/ABI describes every file that our modules show.
+
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+
+REGIONS=/sys/kernel/config/extpmu-region
+
+our_files() {
+	cd /sys/bus/event_source/devices || exit
+	for pmu in a53_pmu_* mvp_* region sh4 netburst; do
+		[ ! -e "$pmu" ] || find "$PWD/$pmu/" -type f
+	done | grep -vE '/(type|uevent|perf_event_mux_interval_ms|power/.*)$'
+	find /sys/module/extpmu_*/ -path '*/parameters/*'
+	if [ -e $REGIONS ]; then
+		mkdir $REGIONS/abi
+		find $REGIONS/abi -type f
+		rmdir $REGIONS/abi
+	fi
+}
+
+every_file_has_an_entry() {
+	sed -E 's/<[a-z]+>/[^\/]+/g; s/\{(.*),(.*)\}/(\1|\2)/' "$TESTS/pmu/abi-entries" >patterns
+	(our_files) >files
+	has files /format/
+	equal "what has none" "$(grep -vxEf patterns files)" ""
+}
+
+run_tests every_file_has_an_entry
