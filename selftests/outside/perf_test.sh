@@ -29,7 +29,7 @@ pmu_formats_and_sysfs() {
 }
 
 pmu_events() {
-	passes 'PMU events'
+	passes 'PMU events|PMU JSON event'
 }
 
 run_tests our_pmus_are_loaded event_parsing pmu_formats_and_sysfs pmu_events

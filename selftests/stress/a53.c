@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include <extpmu/a53.h>
+
 #include "../a53/linux.h"
 #include "stress.h"
 
@@ -10,6 +12,14 @@ static void start_firmware(void)
 {
 	reset_board();
 	rig_start(CORE, 1);
+}
+
+/* Each of these has code of its own. */
+static void favour_pseudo_events(struct perf_event_attr *attr)
+{
+	if (one_in(4))
+		attr->config = ONE_OF(EXTPMU_A53_PC, EXTPMU_A53_PC, EXTPMU_A53_LOST_TIME,
+				      EXTPMU_A53_BUSY_TIME);
 }
 
 static void disturb_firmware(void)
@@ -43,6 +53,7 @@ const struct pmu a53_firmware_pmu = {
 	.event = REFILL_NAME,
 	.privileged = true,
 	.prepare = start_firmware,
+	.vary = favour_pseudo_events,
 	.work = disturb_firmware,
 	.count = count_refills,
 };
@@ -52,5 +63,6 @@ const struct pmu a53_linux_pmu = {
 	.module = "extpmu_a53",
 	.event = "a53_inst_retired",
 	.privileged = true,
+	.vary = favour_pseudo_events,
 	.count = count_loads,
 };

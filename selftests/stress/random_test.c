@@ -17,7 +17,7 @@
 
 struct subject {
 	const struct pmu *pmu;
-	struct perf_event_attr named[MAX_NAMES];
+	struct perf_event_attr usual, named[MAX_NAMES];
 	size_t names;
 	__u64 meaningful[2];
 	int cpus;
@@ -113,13 +113,10 @@ static struct perf_event_attr random_attr(const struct subject *subject)
 {
 	struct perf_event_attr attr = subject->named[random() % subject->names];
 
-	/* The A53's pseudo-events have code of their own, and a region needs its id. */
 	if (one_in(4))
-		attr = usual_attr(subject->pmu);
-	else if (one_in(4) && !strncmp(subject->pmu->name, "a53", 3))
-		attr = event_attr(subject->pmu->name, one_in(2) ? "a53_pc" : "a53_busy_time");
-	else if (!strcmp(subject->pmu->name, "region"))
-		attr.config |= (usual_attr(subject->pmu).config & ~0xffULL) * ONE_OF(1, 1, 2, 2, 3, 4);
+		attr = subject->usual;
+	else if (subject->pmu->vary)
+		subject->pmu->vary(&attr);
 
 	attr.disabled = one_in(2);
 	attr.inherit = one_in(3);
@@ -256,6 +253,7 @@ TEST(random_attributes_groups_and_ioctls)
 	signal(SIGTRAP, SIG_IGN);
 	for_each_pmu(pmu) {
 		subject = (struct subject) { .pmu = pmu, .cpus = get_nprocs() };
+		subject.usual = usual_attr(pmu);
 		learn_names(&subject);
 		learn_formats(&subject);
 		for (int i = 0; i < SLOTS; i++)

@@ -15,6 +15,14 @@ static void define_regions(void)
 	open_on_self(source_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS), -1);
 }
 
+static void choose_region(struct perf_event_attr *attr)
+{
+	static __u64 first_id;
+
+	first_id = first_id ?: event_attr("region", "id=1").config;
+	attr->config |= first_id * ONE_OF(1, 1, 1, 2, 2, 2, 3, 4);
+}
+
 static void hit_triggers(void)
 {
 	if (one_in(8))
@@ -43,6 +51,7 @@ const struct pmu region_pmu = {
 	.privileged = true,
 	.prepare = define_regions,
 	.release = regions_clear,
+	.vary = choose_region,
 	.work = hit_triggers,
 	.count = count_ticks,
 };

@@ -32,6 +32,7 @@ __u64 random_word(void);
  * @privileged: whether it wants more privilege than perf does
  * @prepare: what its events need; optional
  * @release: lets the module be unloaded again; optional
+ * @vary: changes a random named event to one that deserves more testing; optional
  * @work: gives them something to count; optional
  * @count: makes an event happen @wanted times, and returns its count
  */
@@ -40,6 +41,7 @@ struct pmu {
 	bool per_task, privileged;
 	void (*prepare)(void);
 	void (*release)(void);
+	void (*vary)(struct perf_event_attr *attr);
 	void (*work)(void);
 	__u64 (*count)(unsigned int wanted);
 };
