@@ -32,7 +32,14 @@ static int apply(const char *path)
 	return write(to, blob, size) == size ? to : -1;
 }
 
-/* Return: a child that has applied the overlay, and removes it on SIGTERM. */
+static bool appears_in_log(const char *text)
+{
+	for (int tries = 0; tries < 300 && !log_has(text); tries++)
+		sleep_ms(100);
+	return log_has(text);
+}
+
+/* Return: a child that applies the overlay, and removes it on SIGTERM. */
 static pid_t apply_in_child(const char *path)
 {
 	pid_t child = fork();
@@ -41,28 +48,24 @@ static pid_t apply_in_child(const char *path)
 		apply(path);
 		pause();
 	}
-	while (access("/dev/mvp1", F_OK) || !pmu_file("a53_pmu_1", "type"))
-		sleep_ms(100);
 	return child;
-}
-
-static void await_message(const char *text)
-{
-	while (!log_has(text))
-		sleep_ms(100);
 }
 
 TEST_F(overlay, removal_waits_for_events_and_files_which_go_on_working)
 {
 	pid_t remover = apply_in_child("stress/removable.dtbo");
-	int pc = event_open(sampling_attr("a53_pmu_1", "a53_pc", 10 * NS_PER_MS), -1);
-	struct device device = open_fresh(1);
-	int count = enabled_event(&device, NOOPS);
-	struct ring ring = ring_map(pc);
+	struct device device;
+	struct ring ring;
+	int pc, count;
 
+	ASSERT_TRUE(appears_in_log("registered a53_pmu_1") && appears_in_log("registered mvp_1"));
+	pc = event_open(sampling_attr("a53_pmu_1", "a53_pc", 10 * NS_PER_MS), -1);
+	ring = ring_map(pc);
+	device = open_fresh(1);
+	count = enabled_event(&device, NOOPS);
 	event_enable(pc);
 	kill(remover, SIGTERM);
-	await_message("mvp_1: its removal waits for 2 open events or files");
+	ASSERT_TRUE(appears_in_log("mvp_1: its removal waits for 2 open events or files"));
 	must_run(&device, noops(10, 10, 1));
 	EXPECT_EQ(100, event_count(count));
 
@@ -71,7 +74,7 @@ TEST_F(overlay, removal_waits_for_events_and_files_which_go_on_working)
 	must_run(&device, noops(10, 10, 1));
 	device_close(&device);
 
-	await_message("a53_pmu_1: its removal waits for 1 open");
+	ASSERT_TRUE(appears_in_log("a53_pmu_1: its removal waits for 1 open"));
 	while (ring_next(&ring))
 		;
 	sleep_ms(100);
@@ -109,7 +112,7 @@ TEST_F(overlay, each_malformed_node_is_rejected_with_its_cause)
 
 	ASSERT_GE(fd, 0);
 	/* Nodes that waited for the clock are probed from a workqueue. */
-	await_message("mvp-taken-interrupt: ");
+	ASSERT_TRUE(appears_in_log("mvp-taken-interrupt: "));
 	for (size_t i = 0; i < ARRAY_SIZE(complaints); i++) {
 		EXPECT_TRUE(log_has(complaints[i]))
 			TH_LOG("no \"%s\"", complaints[i]);
