@@ -3,7 +3,7 @@
 #ifndef SELFTESTS_STRESS_H
 #define SELFTESTS_STRESS_H
 
-#include <sys/types.h>
+#include <stdlib.h>
 
 #include "../lib/perf.h"
 
