@@ -91,21 +91,21 @@ TEST_F(overlay, removal_waits_for_events_and_files_which_go_on_working)
 TEST_F(overlay, each_malformed_node_is_rejected_with_its_cause)
 {
 	static const char * const complaints[] = {
-		"a53-no-reg: error -EINVAL: reg and reg-names",
-		"a53-no-names: error -EINVAL: reg and reg-names",
-		"a53-one-frame: error -EINVAL: reg and reg-names",
-		"a53-short-frame: error -EINVAL: reg and reg-names",
-		"a53-ragged-reg: error -EINVAL: reg and reg-names",
-		"a53-swapped: error -ENODEV: no Cortex-A53 PMU frame",
-		"a53-two-cores: error -EINVAL: the two frames belong to different cores",
-		"a53-taken: error -EBUSY: can't request region",
-		"mvp-no-reg: error -EINVAL: invalid resource",
-		"mvp-short-reg: error -EINVAL: reg must cover",
-		"mvp-no-interrupt: error -ENXIO: IRQ index 0 not found",
-		"mvp-ragged-interrupt: error -ENXIO: IRQ index 0 not found",
-		"mvp-no-clock: error -ENOENT: cannot enable the node's clock",
-		"mvp-taken: error -EBUSY: can't request region",
-		"mvp-taken-interrupt: error -EBUSY: cannot get the node's interrupt",
+		"a53-no-reg: error -22: reg and reg-names",
+		"a53-no-names: error -22: reg and reg-names",
+		"a53-one-frame: error -22: reg and reg-names",
+		"a53-short-frame: error -22: reg and reg-names",
+		"a53-ragged-reg: error -22: reg and reg-names",
+		"a53-swapped: error -19: no Cortex-A53 PMU frame",
+		"a53-two-cores: error -22: the two frames belong to different cores",
+		"a53-taken: error -16: can't request region",
+		"mvp-no-reg: error -22: invalid resource",
+		"mvp-short-reg: error -22: reg must cover",
+		"mvp-no-interrupt: error -6: IRQ index 0 not found",
+		"mvp-ragged-interrupt: error -6: IRQ index 0 not found",
+		"mvp-no-clock: error -2: cannot enable the node's clock",
+		"mvp-taken: error -16: can't request region",
+		"mvp-taken-interrupt: error -16: cannot get the node's interrupt",
 	};
 	int fd = apply("stress/malformed.dtbo");
 	glob_t found;

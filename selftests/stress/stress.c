@@ -12,6 +12,10 @@
 const struct pmu *const pmus[] = {
 #ifdef __aarch64__
 	&a53_firmware_pmu, &a53_linux_pmu, &mvp_pmu, &region_pmu,
+#elif defined(__x86_64__)
+	&netburst_pmu, &region_pmu,
+#elif defined(__sh__)
+	&sh4_pmu,
 #endif
 	NULL
 };

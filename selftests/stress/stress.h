@@ -30,6 +30,7 @@ __u64 random_word(void);
  * @event: an event that it can count
  * @per_task: whether its events can follow a task
  * @privileged: whether it wants more privilege than perf does
+ * @forwards: whether its events end up with another PMU, and so pin nothing of ours
  * @prepare: what its events need; optional
  * @release: lets the module be unloaded again; optional
  * @vary: changes a random named event to one that deserves more testing; optional
@@ -38,7 +39,7 @@ __u64 random_word(void);
  */
 struct pmu {
 	const char *name, *module, *event;
-	bool per_task, privileged;
+	bool per_task, privileged, forwards;
 	void (*prepare)(void);
 	void (*release)(void);
 	void (*vary)(struct perf_event_attr *attr);
@@ -46,7 +47,7 @@ struct pmu {
 	__u64 (*count)(unsigned int wanted);
 };
 
-extern const struct pmu a53_firmware_pmu, a53_linux_pmu, mvp_pmu, region_pmu;
+extern const struct pmu a53_firmware_pmu, a53_linux_pmu, mvp_pmu, netburst_pmu, region_pmu, sh4_pmu;
 
 /* Those of this architecture, and then NULL. */
 extern const struct pmu *const pmus[];

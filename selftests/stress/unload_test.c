@@ -7,12 +7,6 @@
 
 #include "stress.h"
 
-/* A forwarded event belongs to another PMU, and keeps nothing of ours in use. */
-static bool forwards(const struct pmu *pmu)
-{
-	return !strcmp(pmu->name, "netburst");
-}
-
 TEST(unloading_under_an_open_event_is_refused_or_harmless)
 {
 	for_each_pmu(pmu) {
@@ -23,11 +17,11 @@ TEST(unloading_under_an_open_event_is_refused_or_harmless)
 		ASSERT_GE(fd, 0);
 		release_pmus();
 
-		EXPECT_EQ(forwards(pmu) ? 0 : EWOULDBLOCK, unload_module(pmu->module));
+		EXPECT_EQ(pmu->forwards ? 0 : EWOULDBLOCK, unload_module(pmu->module));
 		EXPECT_GT(event_read(fd).running_ns, 0);
 		close(fd);
 		release_pmus();
-		EXPECT_EQ(forwards(pmu) ? 0 : EEXIST, load_module(pmu->module));
+		EXPECT_EQ(pmu->forwards ? 0 : EEXIST, load_module(pmu->module));
 	}
 	EXPECT_EQ(EWOULDBLOCK, unload_module("extpmu_core"));
 }

@@ -7,7 +7,7 @@ KERNEL_ARCH="sh"
 DEBIAN_ARCH=sh4
 TRIPLET=sh4-linux-gnu
 ARCH_PACKAGES=(patchelf)
-TEST_SUITES="pmu sh4"
+TEST_SUITES="pmu sh4 stress"
 UNSUPPORTED_OPTIONS=(--firmware --firmware-el)
 
 DEFAULT_KERNEL=6.12
