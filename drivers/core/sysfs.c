@@ -7,107 +7,119 @@
 
 #include "core.h"
 
-/* A read-only file whose text never changes. */
-struct text_attribute {
+/* A read-only file that shows one entry of a driver's tables. */
+struct table_attribute {
 	struct device_attribute attr;
-	const char *text;
-	u32 config;
+	union {
+		const struct extpmu_event_name *event;
+		const struct extpmu_format *format;
+	};
 };
 
-static ssize_t text_show(struct device *dev, struct device_attribute *attr, char *buf)
+#define to_table_attribute(_attr) container_of(_attr, struct table_attribute, attr)
+
+static ssize_t event_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", container_of(attr, struct text_attribute, attr)->text);
+	const struct extpmu_event_name *event = to_table_attribute(attr)->event;
+	const char *term = to_extpmu(dev_get_drvdata(dev))->driver->event_term ?: "event";
+
+	return sysfs_emit(buf, "%s=0x%02x%s\n", term, event->config, event->terms ?: "");
 }
 
-/* @name and @text are NULL if their allocation failed. */
-static int add_text(struct device *dev, struct attribute ***slot, const char *name,
-		    const char *text, u32 config)
+static ssize_t unit_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	struct text_attribute *file = devm_kzalloc(dev, sizeof(*file), GFP_KERNEL);
+	return sysfs_emit(buf, "%s\n", to_table_attribute(attr)->event->unit);
+}
 
-	if (!file || !name || !text)
-		return -ENOMEM;
+static ssize_t format_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct extpmu_format *format = to_table_attribute(attr)->format;
+	unsigned int low = __ffs64(format->mask), high = fls64(format->mask) - 1;
+	const char *word = format->word ? "config1" : "config";
 
-	sysfs_attr_init(&file->attr.attr);
-	file->attr.attr.name = name;
-	file->attr.attr.mode = 0444;
-	file->attr.show = text_show;
-	file->text = text;
-	file->config = config;
-	*(*slot)++ = &file->attr.attr;
-	return 0;
+	if (low == high)
+		return sysfs_emit(buf, "%s:%u\n", word, low);
+	return sysfs_emit(buf, "%s:%u-%u\n", word, low, high);
 }
 
 static umode_t event_is_visible(struct kobject *kobj, struct attribute *attr, int index)
 {
-	struct text_attribute *file = container_of(attr, struct text_attribute, attr.attr);
+	struct table_attribute *file = container_of(attr, struct table_attribute, attr.attr);
 	struct extpmu *ext = to_extpmu(dev_get_drvdata(kobj_to_dev(kobj)));
 
-	if (ext->driver->event_listed && !ext->driver->event_listed(ext, file->config))
+	if (ext->driver->event_listed && !ext->driver->event_listed(ext, file->event->config))
 		return 0;
 	return attr->mode;
 }
 
-static int build_events(struct extpmu *ext)
+/* Return: @count files, which are @group's and still need a name and a show(); or NULL. */
+static struct table_attribute *make_files(struct device *dev, struct attribute_group *group,
+					  size_t count)
 {
-	const struct extpmu_event_name *event = ext->driver->events;
-	const char *term = ext->driver->event_term ?: "event";
-	struct device *dev = ext->dev;
-	struct attribute **slot;
-	size_t count = 0;
-	int err = 0;
+	struct table_attribute *files = devm_kcalloc(dev, count, sizeof(*files), GFP_KERNEL);
 
-	while (event[count].name)
-		count++;
-	slot = devm_kcalloc(dev, 2 * count + 1, sizeof(*slot), GFP_KERNEL);
-	if (!slot)
-		return -ENOMEM;
-	ext->events_group = (struct attribute_group) {
-		.name = "events",
-		.attrs = slot,
-		.is_visible = event_is_visible,
-	};
+	group->attrs = devm_kcalloc(dev, count + 1, sizeof(*group->attrs), GFP_KERNEL);
+	if (!files || !group->attrs)
+		return NULL;
 
-	for (; event->name && !err; event++) {
-		err = add_text(dev, &slot, event->name,
-			       devm_kasprintf(dev, GFP_KERNEL, "%s=0x%02x%s", term, event->config,
-					      event->terms ?: ""),
-			       event->config);
-		if (!err && event->unit)
-			err = add_text(dev, &slot,
-				       devm_kasprintf(dev, GFP_KERNEL, "%s.unit", event->name),
-				       event->unit, event->config);
+	while (count--) {
+		sysfs_attr_init(&files[count].attr.attr);
+		files[count].attr.attr.mode = 0444;
+		group->attrs[count] = &files[count].attr.attr;
 	}
-	return err;
+	return files;
 }
 
-static const char *format_text(struct device *dev, const struct extpmu_format *format)
+static int build_events(struct extpmu *ext)
 {
-	const char *word = format->word ? "config1" : "config";
-	unsigned int low = __ffs64(format->mask), high = fls64(format->mask) - 1;
+	const struct extpmu_event_name *event;
+	struct table_attribute *file;
+	size_t count = 0;
 
-	if (low == high)
-		return devm_kasprintf(dev, GFP_KERNEL, "%s:%u", word, low);
-	return devm_kasprintf(dev, GFP_KERNEL, "%s:%u-%u", word, low, high);
+	for (event = ext->driver->events; event->name; event++)
+		count += event->unit ? 2 : 1;
+	ext->events_group.name = "events";
+	ext->events_group.is_visible = event_is_visible;
+	file = make_files(ext->dev, &ext->events_group, count);
+	if (!file)
+		return -ENOMEM;
+
+	for (event = ext->driver->events; event->name; event++, file++) {
+		file->attr.attr.name = event->name;
+		file->attr.show = event_show;
+		file->event = event;
+		if (!event->unit)
+			continue;
+
+		file++;
+		file->attr.attr.name = devm_kasprintf(ext->dev, GFP_KERNEL, "%s.unit", event->name);
+		if (!file->attr.attr.name)
+			return -ENOMEM;
+		file->attr.show = unit_show;
+		file->event = event;
+	}
+	return 0;
 }
 
 static int build_formats(struct extpmu *ext)
 {
 	const struct extpmu_format *format = ext->driver->formats;
-	struct attribute **slot;
+	struct table_attribute *file;
 	size_t count = 0;
-	int err = 0;
 
 	while (format[count].name)
 		count++;
-	slot = devm_kcalloc(ext->dev, count + 1, sizeof(*slot), GFP_KERNEL);
-	if (!slot)
+	ext->format_group.name = "format";
+	file = make_files(ext->dev, &ext->format_group, count);
+	if (!file)
 		return -ENOMEM;
-	ext->format_group = (struct attribute_group) { .name = "format", .attrs = slot };
 
-	for (; format->name && !err; format++)
-		err = add_text(ext->dev, &slot, format->name, format_text(ext->dev, format), 0);
-	return err;
+	for (; format->name; format++, file++) {
+		file->attr.attr.name = format->name;
+		file->attr.show = format_show;
+		file->format = format;
+	}
+	return 0;
 }
 
 /* @owner_group is NULL for a PMU that has no owner. */

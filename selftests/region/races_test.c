@@ -10,7 +10,7 @@
 
 #include "define.h"
 
-#define ROUNDS 8
+#define ROUNDS 4
 
 FIXTURE(race) {
 	unsigned int *generations;

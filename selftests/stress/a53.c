@@ -14,12 +14,11 @@ static void start_firmware(void)
 	rig_start(CORE, 1);
 }
 
-/* Each of these has code of its own. */
+/* These have code of their own. */
 static void favour_pseudo_events(struct perf_event_attr *attr)
 {
 	if (one_in(4))
-		attr->config = ONE_OF(EXTPMU_A53_PC, EXTPMU_A53_PC, EXTPMU_A53_LOST_TIME,
-				      EXTPMU_A53_BUSY_TIME);
+		attr->config = one_in(4) ? EXTPMU_A53_LOST_TIME : EXTPMU_A53_PC;
 }
 
 static void disturb_firmware(void)

@@ -15,13 +15,17 @@
 
 FIXTURE(fault) {};
 
-/* Without KASLR, arm64 has its modules in these 2 GiB and nothing else. */
+/*
+ * Without KASLR, arm64 has its modules in these 2 GiB. The depth takes in the first
+ * allocations of each call that a driver makes, but not one for each sysfs file.
+ */
 FIXTURE_SETUP(fault)
 {
 	seed();
 	mount("debug", "/sys/kernel/debug", "debugfs", 0, NULL);
 	ASSERT_EQ(0, write_file(FAILSLAB "verbose", "0"));
 	ASSERT_EQ(0, write_file(FAILSLAB "ignore-gfp-wait", "0"));
+	ASSERT_EQ(0, write_file(FAILSLAB "stacktrace-depth", "8"));
 	ASSERT_EQ(0, write_file(FAILSLAB "require-start", "0xffff800000000000"));
 	ASSERT_EQ(0, write_file(FAILSLAB "require-end", "0xffff800080000000"));
 }
@@ -53,7 +57,7 @@ static bool stop_failing(void)
 
 TEST_F(fault, while_loading_and_probing)
 {
-	unsigned int stride = amount(150, 1);
+	unsigned int stride = amount(30, 1);
 	const char *previous = "";
 
 	for_each_pmu(pmu) {
@@ -62,7 +66,7 @@ TEST_F(fault, while_loading_and_probing)
 		if (!strcmp(pmu->module, previous))
 			continue;
 		previous = pmu->module;
-		for (unsigned int nth = 1 + random() % stride / 10;; nth += stride, failures++) {
+		for (unsigned int nth = 1 + random() % amount(10, 1);; nth += stride, failures++) {
 			ASSERT_EQ(0, unload_when_idle(pmu->module));
 			fail_nth(nth);
 			load_module(pmu->module);

@@ -70,7 +70,7 @@ static __u64 random_period(void)
 {
 	if (one_in(8))
 		return ONE_OF(0, 1, 2, 9999, 10000, 1ULL << 31, 1ULL << 32, ~0ULL >> 1, ~0ULL);
-	return one_in(3) ? 1 : 10 * NS_PER_MS << random() % 10;
+	return 50 * NS_PER_MS << random() % 10;
 }
 
 static void mutate(const struct subject *subject, struct perf_event_attr *attr)
@@ -98,7 +98,7 @@ static void mutate(const struct subject *subject, struct perf_event_attr *attr)
 		break;
 	case 5:
 		attr->freq = 1;
-		attr->sample_freq = ONE_OF(0, 1, 10, 100, 4000, 100000, ~0ULL);
+		attr->sample_freq = one_in(4) ? ONE_OF(4000, 100000, ~0ULL) : ONE_OF(0, 1, 10);
 		break;
 	case 6:
 		attr->wakeup_events = random() % 4;
@@ -112,18 +112,18 @@ static void mutate(const struct subject *subject, struct perf_event_attr *attr)
 static struct perf_event_attr random_attr(const struct subject *subject)
 {
 	struct perf_event_attr attr = subject->named[random() % subject->names];
+	bool usual = one_in(4);
 
-	if (one_in(4))
+	if (usual)
 		attr = subject->usual;
-	else if (subject->pmu->vary)
-		subject->pmu->vary(&attr);
-
 	attr.disabled = one_in(2);
 	attr.inherit = one_in(3);
 	if (one_in(3)) {
 		attr.sample_period = random_period();
 		attr.sample_type = SAMPLE_TYPE | (one_in(4) ? PERF_SAMPLE_READ : 0);
 	}
+	if (!usual && subject->pmu->vary)
+		subject->pmu->vary(&attr);
 	while (one_in(2))
 		mutate(subject, &attr);
 	return attr;
@@ -268,6 +268,7 @@ TEST(random_attributes_groups_and_ioctls)
 		ksft_print_msg("%s: %u steps; %u events accepted, %u of them in groups, %u refused\n",
 			       pmu->name, steps, subject.accepted, subject.grouped,
 			       subject.refused);
+		system("cat /proc/uptime"); //DEBUG
 		EXPECT_EQ(0, subject.wrongly_accepted);
 		EXPECT_GT(subject.accepted, steps / 50);
 		EXPECT_GT(subject.refused, steps / 50);

@@ -21,6 +21,8 @@ static void choose_region(struct perf_event_attr *attr)
 
 	first_id = first_id ?: event_attr("region", "id=1").config;
 	attr->config |= first_id * ONE_OF(1, 1, 1, 2, 2, 2, 3, 4);
+	if (attr->sample_period && !one_in(4))
+		attr->sample_period = 1;
 }
 
 static void hit_triggers(void)
