@@ -8,7 +8,14 @@
 
 REGIONS=/sys/kernel/config/extpmu-region
 APP=$TESTS/region/workload
+TRACING=/sys/kernel/tracing
 TICKS=syscalls:sys_enter_getppid
+
+if [ ! -e $TRACING/events/syscalls ] && [ -e $TRACING/kprobe_events ]; then
+	TICKS=extpmu:getppid
+	[ -e $TRACING/events/extpmu ] || echo "p:extpmu/getppid $(grep -Eom1 \
+		'__(arm64|x64)_sys_getppid$' /proc/kallsyms)" >>$TRACING/kprobe_events
+fi
 
 # The CPUs whose counters Linux drives.
 taskset -p 3 $$ >/dev/null

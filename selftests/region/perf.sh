@@ -52,7 +52,7 @@ attaching_adds_the_maxima_of_threads_unless_they_are_kept_apart() {
 repeats_print_the_mean_of_the_maxima() {
 	define begin finish
 	perf stat -r 2 -x';' -o counts -e "$TICKS,region_max/id=1/" \
-		sh -c "if mkdir ran; then '$APP' pass 4; else '$APP' pass 10; fi"
+		sh -c "if mkdir ran 2>/dev/null; then '$APP' pass 4; else '$APP' pass 10; fi"
 	equal mean "$(region_counts)" 7
 }
 

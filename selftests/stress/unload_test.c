@@ -7,6 +7,17 @@
 
 #include "stress.h"
 
+/* On the SH-4, perf's clock moves only at a tick. */
+static bool keeps_running(int fd)
+{
+	__u64 before = event_read(fd).running_ns, limit = now_ns() + 1000 * NS_PER_MS;
+
+	while (event_read(fd).running_ns == before)
+		if (now_ns() > limit)
+			return false;
+	return true;
+}
+
 TEST(unloading_under_an_open_event_is_refused_or_harmless)
 {
 	for_each_pmu(pmu) {
@@ -18,7 +29,7 @@ TEST(unloading_under_an_open_event_is_refused_or_harmless)
 		release_pmus();
 
 		EXPECT_EQ(pmu->forwards ? 0 : EWOULDBLOCK, unload_module(pmu->module));
-		EXPECT_GT(event_read(fd).running_ns, 0);
+		EXPECT_TRUE(keeps_running(fd));
 		close(fd);
 		release_pmus();
 		EXPECT_EQ(pmu->forwards ? 0 : EEXIST, load_module(pmu->module));
