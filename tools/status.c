@@ -116,11 +116,26 @@ static void explain_missing_pmus(struct nodes nodes)
 		puts("no A53 PMU: the driver is not loaded\n  Run 'modprobe extpmu_a53'.");
 }
 
+/* These have nothing that could stand in their way once they are loaded. */
+static size_t list_cpu_pmus(void)
+{
+	static const char * const names[] = { "netburst", "sh4" };
+	size_t count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!access(text_of(PMU_FOLDER "/%s", names[i]), F_OK)) {
+			printf("%s: ready\n", names[i]);
+			count++;
+		}
+	}
+	return count;
+}
+
 int status_main(int argc, char **argv)
 {
 	struct nodes nodes = count_nodes();
 	bool usable = true;
-	size_t mvps, regions;
+	size_t mvps, regions, others;
 	glob_t pmus;
 
 	if (argc > 1) {
@@ -135,7 +150,8 @@ int status_main(int argc, char **argv)
 		usable &= explain_a53(pmus.gl_pathv[i]);
 	usable &= mvp_status(&mvps);
 	usable &= region_status(&regions);
-	if (!(pmus.gl_pathc + mvps + regions) || pmus.gl_pathc < nodes.enabled) {
+	others = list_cpu_pmus();
+	if (!(pmus.gl_pathc + mvps + regions + others) || pmus.gl_pathc < nodes.enabled) {
 		explain_missing_pmus(nodes);
 		usable = false;
 	}

@@ -59,6 +59,13 @@ static int check_group(struct perf_event *event)
 	if (leader == event)
 		return 0;
 
+	/*
+	 * A migration makes a software leader forget that its group is ours. Linux 6.1
+	 * would move it to the context that it is in, and lock that twice.
+	 */
+	if (!event->parent && extpmu_scheduling_pmu(leader) == event->pmu)
+		leader->group_caps &= ~PERF_EV_CAP_SOFTWARE;
+
 	err = place_member(event, leader, &used);
 	if (err)
 		return err;

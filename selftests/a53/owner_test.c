@@ -37,6 +37,22 @@ TEST_F(owner, takes_one_online_cpu_as_people_type_it)
 	EXPECT_STREQ("1", pmu_file(PMU, "cpumask"));
 }
 
+TEST_F(owner, a_group_that_software_leads_can_grow_after_a_move)
+{
+	struct perf_event_attr dummy = {
+		.size = sizeof(dummy),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+	};
+	int leader = event_open(dummy, -1), added;
+
+	ASSERT_GE(event_open(event_attr(PMU, REFILL_NAME), leader), 0);
+	ASSERT_EQ(0, write_file(CPUMASK, "1"));
+	added = event_open(event_attr(PMU, REFILL_NAME), leader);
+	board_inject(CORE, REFILL, 5);
+	EXPECT_EQ(5, event_count(added));
+}
+
 static __u64 interrupts_in_100_ms(int cpu)
 {
 	__u64 before = board_tally(cpu, A53_TALLY_INTERRUPTS);

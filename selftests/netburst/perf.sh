@@ -52,6 +52,12 @@ the_module_unloads_under_an_event_and_loads_again() {
 	within calls "$(count_of 1)" 400000 5000
 }
 
-run_tests perf_stat_takes_each_spelling perf_stat_counts_a_group_system_wide \
+status_says_that_it_is_ready() {
+	extpmu status >out
+	has out '^netburst: ready'
+}
+
+run_tests status_says_that_it_is_ready perf_stat_takes_each_spelling \
+	perf_stat_counts_a_group_system_wide \
 	perf_stat_owns_up_to_a_collision perf_report_names_the_loop \
 	the_module_unloads_under_an_event_and_loads_again

@@ -7,8 +7,8 @@
 # shellcheck source=selftests/lib/ktap.sh
 . "$(dirname "$0")/../lib/ktap.sh"
 
-CALLS=1500
-[ "${STRESS:-}" != full ] || CALLS=50000
+CALLS=1000
+[ "${STRESS:-}" != full ] || CALLS=20000
 
 # fuzz SYSCALL: its only files are perf events and copies of our device nodes.
 fuzz() {

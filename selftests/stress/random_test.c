@@ -268,7 +268,6 @@ TEST(random_attributes_groups_and_ioctls)
 		ksft_print_msg("%s: %u steps; %u events accepted, %u of them in groups, %u refused\n",
 			       pmu->name, steps, subject.accepted, subject.grouped,
 			       subject.refused);
-		system("cat /proc/uptime"); //DEBUG
 		EXPECT_EQ(0, subject.wrongly_accepted);
 		EXPECT_GT(subject.accepted, steps / 50);
 		EXPECT_GT(subject.refused, steps / 50);

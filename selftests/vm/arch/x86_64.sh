@@ -9,7 +9,7 @@ DEBIAN_ARCH=amd64
 TRIPLET=x86_64-linux-gnu
 ARCH_PACKAGES=(libpfm4-dev)
 [[ $HOSTTYPE == x86_64 ]] || ARCH_PACKAGES+=(gcc-x86-64-linux-gnu libc6-dev-amd64-cross)
-TEST_SUITES="netburst pmu region"
+TEST_SUITES="netburst outside pmu region stress"
 UNSUPPORTED_OPTIONS=(--dts --firmware --firmware-el)
 
 # One host thread: with two, this guest has crashed in code that ftrace was patching.
