@@ -3,12 +3,6 @@
 #ifndef EXTPMU_COMPAT_H
 #define EXTPMU_COMPAT_H
 
-#include <linux/version.h>
-
-#if LINUX_VERSION_MAJOR * 1000 + LINUX_VERSION_PATCHLEVEL < 6001
-#error "extpmu needs Linux 6.1 or later"
-#endif
-
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>

@@ -10,7 +10,8 @@
 CALLS=1000
 [ "${STRESS:-}" != full ] || CALLS=20000
 
-# fuzz SYSCALL: its only files are perf events and copies of our device nodes.
+# fuzz SYSCALL: its only devices are copies of our nodes. Without the last three
+# kinds of file, it crashes in its own code at the first ioctl.
 fuzz() {
 	mkdir victims
 	touch victims/plain
@@ -18,8 +19,9 @@ fuzz() {
 		[ ! -e "$node" ] || cp -a "$node" victims/
 	done
 	dmesg -c >/dev/null
-	"$TESTS/../trinity" --dangerous -qq -l off -C 2 -s "${STRESS_SEED:-1}" -N $CALLS \
-		--enable-fds=perf,pseudo -V "$PWD/victims" -c "$1" >output 2>&1 || true
+	timeout $((15 + CALLS / 100)) "$TESTS/../trinity" --dangerous -qq -l off -C 2 -P UNIX \
+		--enable-fds=perf,pseudo,sockets,testfile,userfaultfd -V "$PWD/victims" \
+		-s "${STRESS_SEED:-1}" -N $CALLS -c "$1" >output 2>&1 || true
 	tail -n 3 output
 	has output "Ran [0-9]{${#CALLS}} syscalls"
 }
