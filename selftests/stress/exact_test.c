@@ -7,7 +7,7 @@
 
 TEST(a_known_count_is_still_exact)
 {
-	for_each_pmu(pmu) {
+	for_each_pmu() {
 		prepare_pmu(pmu);
 		EXPECT_EQ(777, pmu->count(777))
 			TH_LOG("%s", pmu->name);

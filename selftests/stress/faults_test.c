@@ -60,7 +60,7 @@ TEST_F(fault, while_loading_and_probing)
 	unsigned int stride = amount(30, 1);
 	const char *previous = "";
 
-	for_each_pmu(pmu) {
+	for_each_pmu() {
 		unsigned int failures = 0;
 
 		if (!strcmp(pmu->module, previous))
@@ -83,7 +83,7 @@ TEST_F(fault, while_opening_and_inheriting)
 {
 	unsigned int failures = 0;
 
-	for_each_pmu(pmu) {
+	for_each_pmu() {
 		int fd;
 
 		prepare_pmu(pmu);

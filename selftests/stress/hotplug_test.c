@@ -50,15 +50,15 @@ TEST(open_close_fork_and_exit_race_with_hotplug)
 	/* A PC cannot do without its first CPU. */
 	int first = access("/sys/devices/system/cpu/cpu0/online", W_OK) ? 1 : 0;
 	unsigned int rounds = amount(3, 100);
-	int cpus = get_nprocs(), status;
+	int cpus = get_nprocs(), status, failed = 0;
 
 	seed();
 	for (int i = 0; pmus[i]; i++)
 		if (!fork())
 			churn(pmus[i], &progress->stop, &progress->opens[i]);
 
-	for (unsigned int round = 0; round < rounds || !all_have_opened(progress, rounds); round++) {
-		int cpu = cpus > 1 ? first + round % (cpus - first) : -1;
+	for (unsigned int i = 0; i < rounds || !all_have_opened(progress, rounds); i++) {
+		int cpu = cpus > 1 ? first + i % (cpus - first) : -1;
 
 		ASSERT_EQ(0, waitpid(-1, NULL, WNOHANG));
 		if (cpu >= 0)
@@ -69,9 +69,9 @@ TEST(open_close_fork_and_exit_race_with_hotplug)
 	}
 
 	__atomic_store_n(&progress->stop, true, __ATOMIC_RELAXED);
-	while (wait(&status) > 0) {
-		EXPECT_EQ(0, status);
-	}
+	while (wait(&status) > 0)
+		failed |= status;
+	EXPECT_EQ(0, failed);
 	release_pmus();
 }
 

@@ -33,7 +33,7 @@ TEST(an_unprivileged_user_at_each_level)
 	static const char * const levels[] = { "-1", "0", "1", "3", "2" };
 	const struct perf_event_attr clock = { .size = sizeof(clock), .type = PERF_TYPE_SOFTWARE };
 
-	for_each_pmu(pmu) {
+	for_each_pmu() {
 		struct perf_event_attr attr = usual_attr(pmu);
 		int shapes = 0;
 
@@ -48,7 +48,7 @@ TEST(an_unprivileged_user_at_each_level)
 				ASSERT_EQ(0, write_file(PARANOIA, levels[i]));
 				allowed = !pmu->privileged && nobody_can_open(clock, shape);
 				EXPECT_EQ(allowed, nobody_can_open(attr, shape))
-					TH_LOG("%s, shape %d, level %s", pmu->name, shape, levels[i]);
+					TH_LOG("%s, shape %d, at %s", pmu->name, shape, levels[i]);
 			}
 		}
 		EXPECT_GT(shapes, 0);

@@ -83,7 +83,8 @@ static void mutate(const struct subject *subject, struct perf_event_attr *attr)
 		attr->config ^= one_in(2) ? random_bit(64) : random_word() & subject->meaningful[0];
 		break;
 	case 1:
-		attr->config1 ^= one_in(2) ? random_bit(64) : random_bit(16) & subject->meaningful[1];
+		attr->config1 ^= one_in(2) ? random_bit(64) :
+					     random_bit(16) & subject->meaningful[1];
 		break;
 	case 2:
 		attr->config2 = one_in(4) ? random_bit(64) : 0;
@@ -251,7 +252,7 @@ TEST(random_attributes_groups_and_ioctls)
 
 	seed();
 	signal(SIGTRAP, SIG_IGN);
-	for_each_pmu(pmu) {
+	for_each_pmu() {
 		subject = (struct subject) { .pmu = pmu, .cpus = get_nprocs() };
 		subject.usual = usual_attr(pmu);
 		learn_names(&subject);
@@ -265,7 +266,7 @@ TEST(random_attributes_groups_and_ioctls)
 		for (int i = 0; i < SLOTS; i++)
 			empty(&subject.slots[i]);
 
-		ksft_print_msg("%s: %u steps; %u events accepted, %u of them in groups, %u refused\n",
+		ksft_print_msg("%s: %u steps; %u events accepted (%u in groups), %u refused\n",
 			       pmu->name, steps, subject.accepted, subject.grouped,
 			       subject.refused);
 		EXPECT_EQ(0, subject.wrongly_accepted);

@@ -28,7 +28,7 @@ void prepare_pmu(const struct pmu *pmu)
 
 void release_pmus(void)
 {
-	for_each_pmu(pmu)
+	for_each_pmu()
 		if (pmu->release)
 			pmu->release();
 }

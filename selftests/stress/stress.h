@@ -20,7 +20,7 @@ __u64 random_word(void);
 
 #define ONE_OF(...) ({ \
 	const __u64 choices_[] = { __VA_ARGS__ }; \
-	choices_[random() % (sizeof(choices_) / sizeof(choices_[0]))]; \
+	choices_[random() % (sizeof(choices_) / sizeof(__u64))]; \
 })
 
 /**
@@ -52,8 +52,8 @@ extern const struct pmu a53_firmware_pmu, a53_linux_pmu, mvp_pmu, netburst_pmu, 
 /* Those of this architecture, and then NULL. */
 extern const struct pmu *const pmus[];
 
-#define for_each_pmu(each) \
-	for (const struct pmu *const *place = pmus, *each; (each = *place); place++)
+/* Its body has each of them in "pmu". */
+#define for_each_pmu() for (const struct pmu *const *place = pmus, *pmu; (pmu = *place); place++)
 
 void prepare_pmu(const struct pmu *pmu);
 void release_pmus(void);

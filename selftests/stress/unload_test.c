@@ -20,7 +20,7 @@ static bool keeps_running(int fd)
 
 TEST(unloading_under_an_open_event_is_refused_or_harmless)
 {
-	for_each_pmu(pmu) {
+	for_each_pmu() {
 		int fd;
 
 		prepare_pmu(pmu);
@@ -50,7 +50,7 @@ static int use_each_pmu(void)
 	int status;
 
 	if (!fork()) {
-		for_each_pmu(pmu) {
+		for_each_pmu() {
 			prepare_pmu(pmu);
 			if (open_usual(pmu) < 0)
 				_exit(1);
@@ -70,17 +70,17 @@ TEST(every_module_unloads_and_loads_again_and_again)
 	seed();
 	release_pmus();
 	for (unsigned int cycle = 0; cycle < cycles; cycle++) {
-		for_each_pmu(pmu) {
+		for_each_pmu() {
 			ASSERT_EQ(0, unload_when_idle(pmu->module));
 			ASSERT_EQ(NULL, pmu_file(pmu->name, "type"));
 		}
 		ASSERT_EQ(0, unload_module("extpmu_core"));
 		ASSERT_EQ(0, load_module("extpmu_core"));
-		for_each_pmu(pmu)
+		for_each_pmu()
 			load_module(pmu->module);
-		if (cycle % 10 == 0 || cycle == cycles - 1) {
-			ASSERT_EQ(0, use_each_pmu());
-		}
+		if (cycle % 10 && cycle < cycles - 1)
+			continue;
+		ASSERT_EQ(0, use_each_pmu());
 	}
 }
 
