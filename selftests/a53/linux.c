@@ -21,8 +21,11 @@ static pid_t start_child(int cpu, bool call_kernel)
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		run_on_cpu(cpu);
 		close(ready[1]);
-		while (call_kernel)
+		/* The call alone could leave user mode too brief to be sampled. */
+		while (call_kernel) {
 			getppid();
+			spin(50);
+		}
 		spin(-1);
 	}
 	close(ready[1]);
