@@ -13,7 +13,7 @@ our_files() {
 	for pmu in a53_pmu_* mvp_* region sh4 netburst; do
 		[ ! -e "$pmu" ] || find "$PWD/$pmu/" -type f
 	done | grep -vE '/(type|uevent|perf_event_mux_interval_ms|power/.*)$'
-	find /sys/module/extpmu_*/ -path '*/parameters/*'
+	ls -d /sys/module/extpmu_*/parameters/* 2>/dev/null || true
 	if [ -e $REGIONS ]; then
 		mkdir $REGIONS/abi
 		find $REGIONS/abi -type f
