@@ -17,7 +17,11 @@ unloading_leaves_no_memory_behind() {
 	sleep 5
 	echo scan >$KMEMLEAK
 	echo scan >$KMEMLEAK
-	equal "kmemleak's report" "$(head -n 60 $KMEMLEAK)" ""
+	# Linux's devm_regmap_init_mmio() loses its own context when it fails.
+	awk '/^unreferenced/ { n++ } { leak[n] = leak[n] $0 "\n" }
+		END { for (n in leak) if (leak[n] !~ /regmap_mmio_gen_context/) print leak[n] }' \
+		$KMEMLEAK >leaks
+	equal "kmemleak's report" "$(head -n 60 leaks)" ""
 }
 
 lockdep_is_still_watching() {

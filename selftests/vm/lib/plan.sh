@@ -82,13 +82,15 @@ run_job() {
 # run_plans FILE [--kernel NAME] [SUITE[/NAME]]...: run each suite's FILE, or the
 # parts named. With a kernel, run on it only the guests that need no other.
 run_plans() {
-	local file=$1 plan_kernel='' wanted suite plan results passed failures
+	local file=$1 plan_kernel='' wanted suite plan plans results passed failures
 
 	[[ ${2:-} != --kernel ]] || { plan_kernel=${3:?--kernel needs a name} && shift 2; }
 	wanted=("${@:2}")
 	((${#wanted[@]})) || wanted=('')
 	results=$(mktemp -d)
-	for plan in "$TOP"/selftests/*/"$file"; do
+	# Backwards, so that the longest boot, which is the stress suite's, starts first.
+	mapfile -t plans < <(printf '%s\n' "$TOP"/selftests/*/"$file" | tac)
+	for plan in "${plans[@]}"; do
 		suite=$(basename "$(dirname "$plan")")
 		# shellcheck source=/dev/null
 		. "$plan"
