@@ -12,6 +12,7 @@ extpmu-has = $(shell grep -qs '$(2)' $(srctree)/include/linux/$(3) && echo -DEXT
 
 extpmu-features := \
 	$(call extpmu-has,HRTIMER_SETUP,void hrtimer_setup,hrtimer.h) \
+	$(call extpmu-has,ORIG_TYPE,orig_type;,perf_event.h) \
 	$(call extpmu-has,PMU_PARENT,struct device.*[*]parent;,perf_event.h) \
 	$(call extpmu-has,SPLIT_CONTEXTS,perf_event_ctxp[[],sched.h) \
 	$(call extpmu-has,UPROBE_COOKIE,__u64 [*]data,uprobes.h) \

@@ -96,7 +96,7 @@ void measurements_close(void);
 struct command {
 	char **argv;
 	pid_t pid;
-	int channel;
+	int go, exec_error;
 	bool traced;
 };
 

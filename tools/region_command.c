@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,45 +17,53 @@
 
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 
-static __noreturn void wait_then_exec(char **argv, int channel, const sigset_t *mask)
+static __noreturn void wait_then_exec(char **argv, int go, int exec_error, const sigset_t *mask)
 {
-	char go;
+	char byte;
 
-	if (read(channel, &go, 1) != 1)
+	if (read(go, &byte, 1) != 1)
 		_exit(1);
 	sigprocmask(SIG_SETMASK, mask, NULL);
 	execvp(argv[0], argv);
-	_exit(write(channel, &errno, sizeof(errno)) < 0 ? 1 : EXIT_CANNOT_RUN);
+	_exit(write(exec_error, &errno, sizeof(errno)) < 0 ? 1 : EXIT_CANNOT_RUN);
 }
 
+/* With pipes, because a small kernel may have no sockets. */
 void command_prepare(struct command *command, char **argv, const sigset_t *mask)
 {
-	int ends[2];
+	int go[2], exec_error[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		err(1, "socketpair");
-	*command = (struct command) { .argv = argv, .pid = fork(), .channel = ends[0] };
+	if (pipe2(go, O_CLOEXEC) || pipe2(exec_error, O_CLOEXEC))
+		err(1, "pipe");
+	*command = (struct command) {
+		.argv = argv,
+		.pid = fork(),
+		.go = go[1],
+		.exec_error = exec_error[0],
+	};
 	if (command->pid < 0)
 		err(1, "cannot start %s", argv[0]);
 	if (!command->pid) {
-		close(ends[0]);
-		wait_then_exec(argv, ends[1], mask);
+		close(go[1]);
+		wait_then_exec(argv, go[0], exec_error[1], mask);
 	}
-	close(ends[1]);
+	close(go[0]);
+	close(exec_error[1]);
 }
 
+/* The caller holds SIGPIPE. */
 static void send_go(const struct command *command)
 {
-	if (send(command->channel, "", 1, MSG_NOSIGNAL) != 1)
+	if (write(command->go, "", 1) != 1)
 		err(1, "cannot start %s", command->argv[0]);
 }
 
-/* A successful exec closes the channel. */
+/* A successful exec closes the pipe. */
 static void check_exec(const struct command *command)
 {
 	int error;
 
-	if (read(command->channel, &error, sizeof(error)) != sizeof(error))
+	if (read(command->exec_error, &error, sizeof(error)) != sizeof(error))
 		return;
 	errno = error;
 	err(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s", command->argv[0]);

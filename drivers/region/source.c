@@ -39,7 +39,7 @@ static struct perf_event *find_leader(struct perf_event *event)
 /* Hardware and clocks stop while perf throttles them, and leave no trace of it. */
 static bool can_be_throttled(struct perf_event *event)
 {
-	bool is_clock = event->attr.type == PERF_TYPE_SOFTWARE &&
+	bool is_clock = extpmu_requested_type(event) == PERF_TYPE_SOFTWARE &&
 			event->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
 
 	return is_sampling_event(event) && (is_clock || !is_software_event(event));

@@ -29,6 +29,16 @@ static inline void extpmu_set_parent(struct pmu *pmu, struct device *parent)
 #endif
 }
 
+/* The type that was asked for. Since Linux 6.4, perf changes that of its own clocks. */
+static inline u32 extpmu_requested_type(const struct perf_event *event)
+{
+#ifdef EXTPMU_HAS_ORIG_TYPE
+	return event->orig_type;
+#else
+	return event->attr.type;
+#endif
+}
+
 /* Whether @attr sets a config word past config1. */
 static inline bool extpmu_high_config_set(const struct perf_event_attr *attr)
 {
