@@ -79,7 +79,7 @@ static struct stat_options parse_options(int argc, char **argv)
 	if (options.runs && !*options.command)
 		errx(EXIT_USAGE, "-r needs a command to repeat, such as '-- sleep 1'");
 	if (options.runs > 1 && options.interval_ms)
-		errx(EXIT_USAGE, "perf cannot combine -I with -r");
+		errx(EXIT_USAGE, "choose -I or -r, not both");
 	if (options.mvp && options.core != ANY_CORE)
 		errx(EXIT_USAGE, "choose --core or --mvp, not both");
 	if (options.exact && (!options.mvp || !*options.command || options.interval_ms))
@@ -90,21 +90,18 @@ static struct stat_options parse_options(int argc, char **argv)
 /* Return: whether a line of perf's holds a count. */
 static bool parse_line(char *line, bool has_time, char **time, struct stat_count *count)
 {
-	char *value, *event, *field, *end;
+	char *value, *event, *running_ns, *end;
 
 	*time = has_time ? strsep(&line, ";") : NULL;
 	value = strsep(&line, ";");
 	strsep(&line, ";");
 	event = strsep(&line, ";");
-	/* With -r, a spread comes before the time on a counter. */
-	do
-		field = strsep(&line, ";");
-	while (field && strchr(field, '%'));
+	running_ns = strsep(&line, ";");
 	if (!line || !*event)
 		return false;
 
 	/* What was not counted has words in place of a number. */
-	*count = (struct stat_count) { strtod(value, &end), atof(field), atof(line) };
+	*count = (struct stat_count) { strtod(value, &end), atof(running_ns), atof(line) };
 	if (end == value)
 		*count = (struct stat_count) { .value = NAN };
 	if (*time)
@@ -112,37 +109,44 @@ static bool parse_line(char *line, bool has_time, char **time, struct stat_count
 	return true;
 }
 
-static void report_counts(FILE *from, struct stat_job *job)
+static void report(struct stat_job *job, const char *time)
+{
+	if (job->report)
+		job->report(job, time);
+	fflush(stdout);
+}
+
+/* Reports each interval. Return: whether there was a set of totals instead. */
+static bool read_counts(FILE *from, struct stat_job *job)
 {
 	bool has_time = job->options->interval_ms;
 	size_t capacity, seen = 0;
 	char *line = NULL, *time;
 
-	while (getline(&line, &capacity, from) > 0) {
+	/* What COMMAND left running may hold the pipe open for ever. */
+	while (seen < job->count && getline(&line, &capacity, from) > 0) {
 		if (!parse_line(line, has_time, &time, &job->counts[seen]) || ++seen < job->count)
 			continue;
-		seen = 0;
 		job->counted |= !isnan(job->counts[job->witness].value);
-		if (job->report)
-			job->report(job, time);
-		fflush(stdout);
-		/* What COMMAND left running may hold the pipe open for ever. */
-		if (!has_time)
-			break;
+		if (has_time) {
+			report(job, time);
+			seen = 0;
+		}
 	}
 	free(line);
+	return seen == job->count;
 }
 
-int stat_run(struct stat_job *job)
+/* Return: as read_counts(). */
+static bool run_perf(struct stat_job *job, int *status)
 {
 	const struct stat_options *options = job->options;
 	struct perf_run perf = {};
-	int log[2], status;
+	bool has_totals;
 	siginfo_t end;
 	FILE *counts;
+	int log[2];
 
-	job->counts = checked(reallocarray(job->counts, job->count, sizeof(*job->counts)));
-	job->counted = false;
 	if (pipe2(log, O_CLOEXEC))
 		err(1, "pipe");
 
@@ -152,8 +156,6 @@ int stat_run(struct stat_job *job)
 		perf_add(&perf, "--no-scale");
 	if (options->interval_ms)
 		perf_add_all(&perf, (char *[]) { "-I", text_of("%u", options->interval_ms), NULL });
-	if (options->runs)
-		perf_add_all(&perf, (char *[]) { "-r", text_of("%u", options->runs), NULL });
 	perf_add(&perf, "--");
 	perf_add_all(&perf, options->command);
 
@@ -161,11 +163,62 @@ int stat_run(struct stat_job *job)
 	perf_start(&perf);
 	close(log[1]);
 	counts = checked(fdopen(log[0], "r"));
-	report_counts(counts, job);
+	has_totals = read_counts(counts, job);
 	job->interrupted = !waitid(P_PID, perf.pid, &end, WEXITED | WNOWAIT) &&
 			   end.si_code != CLD_EXITED;
-	status = perf_wait(&perf);
+	*status = perf_wait(&perf);
 	fclose(counts);
+	return has_totals;
+}
+
+/* One event, over the runs in which it had a turn. */
+struct sum {
+	struct stat_count of;
+	unsigned int runs;
+};
+
+static void add_run(struct sum *sum, const struct stat_count *count)
+{
+	if (isnan(count->value))
+		return;
+	sum->of.value += count->value;
+	sum->of.running_ns += count->running_ns;
+	sum->of.running_percent += count->running_percent;
+	sum->runs++;
+}
+
+/* A run without a turn adds 0 to an unscaled count, and says nothing of a scaled one. */
+static struct stat_count mean(const struct sum *sum, unsigned int runs, bool unscaled)
+{
+	return (struct stat_count) {
+		.value = sum->runs ? sum->of.value / (unscaled ? runs : sum->runs) : NAN,
+		.running_ns = sum->of.running_ns / runs,
+		.running_percent = sum->of.running_percent / runs,
+	};
+}
+
+/* perf's own -r would drop every event that had no turn in the last run. */
+int stat_run(struct stat_job *job)
+{
+	struct sum *sums = checked(calloc(job->count, sizeof(*sums)));
+	unsigned int runs = 0;
+	int status;
+
+	job->counts = checked(reallocarray(job->counts, job->count, sizeof(*job->counts)));
+	job->counted = false;
+	while (run_perf(job, &status)) {
+		for (size_t i = 0; i < job->count; i++)
+			add_run(&sums[i], &job->counts[i]);
+		if (++runs >= job->options->runs || job->interrupted)
+			break;
+	}
+
+	if (runs) {
+		for (size_t i = 0; i < job->count; i++)
+			job->counts[i] = mean(&sums[i], runs, job->unscaled);
+		report(job, NULL);
+	}
+	free(sums);
 	return status;
 }
 

@@ -39,7 +39,7 @@ struct stat_job {
 	bool interrupted;
 };
 
-/* Runs perf stat once. Return: its exit status, which is the command's. */
+/* Runs perf stat, as often as -r says. Return: the command's last exit status. */
 int stat_run(struct stat_job *job);
 
 #endif

@@ -103,6 +103,13 @@ extpmu_stat_takes_its_usual_options() {
 	fails_with 'needs --mvp and a command' extpmu stat --mvp --exact
 }
 
+# The last run is too short for most groups to have a turn.
+extpmu_stat_averages_runs_of_different_lengths() {
+	extpmu stat --mvp -r 2 -x, -- sh -c '[ -e first ] || for i in 1 2 3 4 5 6; do
+		: >first; sleep 0.005; mvp-run add 200; done' >means
+	equal mvp_run "$(value_of means mvp_0/mvp_run)" $((6 * 714 / 2))
+}
+
 mistaken_nodes_are_rejected_with_their_cause() {
 	dmesg >log
 	has log '70000000.accelerator: .*no known MVP at that address'
@@ -131,4 +138,5 @@ run_tests workloads_match_the_cpu bad_workloads_are_refused perf_stat_counts_one
 	perf_report_lists_the_layers_and_adds_up_to_perf_stat extpmu_stat_estimates_all_events \
 	extpmu_stat_owns_up_to_a_poor_estimate extpmu_stat_exact_counts_a_single_program \
 	extpmu_stat_notices_another_user extpmu_stat_takes_its_usual_options \
+	extpmu_stat_averages_runs_of_different_lengths \
 	mistaken_nodes_are_rejected_with_their_cause the_driver_can_be_reloaded
