@@ -34,6 +34,9 @@ struct netburst_event {
 	u16 rejected_bits;
 };
 
+/* assign.c */
+int devm_netburst_repair_assignments(struct device *dev);
+
 /* events.c */
 const struct netburst_event *netburst_find_event(unsigned int index);
 unsigned int netburst_usable_bits(const struct netburst_event *event);

@@ -119,16 +119,8 @@ static int netburst_event_init(struct perf_event *event)
 				     named->name);
 	if (netburst_collides_in_group(event, named))
 		return extpmu_refuse(event, -EINVAL,
-				     "%s needs the same ESCR or counter as another event of its group; count them in separate runs",
+				     "%s needs the same ESCR or counter as another event of its group; leave out the braces, and they take turns",
 				     named->name);
-
-	/*
-	 * The p4 driver gives an event its previous counter back even if that is now
-	 * taken, so events that take turns end up reading each other's counts. A
-	 * pinned group takes no turns: if it does not fit, perf reports it as not counted.
-	 */
-	if (event->group_leader == event)
-		event->attr.pinned = 1;
 
 	/* With a changed type, this error makes the core try again. */
 	event->attr.type = PERF_TYPE_RAW;
@@ -198,6 +190,7 @@ static int __init netburst_init(void)
 	netburst_driver.events = devm_netburst_event_names(netburst_device);
 	if (netburst_driver.events)
 		err = devm_netburst_repair_reloads(netburst_device) ?:
+		      devm_netburst_repair_assignments(netburst_device) ?:
 		      devm_extpmu_register_per_task(netburst_device, &netburst_pmu,
 						    &netburst_driver, "netburst");
 	if (err)

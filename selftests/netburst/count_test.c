@@ -189,22 +189,43 @@ TEST_UNLESS(no_model, front_end_event_counts_what_uop_type_tags)
 	}
 }
 
-/* Left to take turns, both end up on one counter and report the same event. */
-TEST_UNLESS(no_model, of_two_colliding_events_one_is_right_and_one_is_not_counted)
+/* On its own, the p4 driver puts both on one counter, and they report the same event. */
+TEST_UNLESS(no_model, colliding_events_take_turns)
 {
-	struct reading reading;
+	__u64 assists, clears;
 	int first, second;
 
 	run_on_cpu(0);
 	first = start_on_self(user_attr("x87_assist"), -1);
 	second = start_on_self(user_attr("machine_clear"), -1);
-	for (int i = 0; i < 20; i++) {
-		known_loop(3 * TURNS);
+	for (int i = 0; i < 100; i++) {
+		known_loop(TURNS);
 		model_inject("x87_assist", 0x01, 1);
 		model_inject("machine_clear", 0x01, 1000);
 	}
-	EXPECT_EQ(20, event_count(first));
-	EXPECT_EQ(0, read(second, &reading, sizeof(reading)));
+	assists = event_count(first);
+	clears = event_count(second);
+	EXPECT_EQ(0, clears % 1000);
+	EXPECT_GT(assists, 30);
+	EXPECT_GT(clears / 1000, 30);
+	EXPECT_LT(assists + clears / 1000, 103);
+}
+
+/* They need different ESCRs, but both have the same counter as their first choice. */
+TEST_UNLESS(no_model, a_session_may_start_while_another_is_off_the_cpu)
+{
+	int of_task, of_cpu;
+
+	run_on_cpu(0);
+	of_task = start_on_self(user_attr("x87_assist"), -1);
+	run_on_cpu(1);
+	of_cpu = event_open_on(user_attr("mispred_branch_retired"), -1, 0, -1);
+	event_enable(of_cpu);
+	run_on_cpu(0);
+	model_inject("x87_assist", 0x01, 7);
+	model_inject("mispred_branch_retired", 0x01, 1000);
+	EXPECT_EQ(7, event_count(of_task));
+	EXPECT_EQ(1000, event_count(of_cpu));
 }
 
 TEST_UNLESS(no_model, the_interrupt_comes_with_the_event_after_the_overflow)

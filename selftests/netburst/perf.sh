@@ -31,10 +31,12 @@ perf_stat_counts_a_group_system_wide() {
 	lacks counts '<not'
 }
 
-perf_stat_owns_up_to_a_collision() {
-	loop_stat -e netburst/branch_retired,umask=0xc/u,netburst/branch_retired.mmnp/u
-	within "branches taken" "$(count_of 1)" 1400000 70000
-	equal "the second count" "$(count_of 2)" "<not counted>"
+perf_stat_scales_events_that_take_turns() {
+	perf stat -x ';' -o counts -e branch_retired.mmtp:u,branch_retired.mmnp:u \
+		netburst-loop 4000000
+	within "branches taken" "$(count_of 1)" 28000000 2800000
+	within "branches not taken" "$(count_of 2)" 20000000 2000000
+	lacks counts ';100.00;'
 }
 
 perf_report_names_the_loop() {
@@ -59,5 +61,5 @@ status_says_that_it_is_ready() {
 
 run_tests status_says_that_it_is_ready perf_stat_takes_each_spelling \
 	perf_stat_counts_a_group_system_wide \
-	perf_stat_owns_up_to_a_collision perf_report_names_the_loop \
+	perf_stat_scales_events_that_take_turns perf_report_names_the_loop \
 	the_module_unloads_under_an_event_and_loads_again
