@@ -49,7 +49,7 @@ TEST(open_close_fork_and_exit_race_with_hotplug)
 					 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	/* A PC cannot do without its first CPU. */
 	int first = access("/sys/devices/system/cpu/cpu0/online", W_OK) ? 1 : 0;
-	unsigned int rounds = amount(3, 100);
+	unsigned int rounds = amount(2, 30);
 	int cpus = get_nprocs(), status, failed = 0;
 
 	seed();

@@ -245,14 +245,28 @@ static void take_step(struct subject *subject)
 		stir(subject);
 }
 
+/* A driver's instances share its steps. */
+static unsigned int steps_for(const struct pmu *instance)
+{
+	unsigned int instances = 0;
+
+	for_each_pmu()
+		instances += !strcmp(pmu->module, instance->module);
+	return amount(600, 100000) / instances;
+}
+
 TEST(random_attributes_groups_and_ioctls)
 {
-	unsigned int steps = amount(500, 100000);
+	const char *only = getenv("STRESS_DRIVER");
 	static struct subject subject;
 
 	seed();
 	signal(SIGTRAP, SIG_IGN);
 	for_each_pmu() {
+		unsigned int steps = steps_for(pmu);
+
+		if (only && strcmp(pmu->module, only))
+			continue;
 		subject = (struct subject) { .pmu = pmu, .cpus = get_nprocs() };
 		subject.usual = usual_attr(pmu);
 		learn_names(&subject);
@@ -274,6 +288,7 @@ TEST(random_attributes_groups_and_ioctls)
 		EXPECT_GT(subject.refused, steps / 50);
 		EXPECT_GT(subject.grouped, 0);
 	}
+	EXPECT_NE(NULL, subject.pmu);
 	release_pmus();
 }
 

@@ -8,6 +8,10 @@
 # shellcheck disable=SC2016
 RUN_PROGRAMS='cd tests; for p; do echo "# $p"; "./$p" || status=1; done; exit $status'
 
+# For the kernel's command line, which passes them on to the programs' environment.
+# shellcheck disable=SC2034 # plans use it
+STRESS_ARGS="STRESS=${STRESS:-} STRESS_SEED=${STRESS_SEED:-1}"
+
 # guest NAME [--module FOLDER] [run's options] -- PROGRAM...: one boot for programs
 # under selftests/. The module in FOLDER is built for its kernel, and added.
 guest() {
