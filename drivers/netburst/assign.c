@@ -20,7 +20,6 @@ static int netburst_forget_counter(struct kprobe *probe, struct pt_regs *regs)
 NOKPROBE_SYMBOL(netburst_forget_counter);
 
 static struct kprobe netburst_add_probe = {
-	.symbol_name = "x86_pmu_add",
 	.pre_handler = netburst_forget_counter,
 };
 
@@ -29,12 +28,13 @@ static void netburst_remove_probe(void *probe)
 	unregister_kprobe(probe);
 }
 
-int devm_netburst_repair_assignments(struct device *dev)
+int devm_netburst_repair_assignments(struct device *dev, const struct pmu *p4)
 {
-	int err = register_kprobe(&netburst_add_probe);
+	int err;
 
+	netburst_add_probe.addr = (kprobe_opcode_t *)p4->add;
+	err = register_kprobe(&netburst_add_probe);
 	if (err)
-		return dev_err_probe(dev, err, "cannot put a kprobe on %s\n",
-				     netburst_add_probe.symbol_name);
+		return dev_err_probe(dev, err, "cannot put a kprobe on %ps\n", p4->add);
 	return devm_add_action_or_reset(dev, netburst_remove_probe, &netburst_add_probe);
 }

@@ -35,7 +35,7 @@ struct netburst_event {
 };
 
 /* assign.c */
-int devm_netburst_repair_assignments(struct device *dev);
+int devm_netburst_repair_assignments(struct device *dev, const struct pmu *p4);
 
 /* events.c */
 const struct netburst_event *netburst_find_event(unsigned int index);

@@ -146,8 +146,8 @@ static const struct x86_cpu_id netburst_cpus[] = {
 };
 MODULE_DEVICE_TABLE(x86cpu, netburst_cpus);
 
-/* No exported symbol says whether the p4 driver probed, so offer it an event. */
-static bool __init netburst_p4_driver_is_missing(void)
+/* No exported symbol leads to the p4 driver, so offer it an event. */
+static const struct pmu * __init netburst_find_p4_driver(void)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_RAW,
@@ -156,32 +156,38 @@ static bool __init netburst_p4_driver_is_missing(void)
 		.disabled = 1,
 	};
 	struct perf_event *event;
+	const struct pmu *p4;
 
 	/* A hypervisor can offer these counters instead, and raw events then go to them. */
 	if (boot_cpu_has(X86_FEATURE_ARCH_PERFMON))
-		return true;
+		return ERR_PTR(-ENOENT);
 
 	event = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
 	if (IS_ERR(event))
-		return PTR_ERR(event) == -ENOENT;
+		return ERR_CAST(event);
+	p4 = event->pmu;
 	perf_event_release_kernel(event);
-	return false;
+	return p4;
 }
 
 static struct device *netburst_device;
 
 static int __init netburst_init(void)
 {
+	const struct pmu *p4;
 	int err = -ENOMEM;
 
 	if (!x86_match_cpu(netburst_cpus)) {
 		pr_err("netburst: this CPU is not a Pentium 4 or another of Intel's family 15\n");
 		return -ENODEV;
 	}
-	if (netburst_p4_driver_is_missing()) {
+	p4 = netburst_find_p4_driver();
+	if (p4 == ERR_PTR(-ENOENT)) {
 		pr_err("netburst: the kernel's p4 driver is not running; see \"Performance Events\" in the boot log\n");
 		return -ENODEV;
 	}
+	if (IS_ERR(p4))
+		return PTR_ERR(p4);
 
 	netburst_device = root_device_register(KBUILD_MODNAME);
 	if (IS_ERR(netburst_device))
@@ -190,7 +196,7 @@ static int __init netburst_init(void)
 	netburst_driver.events = devm_netburst_event_names(netburst_device);
 	if (netburst_driver.events)
 		err = devm_netburst_repair_reloads(netburst_device) ?:
-		      devm_netburst_repair_assignments(netburst_device) ?:
+		      devm_netburst_repair_assignments(netburst_device, p4) ?:
 		      devm_extpmu_register_per_task(netburst_device, &netburst_pmu,
 						    &netburst_driver, "netburst");
 	if (err)
