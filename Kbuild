@@ -11,6 +11,7 @@ endif
 extpmu-has = $(shell grep -qs '$(2)' $(srctree)/include/linux/$(3) && echo -DEXTPMU_HAS_$(1))
 
 extpmu-features := \
+	$(call extpmu-has,CPC_POINTERS,[*] *__percpu [*]cpu_pmu_context,perf_event.h) \
 	$(call extpmu-has,HRTIMER_SETUP,void hrtimer_setup,hrtimer.h) \
 	$(call extpmu-has,ORIG_TYPE,orig_type;,perf_event.h) \
 	$(call extpmu-has,PMU_PARENT,struct device.*[*]parent;,perf_event.h) \

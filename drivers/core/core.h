@@ -8,6 +8,9 @@
 #define EXTPMU_HES_PARKED	0x100	/* disabled, whatever perf now thinks */
 #define EXTPMU_HES_IN_TRANSIT	0x200	/* deleted, but still started */
 
+/* drain.c */
+void extpmu_drain(struct extpmu *ext);
+
 /* event.c */
 void extpmu_set_callbacks(struct pmu *pmu);
 int extpmu_open_event(struct perf_event *event);

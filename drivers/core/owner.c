@@ -98,8 +98,8 @@ static int driver_rank(struct extpmu *ext, unsigned int cpu)
 
 static int rank(struct extpmu *ext, unsigned int cpu)
 {
-	bool isolated = !housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN) ||
-			!housekeeping_test_cpu(cpu, HK_TYPE_TICK);
+	bool isolated = !housekeeping_cpu(cpu, HK_TYPE_DOMAIN) ||
+			!housekeeping_cpu(cpu, HK_TYPE_TICK);
 
 	return 2 * driver_rank(ext, cpu) + !isolated;
 }
@@ -210,6 +210,7 @@ void extpmu_unregister_owned(void *data)
 {
 	struct extpmu *ext = data;
 
+	extpmu_drain(ext);
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &ext->hotplug_node);
 	perf_pmu_unregister(&ext->pmu);
 }

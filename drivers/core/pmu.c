@@ -46,6 +46,7 @@ int extpmu_describe(struct device *dev, struct extpmu *ext, const struct extpmu_
 	ext->dev = dev;
 	ext->driver = driver;
 	refcount_set(&ext->users, 1);
+	mutex_init(&ext->migration_lock);
 	ratelimit_state_init(&ext->refusal_limit, REFUSAL_INTERVAL, REFUSAL_BURST);
 	ext->pmu.module = driver->module;
 	ext->pmu.attr_groups = ext->groups;
@@ -74,7 +75,6 @@ int devm_extpmu_register(struct device *dev, struct extpmu *ext,
 	if (err)
 		return err;
 
-	mutex_init(&ext->migration_lock);
 	mutex_init(&ext->events_lock);
 	INIT_LIST_HEAD(&ext->events);
 	ext->pmu.task_ctx_nr = perf_invalid_context;

@@ -4,39 +4,27 @@
  * contexts of tasks, past the last event that pins its module.
  */
 
-#include <linux/delay.h>
 #include <linux/export.h>
-#include <linux/rculist.h>
-#include <linux/sched/signal.h>
 
 #include "core.h"
-
-#define UNLOAD_POLL_MS 20
 
 static void marks_placeholder(struct perf_event *event, struct perf_sample_data *data,
 			      struct pt_regs *regs)
 {
 }
 
-/* Opens and closes an event. Return: its context, to be used only if it is a CPU's. */
-static struct perf_event_context *open_placeholder(u32 type, struct task_struct *task)
+/* Gives @task a context that points to the stand-in. */
+static int open_placeholder(struct extpmu *ext, struct task_struct *task)
 {
 	struct perf_event_attr attr = {
-		.type = type,
+		.type = ext->pmu.type,
 		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_DUMMY,
 		.disabled = 1,
 	};
-	struct perf_event_context *context;
 	struct perf_event *event;
 
-	event = perf_event_create_kernel_counter(&attr, task ? -1 : 0, task, marks_placeholder,
-						 NULL);
-	if (IS_ERR(event))
-		return ERR_CAST(event);
-	context = event->ctx;
-	perf_event_release_kernel(event);
-	return context;
+	event = perf_event_create_kernel_counter(&attr, -1, task, marks_placeholder, NULL);
+	return IS_ERR(event) ? PTR_ERR(event) : perf_event_release_kernel(event);
 }
 
 static int uniprocessor_event_init(struct perf_event *event)
@@ -60,37 +48,11 @@ static int uniprocessor_event_init(struct perf_event *event)
 	/* A child's context takes after its parent's. */
 	if (stand_in != &ext->pmu && task && !event->parent &&
 	    !extpmu_task_context(task, perf_hw_context)) {
-		err = PTR_ERR_OR_ZERO(open_placeholder(ext->pmu.type, task));
+		err = open_placeholder(ext, task);
 		if (err)
 			return err;
 	}
 	return extpmu_open_event(event);
-}
-
-static bool context_refers_to(struct perf_event_context *context, struct pmu *pmu)
-{
-	struct perf_event *event;
-
-	if (!context)
-		return false;
-	list_for_each_entry_rcu(event, &context->event_list, event_entry)
-		if (extpmu_scheduling_pmu(event) == pmu)
-			return true;
-	return false;
-}
-
-/* A software event that was once in a group with ours stays on our schedule. */
-static bool has_stragglers(struct extpmu *ext)
-{
-	struct task_struct *process, *task;
-	bool found;
-
-	rcu_read_lock();
-	found = context_refers_to(ext->cpu_context, &ext->pmu);
-	for_each_process_thread(process, task)
-		found |= context_refers_to(extpmu_task_context(task, perf_hw_context), &ext->pmu);
-	rcu_read_unlock();
-	return found;
 }
 
 static void unregister_uniprocessor(void *data)
@@ -98,14 +60,7 @@ static void unregister_uniprocessor(void *data)
 	struct extpmu *ext = data;
 
 	extpmu_wait_for_users(ext);
-	if (has_stragglers(ext))
-		pr_warn("%s: unloading waits for the software events of its groups to be closed\n",
-			ext->pmu.name);
-	while (has_stragglers(ext))
-		msleep(UNLOAD_POLL_MS);
-
-	/* perf frees its multiplexing timer without cancelling it. */
-	msleep(ext->pmu.hrtimer_interval_ms + UNLOAD_POLL_MS);
+	extpmu_drain(ext);
 	perf_pmu_unregister(&ext->pmu);
 }
 
@@ -130,8 +85,7 @@ int devm_extpmu_register_uniprocessor(struct device *dev, struct extpmu *ext,
 	if (num_possible_cpus() > 1)
 		return dev_err_probe(dev, -EOPNOTSUPP, "this driver handles only one CPU\n");
 
-	ext->cpu_context = open_placeholder(PERF_TYPE_SOFTWARE, NULL);
-	err = PTR_ERR_OR_ZERO(ext->cpu_context) ?: extpmu_describe(dev, ext, driver, NULL);
+	err = extpmu_describe(dev, ext, driver, NULL);
 	if (err)
 		return err;
 

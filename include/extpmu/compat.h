@@ -106,6 +106,22 @@ static inline struct pmu *extpmu_scheduling_pmu(struct perf_event *event)
 	return event->ctx->pmu;
 }
 
+/* Whether perf schedules any event of @cpu as a whole through @pmu. */
+static inline bool extpmu_schedules_on_cpu(struct pmu *pmu, int cpu)
+{
+	struct perf_event_context *context = &per_cpu_ptr(pmu->pmu_cpu_context, cpu)->ctx;
+
+	return context->pmu == pmu && READ_ONCE(context->nr_events);
+}
+
+static inline void extpmu_cancel_multiplexing(struct pmu *pmu, int cpu)
+{
+	struct perf_cpu_context *cpu_context = per_cpu_ptr(pmu->pmu_cpu_context, cpu);
+
+	if (cpu_context->ctx.pmu == pmu)
+		hrtimer_cancel(&cpu_context->hrtimer);
+}
+
 /*
  * No built-in PMU need exist to go first in the hardware context, so a copy does,
  * which is never freed. With no events, perf follows only its per-CPU data and
@@ -137,6 +153,25 @@ static inline struct pmu *extpmu_make_stand_in(struct pmu *pmu)
 static inline struct pmu *extpmu_scheduling_pmu(struct perf_event *event)
 {
 	return event->pmu_ctx->pmu;
+}
+
+static inline struct perf_cpu_pmu_context *extpmu_cpu_pmu_context(struct pmu *pmu, int cpu)
+{
+#ifdef EXTPMU_HAS_CPC_POINTERS
+	return *per_cpu_ptr(pmu->cpu_pmu_context, cpu);
+#else
+	return per_cpu_ptr(pmu->cpu_pmu_context, cpu);
+#endif
+}
+
+static inline bool extpmu_schedules_on_cpu(struct pmu *pmu, int cpu)
+{
+	return READ_ONCE(extpmu_cpu_pmu_context(pmu, cpu)->epc.ctx);
+}
+
+static inline void extpmu_cancel_multiplexing(struct pmu *pmu, int cpu)
+{
+	hrtimer_cancel(&extpmu_cpu_pmu_context(pmu, cpu)->hrtimer);
 }
 
 static inline struct pmu *extpmu_make_stand_in(struct pmu *pmu)

@@ -121,7 +121,6 @@ struct extpmu {
 	struct ratelimit_state refusal_limit;
 	u32 last_refusal;
 	struct pmu *stand_in;
-	struct perf_event_context *cpu_context;
 };
 
 static inline struct extpmu *to_extpmu(struct pmu *pmu)

@@ -37,6 +37,74 @@ TEST(unloading_under_an_open_event_is_refused_or_harmless)
 	EXPECT_EQ(EWOULDBLOCK, unload_module("extpmu_core"));
 }
 
+/* Return: a child that exits with unload_when_idle()'s result. It gives up @fd. */
+static pid_t unload_in_child(const char *module, int fd)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		close(fd);
+		_exit(unload_when_idle(module));
+	}
+	return child;
+}
+
+/* Such an event does not pin our module, but perf goes on scheduling it through our PMU. */
+TEST(unloading_waits_for_a_software_event_that_outlives_its_group)
+{
+	for_each_pmu() {
+		struct perf_event_attr software = usual_attr(pmu);
+		int leader, member, status;
+		pid_t child;
+
+		if (pmu->per_task)
+			continue;
+		software.type = PERF_TYPE_SOFTWARE;
+		software.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+		leader = open_usual(pmu);
+		member = event_open_on(software, -1, atoi(pmu_file(pmu->name, "cpumask")), leader);
+		ASSERT_GE(member, 0);
+		close(leader);
+
+		log_mark();
+		child = unload_in_child(pmu->module, member);
+		while (!log_has("removal waits for the software events")) {
+			ASSERT_EQ(0, waitpid(child, NULL, WNOHANG));
+			sleep_ms(100);
+		}
+		EXPECT_TRUE(keeps_running(member));
+		close(member);
+		ASSERT_EQ(child, waitpid(child, &status, 0));
+		EXPECT_EQ(0, status);
+		ASSERT_EQ(0, load_module(pmu->module));
+	}
+}
+
+/* perf leaves its timer running after the last event has closed. */
+TEST(unloading_stops_the_multiplexing_timer)
+{
+	for_each_pmu() {
+		char interval[96];
+		int fds[8];
+
+		if (pmu->per_task)
+			continue;
+		snprintf(interval, sizeof(interval), PMU_FOLDER "/%s/perf_event_mux_interval_ms",
+			 pmu->name);
+		ASSERT_EQ(0, write_file(interval, "1500"));
+		for (int i = 0; i < ARRAY_SIZE(fds); i++)
+			fds[i] = open_usual(pmu);
+		EXPECT_EQ(0, event_read(fds[ARRAY_SIZE(fds) - 1]).running_ns);
+		for (int i = 0; i < ARRAY_SIZE(fds); i++)
+			close(fds[i]);
+
+		ASSERT_EQ(0, unload_when_idle(pmu->module));
+		/* Into the timer's freed memory, which then crashes the kernel if it is in use. */
+		ASSERT_EQ(0, load_module(pmu->module));
+		sleep_ms(1600);
+	}
+}
+
 TEST(no_driver_offers_to_unbind)
 {
 	glob_t found;
