@@ -59,8 +59,13 @@ void extpmu_lose_samples(struct perf_event *event, u64 samples)
 }
 EXPORT_SYMBOL_GPL(extpmu_lose_samples);
 
-/* Zero but for the PC and the mode, and kept because zeroing them takes long. */
-static DEFINE_PER_CPU(struct pt_regs, sample_regs);
+/* Not on the stack, where zeroing them takes long. The registers have only a PC and a mode. */
+struct sample_scratch {
+	struct perf_sample_data data;
+	struct pt_regs regs;
+};
+
+static DEFINE_PER_CPU(struct sample_scratch, sample_scratch);
 
 /* perf takes a sample's mode from its registers. Zeroed ones mean user mode. */
 static void set_mode(struct pt_regs *regs, bool kernel)
@@ -93,8 +98,9 @@ static __always_inline void output(struct perf_event *event, struct perf_sample_
  */
 void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *sample)
 {
-	struct pt_regs *regs = this_cpu_ptr(&sample_regs);
-	struct perf_sample_data data;
+	struct sample_scratch *scratch = this_cpu_ptr(&sample_scratch);
+	struct perf_sample_data *data = &scratch->data;
+	struct pt_regs *regs = &scratch->regs;
 
 	if (READ_ONCE(event->cpu) != smp_processor_id() ||
 	    READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE) {
@@ -105,13 +111,13 @@ void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *
 	instruction_pointer_set(regs, sample->ip);
 	set_mode(regs, sample->kernel);
 
-	perf_sample_data_init(&data, 0, sample->period);
-	data.tid_entry.pid = sample->pid;
-	data.tid_entry.tid = sample->tid;
-	data.cpu_entry.cpu = sample->cpu;
-	data.cpu_entry.reserved = 0;
-	data.sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_CPU;
-	output(event, &data, regs);
+	perf_sample_data_init(data, 0, sample->period);
+	data->tid_entry.pid = sample->pid;
+	data->tid_entry.tid = sample->tid;
+	data->cpu_entry.cpu = sample->cpu;
+	data->cpu_entry.reserved = 0;
+	data->sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_CPU;
+	output(event, data, regs);
 }
 EXPORT_SYMBOL_GPL(extpmu_output_sample);
 
