@@ -65,8 +65,8 @@ fetch_old_linux_source() {
 	cd "$dir"
 	debian_apt "$suite" source check
 	version=$(/usr/lib/apt/apt-helper cat-file "$CACHE/apt/$suite-source"/lists/*_Sources* |
-		awk -v series="$series." '$1 == "Package:" { package = $2 }
-			package == "linux" && $1 == "Version:" && index($2, series) == 1 { print $2 }')
+		awk -v series="^${series}[.-]" '$1 == "Package:" { package = $2 }
+			package == "linux" && $1 == "Version:" && $2 ~ series { print $2 }')
 	[[ $version ]] || die "$suite no longer has the source of Linux $series"
 	debian_apt "$suite" source source --download-only "linux=${version##*$'\n'}"
 	mkdir linux
@@ -74,12 +74,13 @@ fetch_old_linux_source() {
 	rm linux_*
 }
 
-# linux_source VERSION: print the path of the source of 6.1, 6.12, 6.18 or latest.
+# linux_source VERSION: print the path of the source of one of these.
 linux_source() {
 	local fetch=fetch_linux_source from dir
 
 	case $1 in
 	6.1) from=(bookworm linux-source-6.1) ;;
+	6.1.4) fetch=fetch_old_linux_source from=(bookworm 6.1.4) ;;
 	6.18) fetch=fetch_old_linux_source from=(trixie-backports 6.18) ;;
 	6.12) from=(trixie linux-source-6.12) ;;
 	latest) from=(trixie-backports linux-source) ;;
