@@ -166,7 +166,13 @@ static inline struct perf_cpu_pmu_context *extpmu_cpu_pmu_context(struct pmu *pm
 
 static inline bool extpmu_schedules_on_cpu(struct pmu *pmu, int cpu)
 {
-	return READ_ONCE(extpmu_cpu_pmu_context(pmu, cpu)->epc.ctx);
+	int references = atomic_read(&extpmu_cpu_pmu_context(pmu, cpu)->epc.refcount);
+
+#ifdef EXTPMU_HAS_CPC_POINTERS
+	/* The PMU keeps one for itself. */
+	references--;
+#endif
+	return references > 0;
 }
 
 static inline void extpmu_cancel_multiplexing(struct pmu *pmu, int cpu)
