@@ -16,7 +16,7 @@ STRESS_ARGS="STRESS=${STRESS:-} STRESS_SEED=${STRESS_SEED:-1}"
 # under selftests/. The module in FOLDER is built for its kernel, and added.
 guest() {
 	local name=$1 options=(${plan_kernel:+--kernel "$plan_kernel"})
-	local arch=arm64 kernel=${plan_kernel:-debian} module='' tests
+	local arch=arm64 kernel=${plan_kernel:-debian} module='' needs=whole tests
 	shift
 
 	is_wanted "$name" || return 0
@@ -24,25 +24,26 @@ guest() {
 	while [[ $1 != -- ]]; do
 		[[ $1 != --arch ]] || arch=$2
 		[[ $1 != --kernel ]] || kernel=$2
+		# Under -icount a guest uses one processor, and its time ignores the host's.
+		[[ $1 != --icount ]] || needs=shared
 		options+=("$1")
 		shift
 	done
 	shift
+	[[ $needs == "$round" ]] || return 0
 	[[ ! $plan_kernel || $kernel == "$plan_kernel" ]] || return 0
 	"$VM/run" --build-only "${options[@]}"
 	tests=$(use_arch "$arch" && use_toolchain && guest_tests "$(guest_userland)")
 	[[ ! $module ]] || options+=(--add "$(test_module "$module" "$kernel")")
 
-	# Under -icount a guest uses one processor, and its time ignores the host's.
-	[[ " ${options[*]} " == *" --icount "* ]] || wait
 	start_job "$name" "$VM/run" --add "$tests/tests" "${options[@]}" -- \
 		sh -c "$RUN_PROGRAMS" sh "$@"
-	[[ " ${options[*]} " == *" --icount "* ]] || wait
+	[[ $round == shared ]] || wait
 }
 
 # host NAME PROGRAM [ARG]...: a program under selftests/, on this machine.
 host() {
-	is_wanted "$1" && [[ ! $plan_kernel ]] || return 0
+	is_wanted "$1" && [[ $round == shared && ! $plan_kernel ]] || return 0
 	start_job "$1" "$TOP/selftests/$2" "${@:3}"
 }
 
@@ -86,7 +87,7 @@ run_job() {
 # run_plans FILE [--kernel NAME] [SUITE[/NAME]]...: run each suite's FILE, or the
 # parts named. With a kernel, run on it only the guests that need no other.
 run_plans() {
-	local file=$1 plan_kernel='' wanted suite plan plans results passed failures
+	local file=$1 plan_kernel='' wanted suite plan plans results passed failures round
 
 	[[ ${2:-} != --kernel ]] || { plan_kernel=${3:?--kernel needs a name} && shift 2; }
 	wanted=("${@:2}")
@@ -94,12 +95,15 @@ run_plans() {
 	results=$(mktemp -d)
 	# Backwards, so that the longest boot, which is the stress suite's, starts first.
 	mapfile -t plans < <(printf '%s\n' "$TOP"/selftests/*/"$file" | tac)
-	for plan in "${plans[@]}"; do
-		suite=$(basename "$(dirname "$plan")")
-		# shellcheck source=/dev/null
-		. "$plan"
+	# First the jobs that can share this machine, then those that need the whole of it.
+	for round in shared whole; do
+		for plan in "${plans[@]}"; do
+			suite=$(basename "$(dirname "$plan")")
+			# shellcheck source=/dev/null
+			. "$plan"
+		done
+		wait
 	done
-	wait
 	[[ $(ls "$results") ]] || die "no part of any $file matches '${wanted[*]}'"
 
 	# Emulation leaves no excuse for a skip.
