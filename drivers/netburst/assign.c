@@ -17,6 +17,7 @@ static int netburst_forget_counter(struct kprobe *probe, struct pt_regs *regs)
 	event->hw.idx = -1;
 	return 0;
 }
+
 NOKPROBE_SYMBOL(netburst_forget_counter);
 
 static struct kprobe netburst_add_probe = {
