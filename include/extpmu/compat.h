@@ -166,13 +166,15 @@ static inline struct perf_cpu_pmu_context *extpmu_cpu_pmu_context(struct pmu *pm
 
 static inline bool extpmu_schedules_on_cpu(struct pmu *pmu, int cpu)
 {
-	int references = atomic_read(&extpmu_cpu_pmu_context(pmu, cpu)->epc.refcount);
+	struct perf_event_pmu_context *context = &extpmu_cpu_pmu_context(pmu, cpu)->epc;
 
 #ifdef EXTPMU_HAS_CPC_POINTERS
-	/* The PMU keeps one for itself. */
-	references--;
+	/* The PMU keeps one reference for itself. */
+	return atomic_read(&context->refcount) > 1;
+#else
+	/* The count says nothing: it is also 1 before the first event. */
+	return READ_ONCE(context->ctx);
 #endif
-	return references > 0;
 }
 
 static inline void extpmu_cancel_multiplexing(struct pmu *pmu, int cpu)
