@@ -49,6 +49,8 @@ struct perf_run {
 	size_t argc;
 	pid_t pid;
 	int kernel_log;
+	/* After perf_wait(): whether a signal has asked us to stop, or ended perf. */
+	bool interrupted;
 };
 
 void perf_add(struct perf_run *perf, const char *arg);

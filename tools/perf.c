@@ -16,6 +16,7 @@
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 static pid_t running_perf;
+static bool stop_requested;
 
 void perf_add(struct perf_run *perf, const char *arg)
 {
@@ -39,6 +40,7 @@ static void stop_perf(int number)
 	int error = errno;
 
 	(void)number;
+	__atomic_store_n(&stop_requested, true, __ATOMIC_RELAXED);
 	if (pid)
 		kill(pid, SIGINT);
 	errno = error;
@@ -106,6 +108,9 @@ int perf_wait(struct perf_run *perf)
 		err(1, "waiting for perf");
 	__atomic_store_n(&running_perf, 0, __ATOMIC_RELAXED);
 	free(perf->argv);
+	/* perf stat forgets a signal once SIGCHLD follows it, and exits as usual. */
+	perf->interrupted = WIFSIGNALED(status) ||
+			    __atomic_load_n(&stop_requested, __ATOMIC_RELAXED);
 
 	if (perf->kernel_log >= 0) {
 		repeat_driver_messages(perf->kernel_log);

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "metrics.h"
@@ -143,7 +142,6 @@ static bool run_perf(struct stat_job *job, int *status)
 	const struct stat_options *options = job->options;
 	struct perf_run perf = {};
 	bool has_totals;
-	siginfo_t end;
 	FILE *counts;
 	int log[2];
 
@@ -164,9 +162,8 @@ static bool run_perf(struct stat_job *job, int *status)
 	close(log[1]);
 	counts = checked(fdopen(log[0], "r"));
 	has_totals = read_counts(counts, job);
-	job->interrupted = !waitid(P_PID, perf.pid, &end, WEXITED | WNOWAIT) &&
-			   end.si_code != CLD_EXITED;
 	*status = perf_wait(&perf);
+	job->interrupted = perf.interrupted;
 	fclose(counts);
 	return has_totals;
 }

@@ -78,8 +78,15 @@ extpmu_stat_exact_counts_a_single_program() {
 		storestall=200 load0stall=0 load1ahbstall=0; do
 		equal "${pair%=*}" "$(value_of counts "mvp_1/mvp_${pair%=*}")" "${pair#*=}"
 	done
-	# shellcheck disable=SC2016 # the command's parent is perf
-	fails_with 'interrupted' extpmu stat --mvp --exact -- sh -c 'kill -INT $PPID'
+}
+
+# The command outlives the signal, so perf's last one is SIGCHLD, and it exits as usual.
+ctrl_c_ends_extpmu_stat_with_the_current_run() {
+	ctrl_c='echo >>runs; trap "" INT; kill -INT 0; sleep 0.05'
+
+	fails_with 'interrupted' setsid extpmu stat --mvp --exact -- sh -c "$ctrl_c"
+	setsid extpmu stat --mvp -r 3 -- sh -c "$ctrl_c" >table
+	equal "the number of runs" "$(wc -l <runs)" 2
 }
 
 extpmu_stat_notices_another_user() {
@@ -139,4 +146,5 @@ run_tests workloads_match_the_cpu bad_workloads_are_refused perf_stat_counts_one
 	extpmu_stat_owns_up_to_a_poor_estimate extpmu_stat_exact_counts_a_single_program \
 	extpmu_stat_notices_another_user extpmu_stat_takes_its_usual_options \
 	extpmu_stat_averages_runs_of_different_lengths \
+	ctrl_c_ends_extpmu_stat_with_the_current_run \
 	mistaken_nodes_are_rejected_with_their_cause the_driver_can_be_reloaded
