@@ -23,22 +23,13 @@ our_pmus_are_loaded() {
 	[ -n "$(ls /sys/module/extpmu_core/holders)" ]
 }
 
-event_parsing() {
-	passes 'Parse event definition strings'
-}
-
-pmu_formats_and_sysfs() {
-	passes 'Sysfs PMU tests|Parse perf pmu format'
-}
-
-# perf 6.12 cannot parse its own metrics on this board, whatever is loaded.
-event_tables_fare_the_same_without_our_pmus() {
-	tables='PMU events|PMU JSON event'
+# fares_the_same PATTERN: for suites that fail here, whatever is loaded.
+fares_the_same() {
 	modules=$(ls /sys/module/extpmu_core/holders)
 
-	run_suites "$tables" | tee with
+	run_suites "$1" | tee with
 	echo "$modules" | xargs rmmod
-	run_suites "$tables" >without
+	run_suites "$1" >without
 	for module in $modules; do
 		insmod "/lib/modules/$module.ko"
 	done
@@ -46,6 +37,26 @@ event_tables_fare_the_same_without_our_pmus() {
 	equal "the results" "$(cat with)" "$(cat without)"
 }
 
-set -- our_pmus_are_loaded event_parsing pmu_formats_and_sysfs
+event_parsing() {
+	passes 'Parse event definition strings'
+}
+
+event_parsing_fares_the_same_without_our_pmus() {
+	fares_the_same 'Parse event definition strings'
+}
+
+pmu_formats_and_sysfs() {
+	passes 'Sysfs PMU tests|Parse perf pmu format'
+}
+
+# perf 6.12 cannot parse its own metrics on this board.
+event_tables_fare_the_same_without_our_pmus() {
+	fares_the_same 'PMU events|PMU JSON event'
+}
+
+# Two of the strings name the tracepoints of system calls, which only Debian's kernel has.
+parsing=event_parsing
+[ -d /sys/kernel/tracing/events/syscalls ] || parsing=event_parsing_fares_the_same_without_our_pmus
+set -- our_pmus_are_loaded $parsing pmu_formats_and_sysfs
 [ "${STRESS:-}" != full ] || set -- "$@" event_tables_fare_the_same_without_our_pmus
 run_tests "$@"
