@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* System suspend, as far as the devices. Needs CONFIG_PM_DEBUG. */
+/* Suspend to RAM, from which the board wakes by itself. */
 
 #include <kselftest_harness.h>
 
@@ -18,9 +18,8 @@ TEST(programs_and_counts_survive_the_loss_of_the_registers)
 	before = event_count(stalls);
 	ASSERT_GT(before, 0);
 
-	ASSERT_EQ(0, write_file("/sys/module/suspend/parameters/pm_test_delay", "0"));
-	ASSERT_EQ(0, write_file("/sys/power/pm_test", "devices"));
-	ASSERT_EQ(0, write_file("/sys/power/state", "freeze"));
+	ASSERT_EQ(0, write_file("/sys/power/mem_sleep", "deep"));
+	ASSERT_EQ(0, write_file("/sys/power/state", "mem"));
 	EXPECT_EQ(0, reg_read(&device, REG_INSTR0 + 4));
 
 	EXPECT_EQ(0, run_until_signal(&device, &run, 100));
