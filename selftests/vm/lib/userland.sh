@@ -26,6 +26,8 @@ fetch_userland() {
 	cd "$dir"
 	debian_unpack "$dir/debian" "$GUEST_SUITE" "$DEBIAN_ARCH" install --download-only -y \
 		linux-perf busybox-static binutils
+	# Debian 12's packages still have files outside /usr.
+	[[ ! -d debian/bin ]] || cp -a debian/{bin,lib} debian/usr/
 	mkdir -p root/{dev,etc,proc,root,sys,tmp,usr/{bin,lib}}
 	chmod 1777 root/tmp
 	ln -s usr/bin usr/lib root/
@@ -42,7 +44,7 @@ fetch_userland() {
 	rm -r debian root
 
 	debian_unpack "$dir/sdk" "$GUEST_SUITE" "$DEBIAN_ARCH" download \
-		libelf-dev libelf1t64 zlib1g-dev
+		libelf-dev '?name(^libelf1) !?virtual' zlib1g-dev
 }
 
 # guest_userland: print a folder with an initramfs and, in sdk, libraries to link with.
