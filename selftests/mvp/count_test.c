@@ -211,8 +211,9 @@ TEST(a_program_is_credited_to_the_holders_at_its_start)
 TEST(an_event_can_close_during_its_program)
 {
 	struct device device = open_fresh(0);
-	struct extpmu_mvp_run run = noops_for_ms(100);
-	pid_t first = run_in_child(&device, noops_for_ms(20)), second = fork();
+	/* Long enough for the debug kernel to fork, open and close meanwhile. */
+	struct extpmu_mvp_run run = noops_for_ms(500);
+	pid_t first = run_in_child(&device, noops_for_ms(300)), second = fork();
 	int closed, successor;
 
 	if (!second)
