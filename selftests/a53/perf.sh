@@ -43,10 +43,12 @@ stat_takes_bare_names_and_intervals() {
 }
 
 a_sampled_group_gives_a_time_line_of_counts() {
+	group='{a53_pc,a53_exc_irq}:S'
+	! is_old_perf || group='{a53_pmu_3/a53_pc/,a53_pmu_3/a53_exc_irq/}:S'
 	stimulus reset
 	start=$(cut -d' ' -f1 /proc/uptime)
 	perf record -q -a -k CLOCK_MONOTONIC -F 200 --no-inherit --sample-cpu --synth=no -B \
-		-e '{a53_pc,a53_exc_irq}:S' \
+		-e "$group" \
 		-- sh -c "$RUN_FOR" "$TESTS/control.elf" 0.5
 	perf script -F cpu,time,event,period | sed -n 's/^ *\[003\]//p' >line
 	# Each sample's count is that of the milliseconds since the one before.

@@ -30,6 +30,10 @@ fails_with() {
 	has refusal "$pattern"
 }
 
+is_old_perf() {
+	perf --version | grep -q ' 6\.1\.'
+}
+
 # within NAME VALUE WANTED TOLERANCE
 within() {
 	echo "$1: $2 (wanted $3 +- $4)"

@@ -53,7 +53,11 @@ repeats_print_the_mean_of_the_maxima() {
 	define begin finish
 	perf stat -r 2 -x';' -o counts -e "$TICKS,region_max/id=1/" \
 		sh -c "if mkdir ran 2>/dev/null; then '$APP' pass 4; else '$APP' pass 10; fi"
-	equal mean "$(region_counts)" 7
+	if is_old_perf; then
+		equal "the last run's" "$(region_counts)" 10
+	else
+		equal mean "$(region_counts)" 7
+	fi
 }
 
 stat_reads_a_hardware_source_with_or_without_braces() {
