@@ -24,7 +24,7 @@ host_release() {
 
 # host_install PACKAGE...
 host_install() {
-	local package missing=() as_root=()
+	local package states missing=() as_root=()
 
 	if [[ $(host_release ID) != debian ]]; then
 		[[ -z ${DEBIAN_MIRROR:-} ]] || return 0
@@ -33,9 +33,9 @@ host_install() {
 			"Then set DEBIAN_MIRROR to the URL of a Debian mirror and run this again."
 	fi
 
+	states=$(dpkg-query -Wf ' ${Package}:${db:Status-Status}' "$@" 2>/dev/null) || true
 	for package; do
-		[[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>&1) == installed* ]] ||
-			missing+=("$package")
+		[[ $states == *" $package:installed"* ]] || missing+=("$package")
 	done
 	((${#missing[@]})) || return 0
 
