@@ -89,6 +89,11 @@ ctrl_c_ends_extpmu_stat_with_the_current_run() {
 	equal "the number of runs" "$(wc -l <runs)" 2
 }
 
+a_killed_perf_ends_extpmu_stat() {
+	# shellcheck disable=SC2016 # the command expands it
+	fails_with 'interrupted' extpmu stat --mvp --exact -- sh -c 'kill -TERM $PPID'
+}
+
 extpmu_stat_notices_another_user() {
 	perf stat -o counts -e mvp_cmd,mvp_cmd,mvp_cmd,mvp_cmd,mvp_cmd,mvp_cmd sh -c "
 		extpmu stat --mvp -- sh -c 'mvp-run net 100; sleep 0.5'
@@ -146,5 +151,5 @@ run_tests workloads_match_the_cpu bad_workloads_are_refused perf_stat_counts_one
 	extpmu_stat_owns_up_to_a_poor_estimate extpmu_stat_exact_counts_a_single_program \
 	extpmu_stat_notices_another_user extpmu_stat_takes_its_usual_options \
 	extpmu_stat_averages_runs_of_different_lengths \
-	ctrl_c_ends_extpmu_stat_with_the_current_run \
+	ctrl_c_ends_extpmu_stat_with_the_current_run a_killed_perf_ends_extpmu_stat \
 	mistaken_nodes_are_rejected_with_their_cause the_driver_can_be_reloaded
