@@ -10,7 +10,7 @@
 
 #include "linux.h"
 
-#define PERIOD_NS 50000
+#define PERIOD_NS (50000 * slowdown())
 
 FIXTURE(linux_core) {};
 
@@ -58,7 +58,7 @@ static struct census sample_for(int ms, struct perf_event_attr attr, int core, _
 	struct census census;
 
 	event_enable(fd);
-	sleep_ms(ms);
+	sleep_ms(ms * slowdown());
 	event_disable(fd);
 	census = take_census(&ring, core, pid, tid);
 	ring_unmap(&ring);
@@ -90,10 +90,11 @@ TEST_F(linux_core, under_armv8_pmuv3_keeps_that_drivers_counts_while_sampled)
 	int theirs = event_open_on(loads, -1, 1, -1);
 	int ours = event_open(sampling_attr("a53_pmu_1", "a53_pc", PERIOD_NS), -1);
 	struct ring ring = ring_map(ours);
+	__u64 loop = 3000000 * slowdown();
 
 	event_enable(theirs);
 	event_enable(ours);
-	EXPECT_EQ(3000000, count_user_loads(theirs, 1, 3000000));
+	EXPECT_EQ(loop, count_user_loads(theirs, 1, loop));
 	EXPECT_GT(take_census(&ring, 1, getpid(), getpid()).of_task, 100);
 	ring_unmap(&ring);
 	close(ours);
@@ -136,8 +137,8 @@ TEST_F(linux_core, samples_name_the_process_and_the_thread)
 	EXPECT_NEAR(census.total, 5, census.of_task);
 	EXPECT_EQ(0, census.misfits);
 
-	census = sample_for(20, sampling_attr(OUR_PMU, "a53_inst_retired", 100000), OUR_CORE,
-			    getpid(), tid);
+	census = sample_for(20, sampling_attr(OUR_PMU, "a53_inst_retired", 2 * PERIOD_NS),
+			    OUR_CORE, getpid(), tid);
 	EXPECT_GT(census.total, 100);
 	EXPECT_NEAR(census.total, 5, census.of_task);
 }
@@ -221,7 +222,7 @@ TEST_F(linux_core, a_relocked_debug_frame_never_blames_the_wrong_task_in_silence
 	struct census census;
 
 	event_enable(fd);
-	sleep_ms(5);
+	sleep_ms(5 * slowdown());
 	event_disable(fd);
 	stop_child(first);
 	second = start_syscaller(OUR_CORE);
@@ -229,7 +230,7 @@ TEST_F(linux_core, a_relocked_debug_frame_never_blames_the_wrong_task_in_silence
 
 	board_write32(DEBUG_FRAME(OUR_CORE) + LAR, 0);
 	event_enable(fd);
-	sleep_ms(20);
+	sleep_ms(20 * slowdown());
 	event_disable(fd);
 	census = take_census(&ring, OUR_CORE, second, second);
 	stop_child(second);
@@ -296,12 +297,12 @@ TEST_F(linux_core, four_at_10_khz_lose_no_sample)
 		char pmu[16];
 
 		snprintf(pmu, sizeof(pmu), "a53_pmu_%d", core);
-		fds[core] = event_open(sampling_attr(pmu, "a53_pc", 100000), -1);
+		fds[core] = event_open(sampling_attr(pmu, "a53_pc", 2 * PERIOD_NS), -1);
 		rings[core] = ring_map(fds[core]);
 	}
 	for (int core = 0; core < BOARD_CORES; core++)
 		event_enable(fds[core]);
-	sleep_ms(300);
+	sleep_ms(300 * slowdown());
 	for (int core = 0; core < BOARD_CORES; core++)
 		event_disable(fds[core]);
 	stop_child(child);
@@ -312,7 +313,7 @@ TEST_F(linux_core, four_at_10_khz_lose_no_sample)
 
 		EXPECT_EQ(0, reading.lost_samples);
 		/* The dither leaves a standard deviation of 16. */
-		EXPECT_NEAR(reading.enabled_ns / 1e5, 80, samples);
+		EXPECT_NEAR(reading.enabled_ns / (2.0 * PERIOD_NS), 80, samples);
 	}
 }
 

@@ -174,6 +174,11 @@ void sleep_ms(unsigned int ms)
 	usleep(ms * 1000);
 }
 
+unsigned int slowdown(void)
+{
+	return atoi(getenv("KERNEL_SLOWDOWN") ?: "1");
+}
+
 void run_on_cpu(int cpu)
 {
 	cpu_set_t set;

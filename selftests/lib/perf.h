@@ -66,6 +66,8 @@ const struct sample *ring_next(struct ring *ring);
 
 __u64 now_ns(void);
 void sleep_ms(unsigned int ms);
+/* How far to stretch periods and waits for a slow kernel: KERNEL_SLOWDOWN, or 1. */
+unsigned int slowdown(void);
 void run_on_cpu(int cpu);
 void set_cpu_online(int cpu, bool online);
 

@@ -266,6 +266,14 @@ static unsigned int turn_ms(void)
 	return atoi(pmu_file("mvp_0", "perf_event_mux_interval_ms"));
 }
 
+static void set_turn_ms(unsigned int ms)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "%u", ms);
+	write_file(PMU_FOLDER "/mvp_0/perf_event_mux_interval_ms", text);
+}
+
 /* every_event(), repeated until it takes about @share of one of perf's turns. */
 static struct extpmu_mvp_run steady_program(const struct device *device, double share)
 {
@@ -317,10 +325,14 @@ static double multiplexing_error(double share, unsigned int rounds)
 
 TEST(fifteen_events_multiplex_within_5_percent)
 {
+	unsigned int usual_ms = turn_ms();
+
+	set_turn_ms(usual_ms * slowdown());
 	log_mark();
 	EXPECT_TRUE(multiplexing_error(0.03, 2) <= 0.05);
 	EXPECT_TRUE(multiplexing_error(0.21, 5) <= 0.05);
 	EXPECT_FALSE(log_has("unreliable"));
+	set_turn_ms(usual_ms);
 }
 
 TEST(multiplexing_longer_programs_is_reported)
