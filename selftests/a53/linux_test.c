@@ -219,7 +219,8 @@ TEST_F(linux_core, a_relocked_debug_frame_never_blames_the_wrong_task_in_silence
 	pid_t first = start_spinner(OUR_CORE), second;
 	int fd = event_open(pc_attr(), -1);
 	struct ring ring = ring_map(fd);
-	struct census census;
+	const struct sample *sample;
+	int stale = 0, fresh = 0;
 
 	event_enable(fd);
 	sleep_ms(5 * slowdown());
@@ -232,10 +233,16 @@ TEST_F(linux_core, a_relocked_debug_frame_never_blames_the_wrong_task_in_silence
 	event_enable(fd);
 	sleep_ms(20 * slowdown());
 	event_disable(fd);
-	census = take_census(&ring, OUR_CORE, second, second);
 	stop_child(second);
-	EXPECT_LE(census.total - census.of_task, log_has("locked the debug frame") ? 18 : 2);
-	EXPECT_GT(census.of_task, 300);
+
+	/* Kernel threads have their true share. A dead task may have lost its name. */
+	while ((sample = ring_next(&ring))) {
+		stale += sample->pid == first || sample->pid == (__u32)-1;
+		fresh += sample->pid == second;
+	}
+	printf("# %d samples name the dead task, and %d the live one\n", stale, fresh);
+	EXPECT_LE(stale, log_has("locked the debug frame") ? 16 : 0);
+	EXPECT_GT(fresh, 300);
 }
 
 TEST_F(linux_core, is_never_its_own_reader_while_another_is_online)
