@@ -19,7 +19,8 @@ fuzz() {
 		[ ! -e "$node" ] || cp -a "$node" victims/
 	done
 	dmesg -c >/dev/null
-	timeout $((15 + CALLS / 100)) "$TESTS/../trinity" --dangerous -qq -l off -C 2 -P UNIX \
+	# It counts down for 10 s, and may wait 30 s for a child that is blocked.
+	timeout $((120 + CALLS / 20)) "$TESTS/../trinity" --dangerous -qq -l off -C 2 -P UNIX \
 		--enable-fds=perf,pseudo,sockets,testfile,userfaultfd -V "$PWD/victims" \
 		-s "${STRESS_SEED:-1}" -N $CALLS -c "$1" >output 2>&1 || true
 	tail -n 3 output
@@ -36,7 +37,6 @@ ioctl() {
 	fuzz ioctl
 }
 
-# The second does not always finish within its limit.
 set -- perf_event_open
 [ "${STRESS:-}" != full ] || set -- "$@" ioctl
 run_tests "$@"
