@@ -279,12 +279,17 @@ static struct extpmu_mvp_run steady_program(const struct device *device, double 
 {
 	struct extpmu_mvp_run run = every_event();
 	__u64 before = model_total(device, RUN), cycles;
+	unsigned int repeats, laps;
 
 	must_run(device, run);
 	cycles = model_total(device, RUN) - before;
-	run.program.loops[4].cfg = share * turn_ms() * MVP_CLOCK_HZ / 1000 / cycles;
-	run.program.instructions[0].control |= BEGIN(4);
-	run.program.instructions[6].control |= END(4);
+	repeats = 1 + share * turn_ms() * MVP_CLOCK_HZ / 1000 / cycles;
+	/* One loop counts only so far. */
+	laps = 1 + repeats / 1024;
+	run.program.loops[4].cfg = TIMES(repeats / laps);
+	run.program.loops[5].cfg = TIMES(laps);
+	run.program.instructions[0].control |= BEGIN(4) | BEGIN(5);
+	run.program.instructions[6].control |= END(4) | END(5);
 	return run;
 }
 
