@@ -37,6 +37,7 @@ ioctl() {
 	fuzz ioctl
 }
 
+# trinity knows none of our ioctls, so the short form leaves them to stress/random_test.
 set -- perf_event_open
 [ "${STRESS:-}" != full ] || set -- "$@" ioctl
 run_tests "$@"

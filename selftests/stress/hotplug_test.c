@@ -43,6 +43,14 @@ static bool all_have_opened(struct progress *progress, unsigned int times)
 	return true;
 }
 
+static bool is_running(int fd)
+{
+	__u64 before = event_read(fd).running_ns;
+
+	sleep_ms(20);
+	return event_read(fd).running_ns > before;
+}
+
 TEST(open_close_fork_and_exit_race_with_hotplug)
 {
 	struct progress *progress = mmap(NULL, sizeof(*progress), PROT_READ | PROT_WRITE,
@@ -51,11 +59,16 @@ TEST(open_close_fork_and_exit_race_with_hotplug)
 	int first = access("/sys/devices/system/cpu/cpu0/online", W_OK) ? 1 : 0;
 	unsigned int rounds = amount(2, 30);
 	int cpus = get_nprocs(), status, failed = 0;
+	int lasting[MAX_PMUS];
 
 	seed();
 	for (int i = 0; pmus[i]; i++)
 		if (!fork())
 			churn(pmus[i], &progress->stop, &progress->opens[i]);
+	/* These have to move each time that their CPU goes. */
+	for (int i = 0; pmus[i]; i++)
+		if (!pmus[i]->per_task)
+			lasting[i] = open_usual(pmus[i]);
 
 	for (unsigned int i = 0; i < rounds || !all_have_opened(progress, rounds); i++) {
 		int cpu = cpus > 1 ? first + i % (cpus - first) : -1;
@@ -72,6 +85,9 @@ TEST(open_close_fork_and_exit_race_with_hotplug)
 	while (wait(&status) > 0)
 		failed |= status;
 	EXPECT_EQ(0, failed);
+	for (int i = 0; pmus[i]; i++)
+		if (!pmus[i]->per_task)
+			EXPECT_TRUE(is_running(lasting[i]));
 	release_pmus();
 }
 
