@@ -62,13 +62,13 @@ ctrl_c_leaves_a_whole_recording() {
 	setsid extpmu record --elf "$TESTS/build-id/shares.elf" -F 20000 2>messages &
 	recorder=$!
 	until [ -s perf.data ]; do
-		usleep 100000
+		sleep 0.1
 	done
 	sleep 1
 	sh -c "$RUN_FOR" "$TESTS/build-id/shares.elf" 0.1
 	# To the whole group, as a terminal does, and impatiently.
 	while kill -INT -$recorder 2>/dev/null && grep -qsv ') Z' /proc/$recorder/stat; do
-		usleep 20000
+		sleep 0.02
 	done
 	wait $recorder || fail "$(cat messages)"
 	expect_shares 5

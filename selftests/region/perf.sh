@@ -42,7 +42,7 @@ attaching_adds_the_maxima_of_threads_unless_they_are_kept_apart() {
 		"$APP" waiter 7 await 10 pass 5 release 0 &
 		await test -e waiting
 		perf stat -p $! "${option%:*}" -x';' -o counts -e "$TICKS,region_max/id=1/" \
-			sh -c "kill -USR1 $!; while [ -e /proc/$!/exe ]; do usleep 20000; done"
+			sh -c "kill -USR1 $!; while [ -e /proc/$!/exe ]; do sleep 0.02; done"
 		wait
 		equal maxima "$(grep region counts | grep -oE '(^|;)[0-9]+;;' | tr -d ';' | sort | xargs)" \
 			"${option#*:}"
