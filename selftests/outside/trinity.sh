@@ -9,8 +9,9 @@
 
 CALLS=1000
 [ "${STRESS:-}" != full ] || CALLS=20000
+TRACING=/sys/kernel/tracing
 
-# fuzz SYSCALL: its only devices are copies of our nodes. Without the last three
+# fuzz SYSCALL CALLS: its only devices are copies of our nodes. Without the last three
 # kinds of file, it crashes in its own code at the first ioctl.
 fuzz() {
 	mkdir victims
@@ -20,24 +21,26 @@ fuzz() {
 	done
 	dmesg -c >/dev/null
 	# It counts down for 10 s, and may wait 30 s for a child that is blocked.
-	timeout $((120 + CALLS / 20)) "$TESTS/../trinity" --dangerous -qq -l off -C 2 -P UNIX \
+	timeout $((120 + $2 / 20)) "$TESTS/../trinity" --dangerous -qq -l off -C 2 -P UNIX \
 		--enable-fds=perf,pseudo,sockets,testfile,userfaultfd -V "$PWD/victims" \
-		-s "${STRESS_SEED:-1}" -N $CALLS -c "$1" >output 2>&1 || true
+		-s "${STRESS_SEED:-1}" -N "$2" -c "$1" >output 2>&1 || true
 	tail -n 3 output
-	has output "Ran [0-9]{${#CALLS}} syscalls"
+	has output "Ran [0-9]{${#2}} syscalls"
 }
 
 perf_event_open() {
-	fuzz perf_event_open
+	fuzz perf_event_open $CALLS
 	dmesg >log
 	has log 'perf event refused'
 }
 
 ioctl() {
-	fuzz ioctl
+	echo 'p:reached mvp_ioctl' >>$TRACING/kprobe_events
+	echo 1 >$TRACING/events/kprobes/reached/enable
+	# Fewer, because its children crash in their own code at every other call.
+	fuzz ioctl $((CALLS / 4))
+	tee reached <$TRACING/kprobe_profile
+	has reached 'reached +[1-9]'
 }
 
-# trinity knows none of our ioctls, so the short form leaves them to stress/random_test.
-set -- perf_event_open
-[ "${STRESS:-}" != full ] || set -- "$@" ioctl
-run_tests "$@"
+run_tests perf_event_open ioctl
