@@ -9,8 +9,8 @@
 		binutils-aarch64-linux-gnu bzip2 cpio debian-archive-keyring
 		device-tree-compiler dpkg-dev gcc gcc-aarch64-linux-gnu kmod libc6-dev
 		libc6-dev-arm64-cross libelf-dev libfdt-dev libglib2.0-dev
-		libpixman-1-dev make ninja-build patch pkgconf python3 python3-venv
-		rsync xz-utils zlib1g-dev
+		libpixman-1-dev libzstd-dev make ninja-build patch pkgconf python3
+		python3-venv rsync xz-utils zlib1g-dev
 	)
 	KERNEL_BUILD_PACKAGES=(bc bison flex libssl-dev)
 	TEST_PACKAGES=(linux-perf)

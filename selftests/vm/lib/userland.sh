@@ -44,7 +44,7 @@ fetch_userland() {
 	rm -r debian root
 
 	debian_unpack "$dir/sdk" "$GUEST_SUITE" "$DEBIAN_ARCH" download \
-		libelf-dev '?name(^libelf1) !?virtual' zlib1g-dev
+		libelf-dev '?name(^libelf1) !?virtual' libzstd-dev libzstd1 zlib1g-dev
 }
 
 # guest_userland: print a folder with an initramfs and, in sdk, libraries to link with.

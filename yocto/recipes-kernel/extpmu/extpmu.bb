@@ -5,7 +5,7 @@ SUMMARY = "Profile firmware cores and code regions with perf"
 require extpmu.inc
 
 SRC_URI += "file://tools;subdir=extpmu"
-DEPENDS = "elfutils zlib"
+DEPENDS = "elfutils zlib zstd"
 RDEPENDS:${PN} = "perf"
 RRECOMMENDS:${PN} = "extpmu-modules"
 # perf is built for one machine.
