@@ -8,7 +8,7 @@ DEBIAN_ARCH=sh4
 TRIPLET=sh4-linux-gnu
 ARCH_PACKAGES=(patchelf)
 TEST_SUITES="pmu sh4 stress"
-UNSUPPORTED_OPTIONS=(--firmware --firmware-el)
+UNSUPPORTED_OPTIONS=(--firmware --firmware-el --xen --xen-guest --old-perf --new-perf)
 
 DEFAULT_KERNEL=6.12
 # zImage would lose the pointer to the device tree.

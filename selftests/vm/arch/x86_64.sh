@@ -10,7 +10,7 @@ TRIPLET=x86_64-linux-gnu
 ARCH_PACKAGES=(libpfm4-dev)
 [[ $HOSTTYPE == x86_64 ]] || ARCH_PACKAGES+=(gcc-x86-64-linux-gnu libc6-dev-amd64-cross)
 TEST_SUITES="netburst outside pmu region stress"
-UNSUPPORTED_OPTIONS=(--dts --firmware --firmware-el)
+UNSUPPORTED_OPTIONS=(--dts --firmware --firmware-el --xen --xen-guest)
 
 # One host thread: with two, this guest has crashed in code that ftrace was patching.
 MACHINE=(-M pc -accel "tcg,thread=single" -m 1G -L firmware/seabios -L firmware/qemu)

@@ -117,7 +117,8 @@ use_arch() {
 	die "Linux and QEMU cannot be built in '$CACHE': set EXTPMU_CACHE to a" \
 		"path without spaces, colons or commas"
 
-for part in host debian toolchain qemu kernel userland source-userland product plan; do
+for part in host debian toolchain qemu kernel own-kernel userland source-userland product \
+	xen plan; do
 	# shellcheck source=/dev/null
 	. "$VM/lib/$part.sh"
 done

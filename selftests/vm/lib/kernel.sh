@@ -110,11 +110,11 @@ configure_kernel() {
 	done
 }
 
-# The objects live outside the result, so an interrupted build resumes.
-build_kernel() {
-	local dir=$1 objects=$1.objects
+# build_kernel_with OBJECTS FOLDER SOURCE CONFIG...
+build_kernel_with() {
+	local objects=$1 dir=$2
 
-	configure_kernel "$objects" "${@:2}"
+	configure_kernel "$objects" "${@:3}"
 	mkdir "$dir/modules"
 	"${CROSS_MAKE[@]}" -C "$objects" "${KERNEL_MAKE_ARGS[@]}" "$KERNEL_IMAGE" modules
 	cp "$objects/arch/$KERNEL_ARCH/boot/$KERNEL_IMAGE" "$dir/Image"
@@ -122,7 +122,28 @@ build_kernel() {
 	ln -s "$objects" "$dir/build"
 }
 
-# guest_kernel NAME: print the folder of a kernel that run's --kernel names.
+# The objects live outside the result, so an interrupted build resumes.
+build_kernel() {
+	build_kernel_with "$1.objects" "$@"
+}
+
+# choose_kernel WORD: print what --kernel WORD means: a name, or a source's absolute path.
+choose_kernel() {
+	local name=${1,,} source
+
+	if [[ $name != */* && ($name =~ ^(debian|6\.1|6\.12|latest)$ ||
+		-f $VM/config/$name.config) ]]; then
+		printf '%s\n' "$name"
+		return
+	fi
+	[[ -e $1 ]] || die "there is no '$1' kernel: choose debian, 6.1, 6.12, latest or debug," \
+		"or the folder of a kernel's source"
+	source=$(realpath -- "$1")
+	check_kernel_source "$source"
+	printf '%s\n' "$source"
+}
+
+# guest_kernel KERNEL: print the folder of a kernel that choose_kernel has given.
 guest_kernel() {
 	local version=$1 configs=("$VM/config/$KERNEL_ARCH.config") suite source
 
@@ -132,6 +153,10 @@ guest_kernel() {
 		[[ $(host_release ID) == debian ]] || suite=bookworm
 		cached "linux/debian-$suite-$DEBIAN_ARCH-$(recipe fetch_debian_kernel)" \
 			"Downloading Debian's $DEBIAN_ARCH kernel" fetch_debian_kernel "$suite"
+		return
+		;;
+	/*)
+		own_kernel "$1" "${configs[0]}"
 		return
 		;;
 	6.1 | 6.12 | latest) ;;

@@ -61,6 +61,7 @@ start_job() {
 	local name=$suite/$1
 	shift
 
+	started+=("$name")
 	while (($(jobs -pr | wc -l) >= JOBS)); do
 		wait -n || true
 	done
@@ -84,12 +85,29 @@ run_job() {
 	printf '# %s, %d s\n%s\n' "$name" $((SECONDS - start)) "$(<"$log")"
 }
 
-# run_plans FILE [--kernel NAME] [SUITE[/NAME]]...: run each suite's FILE, or the
+# A misspelt name must not pass for a part that succeeded.
+check_all_started() {
+	local pattern name
+
+	for pattern in "${wanted[@]}"; do
+		for name in "${started[@]}"; do
+			# shellcheck disable=SC2053 # it is a pattern
+			[[ $name != $pattern* ]] || continue 2
+		done
+		echo "not ok no part of any $1 matches '$pattern'${plan_kernel:+ on this kernel}"
+	done
+}
+
+# run_plans FILE [--kernel KERNEL] [SUITE[/NAME]]...: run each suite's FILE, or the
 # parts named. With a kernel, run on it only the guests that need no other.
 run_plans() {
 	local file=$1 plan_kernel='' wanted suite plan plans results passed failures round
+	local started=()
 
-	[[ ${2:-} != --kernel ]] || { plan_kernel=${3:?--kernel needs a name} && shift 2; }
+	if [[ ${2:-} == --kernel ]]; then
+		plan_kernel=$(choose_kernel "${3:-}")
+		shift 2
+	fi
 	wanted=("${@:2}")
 	((${#wanted[@]})) || wanted=('')
 	results=$(mktemp -d)
@@ -104,7 +122,7 @@ run_plans() {
 		done
 		wait
 	done
-	[[ $(ls "$results") ]] || die "no part of any $file matches '${wanted[*]}'"
+	check_all_started "$file" >"$results/unmatched"
 
 	# Emulation leaves no excuse for a skip.
 	passed=$(cat "$results"/* | grep -a '^ok ' | grep -avc '# SKIP' || true)

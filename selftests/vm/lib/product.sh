@@ -38,6 +38,8 @@ build_modules() {
 
 	# The sh headers of Linux 6.1 cause warnings of their own, which no option silences.
 	[[ $KERNEL_ARCH != sh || ${2##*/} != *6.1-* ]] || flags=
+	# So may those of a user's kernel.
+	[[ ${2##*/} != own-* ]] || flags=
 	"${CROSS_MAKE[@]}" KDIR="$2/build" W=1 KCFLAGS="$flags" modules
 	find drivers -name '*.ko' -exec cp -t "$1" {} +
 	"$TRIPLET-strip" --strip-debug "$1"/*.ko

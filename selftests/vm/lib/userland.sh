@@ -57,6 +57,19 @@ guest_userland() {
 		"Downloading Debian's $DEBIAN_ARCH perf, busybox and zlib" fetch_userland
 }
 
+add_new_perf() {
+	debian_unpack "$1/debian" "$GUEST_SUITE-backports" "$DEBIAN_ARCH" download linux-perf
+	install -D -t "$1/root/usr/bin" "$1/debian/usr/bin/perf"
+	{ cat "$2/initramfs" && pack "$1/root"; } >"$1/initramfs"
+	rm -r "$1"/{debian,root}
+}
+
+# with_new_perf USERLAND: print a folder whose initramfs has the newest perf in Debian.
+with_new_perf() {
+	cached "userland/${1##*/}-$(recipe add_new_perf)" "Downloading Debian's newest perf" \
+		add_new_perf "$1"
+}
+
 remove_perf() {
 	mkdir "$1/root"
 	cd "$1/root"
