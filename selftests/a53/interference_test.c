@@ -68,15 +68,17 @@ FIXTURE(other_software) {
 
 FIXTURE_VARIANT(other_software) {
 	void (*act)(bool on);
-	/* NULL if nothing may be lost. */
+	/* What is logged during a run, or NULL if nothing may be lost. */
 	const char *message;
-	bool aborts_unguarded, prevents_open;
+	bool aborts_unguarded;
+	/* Why an open is refused afterwards, or NULL if it is not. */
+	const char *refusal;
 };
 
 FIXTURE_VARIANT_ADD(other_software, sets_the_os_lock) { os_lock, NULL, true };
-FIXTURE_VARIANT_ADD(other_software, sets_the_double_lock) { double_lock, NULL, true };
-FIXTURE_VARIANT_ADD(other_software, sets_epmad) { close_pmu, "MDCR_EL3.EPMAD", true, true };
-FIXTURE_VARIANT_ADD(other_software, disables_debug) { close_pmu_by_niden, "DBGEN", true, true };
+FIXTURE_VARIANT_ADD(other_software, sets_the_double_lock) { double_lock, NULL, true, "OSDLR" };
+FIXTURE_VARIANT_ADD(other_software, sets_epmad) { close_pmu, "MDCR_EL3.EPMAD", true, "EPMAD" };
+FIXTURE_VARIANT_ADD(other_software, disables_debug) { close_pmu_by_niden, "DBGEN", true, "DBGEN" };
 FIXTURE_VARIANT_ADD(other_software, locks_the_pmu_frame) { lock_pmu_frame };
 FIXTURE_VARIANT_ADD(other_software, locks_the_debug_frame) { lock_debug_frame };
 FIXTURE_VARIANT_ADD(other_software, resets_the_debug_logic) { reset_debug_logic };
@@ -91,7 +93,6 @@ FIXTURE_SETUP(other_software)
 	board_switch(CORE, A53_UNKNOWN_IS_JUNK, true);
 	set_debug(A53_AUTH_NON_SECURE);
 	rig_start(CORE, 1);
-	os_lock(false);
 	outwait_log_limit();
 	self->errors = board_tally(CORE, A53_TALLY_ERRORS);
 }
@@ -106,14 +107,16 @@ TEST_F(other_software, before_a_run)
 {
 	int refills;
 
+	/* Or every case would abort. The other test leaves it set, as a cold start does. */
+	os_lock(false);
 	variant->act(true);
 	EXPECT_EQ(variant->aborts_unguarded, read_aborts(PMU_FRAME(CORE) + PMCR));
 	self->errors += variant->aborts_unguarded;
 
 	refills = event_open(event_attr(PMU, REFILL_NAME), -1);
-	if (variant->prevents_open) {
+	if (variant->refusal) {
 		EXPECT_EQ(-EOPNOTSUPP, refills);
-		EXPECT_TRUE(log_has(variant->message));
+		EXPECT_TRUE(log_has(variant->refusal));
 		return;
 	}
 	event_enable(refills);
@@ -142,12 +145,80 @@ TEST_F(other_software, during_a_run)
 	EXPECT_EQ(300, event_count(late));
 	if (variant->message) {
 		EXPECT_EQ(301, event_count(refills));
-		EXPECT_GT(event_count(lost), variant->prevents_open ? 30 * NS_PER_MS : 0);
+		EXPECT_GT(event_count(lost), variant->refusal ? 30 * NS_PER_MS : 0);
 		EXPECT_TRUE(log_has(variant->message));
 	} else {
 		EXPECT_EQ(321, event_count(refills));
 		EXPECT_EQ(0, event_count(lost));
 	}
+}
+
+TEST(the_reserved_bits_of_pmcr_are_no_interference)
+{
+	int instructions, lost;
+
+	run_on_cpu(0);
+	reset_board();
+	board_switch(CORE, A53_PMCR_SHOWS_IDENTITY, true);
+	rig_start(CORE, 1);
+	outwait_log_limit();
+	instructions = start_counting("a53_inst_retired");
+	lost = start_counting("a53_lost_time");
+	rig_call(CORE, RIG_LOOP, 1000);
+	sleep_ms(12);
+	EXPECT_EQ(RIG_LOOP_INSTRUCTIONS(1000), event_count(instructions));
+	EXPECT_EQ(0, event_count(lost));
+	EXPECT_FALSE(log_has("a53"));
+	reset_board();
+}
+
+/* Before main(), AMD's BSP sets PMCR.E, C and D: count, from zero, every 64th cycle. */
+static void start_as_the_bsp_does(void)
+{
+	rig_call(CORE, RIG_WRITE_PMCR, rig_call(CORE, RIG_READ_PMCR, 0) | 0xd);
+}
+
+TEST(a_bsp_that_started_before_a_run_costs_nothing)
+{
+	int cycles, lost;
+
+	run_on_cpu(0);
+	reset_board();
+	rig_start(CORE, 3);
+	start_as_the_bsp_does();
+	outwait_log_limit();
+	cycles = start_counting("a53_cpu_cycles");
+	lost = start_counting("a53_lost_time");
+	rig_call(CORE, RIG_LOOP, 1000);
+	EXPECT_EQ(RIG_LOOP_INSTRUCTIONS(1000), event_count(cycles));
+	EXPECT_EQ(0, event_count(lost));
+	EXPECT_FALSE(log_has("a53"));
+}
+
+TEST(a_bsp_that_starts_during_a_run_costs_one_poll)
+{
+	__u64 cycles_before, lost_before;
+	int cycles, lost;
+
+	run_on_cpu(0);
+	reset_board();
+	outwait_log_limit();
+	cycles = start_counting("a53_cpu_cycles");
+	lost = start_counting("a53_lost_time");
+	rig_start(CORE, 3);
+	sleep_ms(12);
+	lost_before = event_count(lost);
+	start_as_the_bsp_does();
+	sleep_ms(12);
+	EXPECT_TRUE(log_has("changed the counters"));
+
+	cycles_before = event_count(cycles);
+	EXPECT_LT(cycles_before, 1000);
+	rig_call(CORE, RIG_LOOP, 1000);
+	sleep_ms(12);
+	EXPECT_EQ(RIG_LOOP_INSTRUCTIONS(1000), event_count(cycles) - cycles_before);
+	EXPECT_GT(event_count(lost), lost_before);
+	EXPECT_LE(event_count(lost) - lost_before, 5.1 * NS_PER_MS);
 }
 
 TEST(sampling_that_is_prohibited_during_a_run_is_lost_time)

@@ -93,6 +93,8 @@ TEST_F(model, registers_have_their_reset_values)
 	board_switch(CORE, A53_RK3399_PMCEID, true);
 	EXPECT_EQ(0x67ffbfff, board_read32(P(0xe20)));
 	EXPECT_EQ(0, board_read32(P(0xe24)));
+	board_switch(CORE, A53_PMCR_SHOWS_IDENTITY, true);
+	EXPECT_EQ(0x41033000, board_read32(P(PMCR)));
 	set_debug(A53_AUTH_NON_SECURE);
 	EXPECT_EQ(0x8c, board_read32(P(AUTHSTATUS)));
 	set_debug(0);
@@ -241,8 +243,17 @@ TEST_F(model, resets_lose_what_the_manual_says)
 	EXPECT_NE(REFILL, board_read32(P(PMEVTYPER(0))));
 }
 
-TEST_F(model, power_requests_hold_power_but_not_state)
+TEST_F(model, power_requests_are_ignored_by_default)
 {
+	board_write32(D(EDPRCR), 0x9);
+	rig_call(CORE, RIG_PSCI_CPU_OFF, 0);
+	EXPECT_EQ(0, board_read32(D(EDPRSR)) & 1);
+	EXPECT_TRUE(read_aborts(P(PMCR)));
+}
+
+TEST_F(model, honoured_power_requests_hold_power_but_not_state)
+{
+	board_switch(CORE, A53_HONOUR_POWER_REQUESTS, true);
 	count(0, REFILL);
 	board_write32(D(EDPRCR), 0x1);
 	rig_call(CORE, RIG_PSCI_CPU_OFF, 0);
@@ -251,11 +262,69 @@ TEST_F(model, power_requests_hold_power_but_not_state)
 	board_write32(D(EDPRCR), 0);
 	EXPECT_TRUE(read_aborts(P(PMCR)));
 	board_write32(D(EDPRCR), 0x8);
-	EXPECT_EQ(0x9, board_read32(D(EDPRCR)));
 	EXPECT_EQ(1, board_read32(D(EDPRSR)) & 1);
+	/* The Cold reset has loaded CORENPDRQ from COREPURQ. */
+	board_write32(D(OSLAR), 0);
+	EXPECT_EQ(0x9, board_read32(D(EDPRCR)));
+}
 
-	board_switch(CORE, A53_IGNORE_POWER_REQUESTS, true);
-	EXPECT_EQ(0, board_read32(D(EDPRSR)) & 1);
+TEST_F(model, corenpdrq_is_out_of_reach_behind_either_lock_and_with_the_core_off)
+{
+	static const int locks[] = { RIG_WRITE_OSLAR, RIG_WRITE_OSDLR };
+
+	board_switch(CORE, A53_UNKNOWN_IS_JUNK, true);
+	for (int i = 0; i < ARRAY_SIZE(locks); i++) {
+		rig_call(CORE, locks[i], 1);
+		EXPECT_EQ(0x1, board_read32(D(EDPRCR)));
+		board_write32(D(EDPRCR), 0x9);
+		EXPECT_TRUE(read_aborts(P(PMCR)));
+		rig_call(CORE, locks[i], 0);
+		EXPECT_EQ(0x8, board_read32(D(EDPRCR)));
+		board_write32(D(EDPRCR), 0);
+	}
+
+	board_command(CORE, A53_POWER_OFF);
+	EXPECT_EQ(0x1, board_read32(D(EDPRCR)));
+	board_write32(D(EDPRCR), 0x1);
+	rig_restart(CORE);
+	open_frames();
+	EXPECT_EQ(0, board_read32(D(EDPRCR)));
+}
+
+TEST_F(model, a_core_in_reset_can_abort)
+{
+	board_command(CORE, A53_HOLD_RESET);
+	EXPECT_FALSE(read_aborts(P(PMCR)));
+	board_switch(CORE, A53_ABORTS_IN_RESET, true);
+	EXPECT_TRUE(read_aborts(P(PMCR)));
+	EXPECT_TRUE(read_aborts(D(EDPCSR)));
+	EXPECT_TRUE(write_aborts(D(OSLAR), 0));
+	EXPECT_EQ(0x00f, board_read32(D(EDPRSR)));
+}
+
+TEST_F(model, samples_can_be_of_branch_targets_only)
+{
+	/* Of the loop's 15 instructions: its head, the leaf, and the one after the call. */
+	static const __u32 targets[] = { 0xf94002c1, 0xd65f03c0, 0xd503201f };
+	unsigned int hits[ARRAY_SIZE(targets)] = {}, total = 0;
+
+	board_switch(CORE, A53_SAMPLES_BRANCH_TARGETS, true);
+	board_write64(RIG_ARGUMENT, -1);
+	board_write64(RIG_ROUTINE, RIG_LOOP);
+	board_send_sgi(CORE);
+	for (int sample = 0; sample < 100; sample++) {
+		__u32 instruction;
+
+		usleep(20);
+		instruction = board_read32(board_read32(D(EDPCSR)));
+		for (int i = 0; i < ARRAY_SIZE(targets); i++)
+			hits[i] += instruction == targets[i];
+	}
+	for (int i = 0; i < ARRAY_SIZE(targets); i++) {
+		EXPECT_GT(hits[i], 0);
+		total += hits[i];
+	}
+	EXPECT_EQ(100, total);
 }
 
 TEST_F(model, the_frame_and_the_system_registers_share_the_counters)

@@ -30,8 +30,8 @@ FIXTURE_VARIANT(power) {
 	__u64 switches;
 };
 
-FIXTURE_VARIANT_ADD(power, requests_honoured) { A53_UNKNOWN_IS_JUNK };
-FIXTURE_VARIANT_ADD(power, requests_ignored) { A53_UNKNOWN_IS_JUNK | A53_IGNORE_POWER_REQUESTS };
+FIXTURE_VARIANT_ADD(power, requests_honoured) { A53_UNKNOWN_IS_JUNK | A53_HONOUR_POWER_REQUESTS };
+FIXTURE_VARIANT_ADD(power, requests_ignored) { A53_UNKNOWN_IS_JUNK };
 
 FIXTURE_SETUP(power)
 {

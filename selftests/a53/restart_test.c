@@ -7,6 +7,9 @@
 
 #define SETTLE_MS 12
 
+#define CORENPDRQ	0x1
+#define COREPURQ	0x8
+
 FIXTURE(core) {};
 
 FIXTURE_VARIANT(core) {
@@ -16,11 +19,10 @@ FIXTURE_VARIANT(core) {
 };
 
 FIXTURE_VARIANT_ADD(core, reset) { A53_HOLD_RESET, "reset" };
-FIXTURE_VARIANT_ADD(core, power_down_emulated) { A53_POWER_OFF, "off" };
-FIXTURE_VARIANT_ADD(core, power_down_for_real) { A53_POWER_OFF, "off", A53_IGNORE_POWER_REQUESTS };
-FIXTURE_VARIANT_ADD(core, with_junk) {
-	A53_POWER_OFF, "off", A53_IGNORE_POWER_REQUESTS | A53_UNKNOWN_IS_JUNK
-};
+FIXTURE_VARIANT_ADD(core, reset_that_aborts) { A53_HOLD_RESET, "reset", A53_ABORTS_IN_RESET };
+FIXTURE_VARIANT_ADD(core, power_down_emulated) { A53_POWER_OFF, "off", A53_HONOUR_POWER_REQUESTS };
+FIXTURE_VARIANT_ADD(core, power_down_for_real) { A53_POWER_OFF, "off" };
+FIXTURE_VARIANT_ADD(core, with_junk) { A53_POWER_OFF, "off", A53_UNKNOWN_IS_JUNK };
 
 FIXTURE_SETUP(core)
 {
@@ -101,6 +103,20 @@ TEST_F(core, that_restarts_just_before_a_read_gives_no_wild_count)
 	EXPECT_GT(event_count(lost), 0);
 	rig_restart(CORE);
 	EXPECT_EQ(1000, event_count(refills));
+}
+
+TEST_F(core, that_restarts_has_its_power_held_until_the_close)
+{
+	int refills = start_counting(REFILL_NAME);
+
+	EXPECT_EQ(COREPURQ | CORENPDRQ, board_read32(DEBUG_FRAME(CORE) + EDPRCR));
+	board_command(CORE, variant->stop);
+	sleep_ms(SETTLE_MS);
+	rig_restart(CORE);
+	sleep_ms(SETTLE_MS);
+	EXPECT_EQ(COREPURQ | CORENPDRQ, board_read32(DEBUG_FRAME(CORE) + EDPRCR));
+	close(refills);
+	EXPECT_EQ(0, board_read32(DEBUG_FRAME(CORE) + EDPRCR));
 }
 
 TEST(the_os_lock_of_a_fresh_core_is_cleared)

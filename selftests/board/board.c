@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -107,6 +108,23 @@ __u64 board_event_total(int core, unsigned int event)
 void board_send_sgi(int core)
 {
 	board_write32(GICD_BASE + GICD_SGIR, 1 << (16 + core) | DOORBELL_SGI);
+}
+
+void board_load_image(const char *path, unsigned long address)
+{
+	FILE *file = fopen(path, "r");
+	int byte;
+
+	if (!file)
+		err(1, "%s", path);
+	for (; (byte = getc(file)) != EOF; address++) {
+		if (address - FIRMWARE_BASE >= FIRMWARE_SIZE)
+			errx(1, "%s does not fit in the firmware's memory", path);
+		__atomic_store_n((char *)board_map(address), byte, __ATOMIC_RELAXED);
+	}
+	if (ferror(file))
+		err(1, "%s", path);
+	fclose(file);
 }
 
 static bool fits(const GElf_Phdr *segment)

@@ -32,6 +32,8 @@ __u64 board_tally(int core, enum a53_tally tally);
 __u64 board_event_total(int core, unsigned int event);
 void board_send_sgi(int core);
 
+/* Copies a file into the firmware's memory, as a boot loader would. */
+void board_load_image(const char *path, unsigned long address);
 /* Loads an ELF into the firmware's memory, and starts it. */
 void board_start_firmware(int core, const char *path, int el);
 

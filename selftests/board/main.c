@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../firmware/firmware.h"
 #include "board.h"
 
 struct name {
@@ -29,16 +30,21 @@ static const struct name switches[] = {
 	{ "wfi-hides-pc", A53_WFI_HIDES_PC },
 	{ "rk3399-pmceid", A53_RK3399_PMCEID },
 	{ "unknown-is-junk", A53_UNKNOWN_IS_JUNK },
-	{ "ignore-power-requests", A53_IGNORE_POWER_REQUESTS },
+	{ "honour-power-requests", A53_HONOUR_POWER_REQUESTS },
 	{ "epmad-by-niden", A53_EPMAD_BY_NIDEN },
 	{ "edad-guards-oslar", A53_EDAD_GUARDS_OSLAR },
 	{ "no-external-swinc", A53_NO_EXTERNAL_SWINC },
 	{ "erratum-855827", A53_ERRATUM_855827 },
+	{ "pmcr-shows-identity", A53_PMCR_SHOWS_IDENTITY },
+	{ "samples-branch-targets", A53_SAMPLES_BRANCH_TARGETS },
+	{ "aborts-in-reset", A53_ABORTS_IN_RESET },
 	{ "overflow-irq-cut", A53_OVERFLOW_IRQ_CUT },
 	{ "debug-domain-off", A53_DEBUG_DOMAIN_OFF },
 	{ "wrong-part", A53_WRONG_PART },
 	{ "monitor-sets-epmad", A53_MONITOR_SETS_EPMAD },
 	{ "double-lock", A53_DOUBLE_LOCK },
+	{ "debug-clock-off", A53_DEBUG_CLOCK_OFF },
+	{ "debug-power-off", A53_DEBUG_POWER_OFF },
 	{}
 };
 
@@ -62,6 +68,7 @@ static const struct name tallies[] = {
 static const char usage[] =
 	"usage: board [--core N] ACTION, with core 3 as the default\n"
 	"  start ELF [EL]       load firmware and start it\n"
+	"  load ADDRESS FILE    copy a raw image into the firmware's memory\n"
 	"  do COMMAND           restart, power-off, hold-reset ...\n"
 	"  set|clear SWITCH     a fault or an unconfirmed behaviour\n"
 	"  debug LEVEL          all, non-secure or none\n"
@@ -114,6 +121,9 @@ int main(int argc, char **argv)
 
 	if (!strcmp(action, "start") && (argc == 3 || argc == 4))
 		board_start_firmware(core, argv[2], parse_number(argv[3] ?: "1", 1, 3));
+	else if (!strcmp(action, "load") && argc == 4)
+		board_load_image(argv[3], parse_number(argv[2], FIRMWARE_BASE,
+						       FIRMWARE_BASE + FIRMWARE_SIZE - 1));
 	else if (!strcmp(action, "do") && argc == 3)
 		board_command(core, look_up(commands, argv[2]));
 	else if ((!strcmp(action, "set") || !strcmp(action, "clear")) && argc == 3)

@@ -66,6 +66,7 @@ static void control_write(void *opaque, hwaddr offset, uint64_t value, unsigned 
 		qemu_log_mask(LOG_GUEST_ERROR, "a53 control: bad write at %#" HWADDR_PRIx "\n",
 			      offset);
 	a53_update_power(core);
+	a53_follow_branches(core);
 	a53_pmu_rearm(core);
 }
 

@@ -56,17 +56,22 @@ enum a53_switch {
 	A53_WFI_HIDES_PC	= 0x00002,
 	A53_RK3399_PMCEID	= 0x00004,	/* in place of UG1087's values */
 	A53_UNKNOWN_IS_JUNK	= 0x00008,	/* in place of zero */
-	A53_IGNORE_POWER_REQUESTS = 0x00010,
+	A53_HONOUR_POWER_REQUESTS = 0x00010,	/* a ZynqMP probably does not */
 	A53_EPMAD_BY_NIDEN	= 0x00020,	/* in place of DBGEN and SPIDEN */
 	A53_EDAD_GUARDS_OSLAR	= 0x00040,
 	A53_NO_EXTERNAL_SWINC	= 0x00080,
 	A53_ERRATUM_855827	= 0x00100,	/* exceptions filter by destination */
+	A53_PMCR_SHOWS_IDENTITY	= 0x00200,	/* bits 31:11 as in the core's own view */
+	A53_SAMPLES_BRANCH_TARGETS = 0x00400,	/* and no other instruction */
+	A53_ABORTS_IN_RESET	= 0x00800,	/* as an RK3399's Cortex-A72 does */
 	/* Faults, and what other software could do. */
 	A53_OVERFLOW_IRQ_CUT	= 0x01000,
-	A53_DEBUG_DOMAIN_OFF	= 0x02000,
+	A53_DEBUG_DOMAIN_OFF	= 0x02000,	/* in reset, as after a secure boot */
 	A53_WRONG_PART		= 0x04000,
 	A53_MONITOR_SETS_EPMAD	= 0x08000,
 	A53_DOUBLE_LOCK		= 0x10000,
+	A53_DEBUG_CLOCK_OFF	= 0x20000,
+	A53_DEBUG_POWER_OFF	= 0x40000,
 };
 
 enum a53_tally {

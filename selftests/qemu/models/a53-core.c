@@ -7,6 +7,7 @@
 #include "hw/qdev-properties.h"
 #include "a53.h"
 #include "arm-hooks.h"
+#include "tally-blocks.h"
 
 void a53_update_context(struct a53_core *core)
 {
@@ -23,6 +24,32 @@ void a53_update_context(struct a53_core *core)
 		.contextidr = env->cp15.contextidr_el[1],
 		.vmid = secure || el > 1 ? 0 : extract64(env->cp15.vttbr_el2, 48, 8),
 	};
+}
+
+/* A taken branch or an exception ends a block, so each target starts one. */
+static void note_branch_target(CPUState *cpu)
+{
+	struct a53_core *core = cpu->tally.model;
+	uint64_t branches = cpu->tally.count[TALLY_BRANCH_TAKEN];
+
+	if (branches != core->branches_at_target || core->took_exception)
+		qatomic_set(&core->branch_target, core->cpu->env.pc);
+	core->branches_at_target = branches;
+	core->took_exception = false;
+}
+
+/* Watching blocks slows every core down, so it lasts only while some core needs it. */
+void a53_follow_branches(struct a53_core *core)
+{
+	static unsigned int followers;
+	bool wanted = core->switches & A53_SAMPLES_BRANCH_TARGETS;
+
+	if (wanted == core->follows_branches)
+		return;
+	core->follows_branches = wanted;
+	qatomic_set(&core->branch_target, qatomic_read(&CPU(core->cpu)->tally.pc));
+	followers += wanted ? 1 : -1;
+	tally_watch_blocks(followers ? note_branch_target : NULL);
 }
 
 static void count_exception(struct a53_core *core)
@@ -51,6 +78,7 @@ static void after_el_change(ARMCPU *cpu, void *opaque)
 {
 	struct a53_core *core = opaque;
 
+	core->took_exception = true;
 	a53_update_context(core);
 	if (core->switches & A53_ERRATUM_855827)
 		count_exception(core);
@@ -128,6 +156,7 @@ static void a53_core_reset(Object *obj, ResetType type)
 	core->auth = A53_AUTH_ALL;
 	core->switches = 0;
 	core->entry_el = 1;
+	a53_follow_branches(core);
 	a53_power_init(core);
 	a53_update_context(core);
 	a53_pmu_rearm(core);

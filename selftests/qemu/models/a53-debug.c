@@ -56,9 +56,16 @@ static bool is_awake(struct a53_core *core)
 	return a53_running(core) && !CPU(core->cpu)->halted;
 }
 
+static uint64_t sampled_pc(struct a53_core *core)
+{
+	if (core->follows_branches)
+		return qatomic_read(&core->branch_target);
+	return qatomic_read(&CPU(core->cpu)->tally.pc);
+}
+
 static uint32_t read_edpcsr(struct a53_core *core)
 {
-	uint64_t pc = qatomic_read(&CPU(core->cpu)->tally.pc), insns = a53_insns(core);
+	uint64_t pc = sampled_pc(core), insns = a53_insns(core);
 	const struct a53_context *context =
 		insns == core->insns_at_context_change ? &core->old_context : &core->context;
 	struct a53_debug *debug = &core->debug;
@@ -99,6 +106,22 @@ static uint32_t read_edscr(struct a53_core *core)
 	       (debug->pipe_advanced ? EDSCR_PIPEADV : 0);
 }
 
+/* CORENPDRQ and CWRR are in the core's power domain, and behind both of its locks. */
+static bool edprcr_core_bits_reachable(struct a53_core *core)
+{
+	return core->powered && !core->os_lock && !a53_double_locked(core);
+}
+
+static uint32_t read_edprcr(struct a53_core *core)
+{
+	bool no_power_down = core->debug.no_power_down_request;
+
+	if (!edprcr_core_bits_reachable(core))
+		no_power_down = core->switches & A53_UNKNOWN_IS_JUNK && !no_power_down;
+	return (core->debug.power_up_request ? EDPRCR_COREPURQ : 0) |
+	       (no_power_down ? EDPRCR_CORENPDRQ : 0);
+}
+
 uint32_t a53_debug_read(struct a53_core *core, hwaddr offset)
 {
 	struct a53_debug *debug = &core->debug;
@@ -115,8 +138,7 @@ uint32_t a53_debug_read(struct a53_core *core, hwaddr offset)
 	case EDPCSR_HI:
 		return debug->sample_hi;
 	case EDPRCR:
-		return (debug->power_up_request ? EDPRCR_COREPURQ : 0) |
-		       (debug->no_power_down_request ? EDPRCR_CORENPDRQ : 0);
+		return read_edprcr(core);
 	case EDPRSR:
 		return read_edprsr(core);
 	case MIDR:
@@ -133,7 +155,7 @@ static void write_edprcr(struct a53_core *core, uint32_t value)
 {
 	a53_pmu_sync(core);
 	core->debug.power_up_request = value & EDPRCR_COREPURQ;
-	if (core->powered) {
+	if (edprcr_core_bits_reachable(core)) {
 		core->debug.no_power_down_request = value & EDPRCR_CORENPDRQ;
 		if (value & EDPRCR_CWRR)
 			a53_command(core, A53_START);

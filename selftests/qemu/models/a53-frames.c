@@ -61,6 +61,8 @@ bool a53_pmu_access_disabled(struct a53_core *core)
 
 static bool core_domain_reachable(struct a53_core *core)
 {
+	if (core->in_reset && core->switches & A53_ABORTS_IN_RESET)
+		return false;
 	return core->powered && !a53_double_locked(core);
 }
 
@@ -95,7 +97,8 @@ static bool debug_permits(struct a53_core *core, hwaddr offset)
 /* Tallies an access, and tells whether it goes ahead. */
 static bool admit(struct a53_core *core, bool permitted)
 {
-	permitted &= !(core->switches & A53_DEBUG_DOMAIN_OFF);
+	permitted &= !(core->switches &
+		       (A53_DEBUG_DOMAIN_OFF | A53_DEBUG_CLOCK_OFF | A53_DEBUG_POWER_OFF));
 	core->tally[A53_TALLY_ACCESSES]++;
 	core->tally[A53_TALLY_ERRORS] += !permitted;
 	return permitted;
@@ -143,6 +146,8 @@ static MemTxResult pmu_frame_read(void *opaque, hwaddr offset, uint64_t *value,
 		return MEMTX_ERROR;
 	*value = offset < DEVAFF0 ? a53_pmu_read(core, offset) :
 		 read_management(core, offset, &pmu_identity, core->pmu_locked);
+	if (offset == PMCR && core->switches & A53_PMCR_SHOWS_IDENTITY)
+		*value |= PMCR_IDENTITY | A53_COUNTERS << PMCR_N_SHIFT;
 	return MEMTX_OK;
 }
 

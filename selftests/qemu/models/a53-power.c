@@ -7,6 +7,16 @@
 #include "a53.h"
 #include "arm-hooks.h"
 
+/* In RST_FPD_APU. A core runs only when both of its bits are clear. */
+#define WARM_RESET(core)	BIT(CPU((core)->cpu)->cpu_index)
+#define POWER_ON_RESET(core)	BIT(10 + CPU((core)->cpu)->cpu_index)
+#define L2_RESET		BIT(8)
+
+static uint32_t both_resets(struct a53_core *core)
+{
+	return WARM_RESET(core) | POWER_ON_RESET(core);
+}
+
 void a53_set_os_lock(struct a53_core *core, bool locked)
 {
 	CPUARMState *env = &core->cpu->env;
@@ -51,7 +61,7 @@ void a53_update_power(struct a53_core *core)
 	struct a53_debug *debug = &core->debug;
 	bool requested = debug->power_up_request || debug->no_power_down_request;
 	bool powered = core->wants_power ||
-		       (requested && !(core->switches & A53_IGNORE_POWER_REQUESTS));
+		       (requested && core->switches & A53_HONOUR_POWER_REQUESTS);
 
 	if (powered == core->powered)
 		return;
@@ -69,6 +79,8 @@ static void enter_reset(struct a53_core *core, bool wants_power)
 {
 	core->wants_power = wants_power;
 	core->wakes_on_interrupt = false;
+	*core->apu_resets &= ~both_resets(core);
+	*core->apu_resets |= wants_power ? WARM_RESET(core) : both_resets(core);
 	assert_reset(core);
 	a53_update_power(core);
 }
@@ -76,6 +88,7 @@ static void enter_reset(struct a53_core *core, bool wants_power)
 void a53_leave_reset(struct a53_core *core)
 {
 	enter_reset(core, true);
+	*core->apu_resets &= ~(both_resets(core) | L2_RESET);
 	core->in_reset = false;
 	core->starting = false;
 	core->insns_at_start = a53_insns(core);
@@ -98,6 +111,9 @@ void a53_core_started(CPUState *cpu)
 {
 	struct a53_core *core = cpu->tally.model;
 
+	/* QEMU stands in for the monitor, unless the firmware has EL3 to itself. */
+	core->cpu->psci_conduit = arm_current_el(&core->cpu->env) == 3 ?
+				  QEMU_PSCI_CONDUIT_DISABLED : QEMU_PSCI_CONDUIT_SMC;
 	a53_pmu_sync(core);
 	a53_leave_reset(core);
 	a53_update_context(core);
@@ -176,4 +192,27 @@ void a53_command(struct a53_core *core, enum a53_command command)
 		return;
 	}
 	async_run_on_cpu(CPU(core->cpu), follow, RUN_ON_CPU_NULL);
+}
+
+void a53_resets_written(uint32_t old, uint32_t value)
+{
+	CPUState *cpu;
+
+	CPU_FOREACH(cpu) {
+		struct a53_core *core = cpu->tally.model;
+
+		if (!((old ^ value) & both_resets(core)))
+			continue;
+		a53_pmu_sync(core);
+		if (value & POWER_ON_RESET(core)) {
+			a53_command(core, A53_POWER_OFF);
+		} else if (value & WARM_RESET(core)) {
+			a53_command(core, A53_HOLD_RESET);
+		} else {
+			core->entry = core->cpu->rvbar_prop;
+			core->entry_el = 3;
+			a53_command(core, A53_START);
+		}
+		a53_pmu_rearm(core);
+	}
 }

@@ -10,6 +10,8 @@
 #define PSCI_FEATURES		0x8400000a
 #define PSCI_CPU_SUSPEND	0xc4000001
 #define PSCI_SYSTEM_SUSPEND	0xc400000e
+#define SMCCC_VERSION		0x80000000
+#define SMCCC_1_1		0x10001
 #define POWER_DOWN_STATE	BIT(16)
 
 /* The board has no wake-up source of its own. */
@@ -86,9 +88,13 @@ bool a53_psci_call(CPUState *cpu)
 
 	switch (x[0]) {
 	case PSCI_FEATURES:
-		if (x[1] != PSCI_SYSTEM_SUSPEND)
+		if (x[1] != PSCI_SYSTEM_SUSPEND && x[1] != SMCCC_VERSION)
 			return false;
 		x[0] = 0;
+		return true;
+	case SMCCC_VERSION:
+		/* With an older one, Xen does not pass dom0's calls on to the platform. */
+		x[0] = SMCCC_1_1;
 		return true;
 	case PSCI_CPU_SUSPEND:
 		if (!(x[1] & POWER_DOWN_STATE) || cpu_has_work(cpu))
@@ -100,5 +106,5 @@ bool a53_psci_call(CPUState *cpu)
 		suspend_system(core);
 		halt_for_reentry(core, x[1], x[2]);
 	}
-	return false;
+	return zynqmp_firmware_call(x);
 }

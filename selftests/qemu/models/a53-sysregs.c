@@ -12,8 +12,6 @@
 #define KEY(op0, op1, crn, crm, op2) \
 	ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, crn, crm, op0, op1, op2)
 
-#define PMCR_IDENTITY 0x41030000
-
 /* Stand-ins for the offsets that PMSELR decides. */
 enum { PMXEVTYPER = A53_FRAME_SIZE, PMXEVCNTR, NO_COUNTER };
 
@@ -55,7 +53,7 @@ static uint64_t pmu_sysreg_read(CPUARMState *env, const ARMCPRegInfo *reg)
 	case PMCCNTR_LO:
 		return core_of(env)->pmu.cycles;
 	case PMCR:
-		return PMCR_IDENTITY | visible_counters(env) << 11 | value;
+		return PMCR_IDENTITY | visible_counters(env) << PMCR_N_SHIFT | value;
 	case PMCNTENSET ... PMOVSSET:
 		return value & visible_mask(env);
 	}

@@ -23,6 +23,9 @@ enum a53_mmio { A53_MMIO_DEBUG, A53_MMIO_PMU, A53_MMIO_CONTROL, A53_MMIOS };
 #define A53_CYCLE_COUNTER	31
 #define A53_ALL_COUNTERS	0x8000003fu
 #define A53_JUNK		0xa5c3e178u
+/* The implementer and part in PMCR, and where it has the number of counters. */
+#define PMCR_IDENTITY		0x41030000
+#define PMCR_N_SHIFT		11
 
 /* Offsets in the PMU frame, which also name the system registers' twins. */
 enum {
@@ -107,6 +110,8 @@ struct a53_core {
 	MemoryRegion mmio[A53_MMIOS];
 	qemu_irq overflow_irq;
 	ARMCPU *cpu;
+	/* The SoC's RST_FPD_APU register, which shows each core's resets. */
+	uint32_t *apu_resets;
 
 	bool wants_power, powered, in_reset, halted, starting, wakes_on_interrupt;
 	bool os_lock, pmu_locked, debug_locked;
@@ -117,6 +122,10 @@ struct a53_core {
 	struct a53_context context, old_context;
 	uint64_t insns_at_context_change, insns_at_start;
 	int exception_in_progress;
+
+	/* For A53_SAMPLES_BRANCH_TARGETS. The CPU's thread updates them without the BQL. */
+	uint64_t branch_target, branches_at_target;
+	bool follows_branches, took_exception;
 
 	/* How much of the CPU's tally and of its sleep has reached the counters. */
 	uint64_t counted[TALLY_KINDS];
@@ -151,6 +160,7 @@ static inline bool a53_secure_noninvasive_debug(struct a53_core *core)
 
 /* a53-core.c */
 void a53_update_context(struct a53_core *core);
+void a53_follow_branches(struct a53_core *core);
 
 /* a53-power.c */
 void a53_power_init(struct a53_core *core);
@@ -183,6 +193,9 @@ extern const MemoryRegionOps a53_pmu_frame_ops, a53_debug_frame_ops;
 
 /* a53-sysregs.c */
 void a53_take_over_sysregs(struct a53_core *core);
+
+/* zynqmp-firmware.c. Return: whether the SMC whose registers are @x was the platform's. */
+bool zynqmp_firmware_call(uint64_t *x);
 
 /* a53-control.c */
 extern const MemoryRegionOps a53_control_ops;

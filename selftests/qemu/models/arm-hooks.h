@@ -10,6 +10,9 @@ void zcu102_add_extpmu_devices(DeviceState *soc);
 void a53_core_started(CPUState *cpu);
 void a53_core_stopped(CPUState *cpu);
 
+/* Software is about to change the ZynqMP's RST_FPD_APU register from @old to @value. */
+void a53_resets_written(uint32_t old, uint32_t value);
+
 /* Return: whether this handled @cpu's PSCI call. It may not return at all. */
 bool a53_psci_call(CPUState *cpu);
 

@@ -16,6 +16,7 @@ specific_ss.add(when: 'CONFIG_XLNX_ZYNQMP_ARM', if_true: files(
   'mvp-streams.c',
   'mvp-timing.c',
   'zcu102.c',
+  'zynqmp-firmware.c',
 ))
 specific_ss.add(when: 'CONFIG_R2D', if_true: files(
   'sh4-boot.c',

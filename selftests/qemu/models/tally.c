@@ -3,8 +3,10 @@
 
 #include "qemu/osdep.h"
 #include "exec/helper-head.h.inc"
+#include "exec/tb-flush.h"
 #include "tcg/tcg-op-common.h"
 #include "tally.h"
+#include "tally-blocks.h"
 
 /* Bounds both the cost of a limit that stays close and an alarm's delay. */
 #define MIN_INSNS_BETWEEN_CHECKS 16
@@ -48,6 +50,35 @@ void tally_set_limits(CPUState *cpu, const uint64_t limit[TALLY_KINDS])
 	qatomic_set_mb(&cpu->tally.check_at, 0);
 }
 
+static void (*block_watcher)(CPUState *cpu);
+
+void tally_watch_blocks(void (*watcher)(CPUState *cpu))
+{
+	qatomic_set(&block_watcher, watcher);
+	tb_flush(first_cpu);
+}
+
+static void call_block_watcher(void *env)
+{
+	void (*watcher)(CPUState *cpu) = qatomic_read(&block_watcher);
+
+	if (watcher)
+		watcher((CPUState *)env - 1);
+}
+
+static void gen_block_watch(void)
+{
+	static TCGHelperInfo info = {
+		.func = call_block_watcher,
+		.name = "tally_call_block_watcher",
+		.flags = TCG_CALL_NO_WG,
+		.typemask = dh_typemask(void, 0) | dh_typemask(ptr, 1),
+	};
+
+	if (qatomic_read(&block_watcher))
+		tcg_gen_call1(info.func, &info, NULL, tcgv_ptr_temp(tcg_env));
+}
+
 void tally_gen_block_start(void)
 {
 	static TCGHelperInfo info = {
@@ -65,6 +96,7 @@ void tally_gen_block_start(void)
 	tcg_gen_brcond_i64(TCG_COND_LTU, insns, check_at, not_yet);
 	tcg_gen_call1(info.func, &info, NULL, tcgv_ptr_temp(tcg_env));
 	gen_set_label(not_yet);
+	gen_block_watch();
 }
 
 static void gen_increment(int offset)

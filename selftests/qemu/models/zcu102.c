@@ -25,6 +25,7 @@ static void add_core(XlnxZynqMPState *soc, unsigned int n)
 	SysBusDevice *core = SYS_BUS_DEVICE(dev), *gic = SYS_BUS_DEVICE(&soc->gic);
 
 	object_property_set_link(OBJECT(dev), "cpu", OBJECT(&soc->apu_cpu[n]), &error_abort);
+	A53_CORE(dev)->apu_resets = &soc->crf.regs[R_RST_FPD_APU];
 	sysbus_realize_and_unref(core, &error_fatal);
 	sysbus_mmio_map(core, A53_MMIO_DEBUG, DEBUG_FRAME(n));
 	sysbus_mmio_map(core, A53_MMIO_PMU, PMU_FRAME(n));
