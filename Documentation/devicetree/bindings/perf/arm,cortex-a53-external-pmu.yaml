@@ -14,7 +14,8 @@ description:
   and its power state and PC samples in another, so that other cores can measure
   it. The frames say which core they belong to, and that core needs no CPU node.
   Where the platform forbids debug access, as a ZynqMP does after a secure boot,
-  any access can stop the system, so SoC files must leave the node disabled.
+  any access can stop the system. So SoC files must leave the node disabled, and
+  should list whatever the frames need in resets, clocks and power-domains.
 
 properties:
   compatible:
@@ -37,6 +38,23 @@ properties:
       The counter overflow interrupt, if it can be routed to another core. It
       must not also be in the CPU PMU's node.
 
+  resets:
+    minItems: 1
+    maxItems: 4
+    description:
+      The resets of the debug logic, in any order. The frames must not be touched
+      while one is asserted. They belong to the boot firmware, so the operating
+      system only reads their state.
+
+  clocks:
+    minItems: 1
+    maxItems: 4
+    description: The clocks that an access to the frames needs, in any order.
+
+  power-domains:
+    maxItems: 1
+    description: The power domain of the debug logic, not that of the core.
+
 required:
   - compatible
   - reg
@@ -53,4 +71,5 @@ examples:
         reg = <0xfef30000 0x1000>, <0xfef10000 0x1000>;
         reg-names = "pmu", "debug";
         interrupts = <GIC_SPI 146 IRQ_TYPE_LEVEL_HIGH>;
+        resets = <&zynqmp_reset 74>, <&zynqmp_reset 75>;
     };
