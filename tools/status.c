@@ -2,17 +2,20 @@
 /* extpmu status: whether each PMU can be used now and, if not, what to change. */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <syslog.h>
 #include <unistd.h>
 
+#include "clock-status.h"
 #include "extpmu.h"
 #include "mvp.h"
 #include "region.h"
 
-#define DEVICE_TREE	"/sys/firmware/devicetree/base"
 #define COMPATIBLE	"arm,cortex-a53-external-pmu"
+#define DRIVER		"a53-external-pmu"
 
 static const char usage[] =
 	"usage: extpmu status\n\n"
@@ -23,7 +26,8 @@ static const struct {
 	const char *word, *verdict, *remedy;
 } obstacles[] = {
 	{ "off", "waiting: the core is powered off",
-	  "Start it. perf can be started first, and counts from then on." },
+	  "Start it. perf can be started first, and counts from then on. On a ZynqMP,\n"
+	  "  U-Boot's 'cpu N release' is not enough: also clear bit 10 + N of RST_FPD_APU." },
 	{ "reset", "waiting: the core is held in reset",
 	  "Release it. perf can be started first, and counts from then on." },
 	{ "hotplug", "waiting: the core is going offline or coming online", "Try again." },
@@ -96,19 +100,104 @@ static struct nodes count_nodes(void)
 	return nodes;
 }
 
+/* Return: the last error that the driver logged for that device, or NULL. */
+static char *logged_error(const char *device)
+{
+	char *prefix = text_of(";" DRIVER " %s: ", basename(device)), *last = NULL, record[8192];
+	int kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	ssize_t size;
+
+	while (kernel_log >= 0 && (size = read(kernel_log, record, sizeof(record) - 1)) > 0) {
+		const char *message;
+
+		record[size] = '\0';
+		message = strstr(record, prefix);
+		if (!message || atoi(record) > LOG_ERR)
+			continue;
+		message += strlen(prefix);
+		/* Newer kernels follow the driver's reason with a bare number. */
+		if (!strncmp(message, "probe with driver", strlen("probe with driver")))
+			continue;
+		/* As in "error -ENODEV: the reason". */
+		if (!strncmp(message, "error ", strlen("error ")) && strstr(message, ": "))
+			message = strstr(message, ": ") + strlen(": ");
+		free(last);
+		last = checked(strndup(message, strcspn(message, "\n")));
+	}
+	if (kernel_log >= 0)
+		close(kernel_log);
+	free(prefix);
+	return last;
+}
+
+static bool has_driver(const char *device)
+{
+	return !access(text_of("%s/driver", device), F_OK);
+}
+
+static bool waits_for_a_supplier(const char *device)
+{
+	bool waits = file_says(device, "waiting_for_supplier", "1");
+	glob_t suppliers;
+
+	if (glob(text_of("%s/supplier:*/supplier", device), 0, NULL, &suppliers))
+		return waits;
+	for (size_t i = 0; i < suppliers.gl_pathc; i++)
+		waits |= !has_driver(suppliers.gl_pathv[i]);
+	globfree(&suppliers);
+	return waits;
+}
+
+static void explain_unbound_device(const char *device)
+{
+	char *error;
+
+	printf("%s has no PMU: ", basename(device));
+	if (waits_for_a_supplier(device)) {
+		puts("a reset, clock or power domain in its node has no driver yet\n"
+		     "  Load that driver. A ZynqMP needs ZYNQMP_FIRMWARE and RESET_CONTROLLER.");
+		return;
+	}
+	error = logged_error(device);
+	printf("the driver rejected its device-tree node\n  %s\n",
+	       error ?: "As root, 'dmesg | grep a53' says why.");
+	free(error);
+}
+
+/* Linux makes a platform device of each enabled node, whether or not a driver takes it. */
+static void explain_unbound_devices(void)
+{
+	size_t unbound = 0;
+	glob_t devices;
+
+	if (glob("/sys/bus/platform/devices/*", 0, NULL, &devices))
+		devices = (glob_t) {};
+	for (size_t i = 0; i < devices.gl_pathc; i++) {
+		const char *device = devices.gl_pathv[i];
+
+		if (file_says(device, "of_node/compatible", COMPATIBLE) && !has_driver(device)) {
+			explain_unbound_device(device);
+			unbound++;
+		}
+	}
+	if (!unbound)
+		puts("an A53 PMU is missing: Linux made no device of its device-tree node\n"
+		     "  Put the node under the root or under a \"simple-bus\".");
+	globfree(&devices);
+}
+
 static void explain_missing_pmus(struct nodes nodes)
 {
 	const char *arguments = read_line("/proc/cmdline");
 
 	if (!nodes.enabled && nodes.disabled)
 		puts("no A53 PMU: its device-tree nodes are all disabled\n"
-		     "  Unless the board uses secure boot, set status = \"okay\" in one.");
+		     "  Set status = \"okay\" in one.");
 	else if (!nodes.enabled)
 		puts("no A53 PMU: the device tree has no \"" COMPATIBLE "\" node\n"
 		     "  Add one; for a ZynqMP, extpmu's dts folder has includes and overlays.");
 	else if (!access("/sys/module/extpmu_a53", F_OK))
-		puts("an A53 PMU is missing: the driver rejected its device-tree node\n"
-		     "  'dmesg | grep a53' says why.");
+		explain_unbound_devices();
 	else if (arguments && strstr(arguments, "extpmu_a53"))
 		puts("no A53 PMU: the kernel's command line blocks the driver\n"
 		     "  Boot without module_blacklist=extpmu_a53.");
@@ -134,7 +223,7 @@ static size_t list_cpu_pmus(void)
 int status_main(int argc, char **argv)
 {
 	struct nodes nodes = count_nodes();
-	bool usable = true;
+	bool usable = true, firmware = false;
 	size_t mvps, regions, others;
 	glob_t pmus;
 
@@ -146,8 +235,12 @@ int status_main(int argc, char **argv)
 	}
 
 	find_a53_pmus(&pmus);
-	for (size_t i = 0; i < pmus.gl_pathc; i++)
+	for (size_t i = 0; i < pmus.gl_pathc; i++) {
 		usable &= explain_a53(pmus.gl_pathv[i]);
+		firmware |= file_says(pmus.gl_pathv[i], "runs", "firmware");
+	}
+	if (firmware)
+		clock_status();
 	usable &= mvp_status(&mvps);
 	usable &= region_status(&regions);
 	others = list_cpu_pmus();
