@@ -22,16 +22,9 @@ host_release() {
 	(. /etc/os-release && printf '%s\n' "${!1:-}")
 }
 
-# host_install PACKAGE...
-host_install() {
+# apt_install PACKAGE...: those that are missing, on any distribution with apt.
+apt_install() {
 	local package states missing=() as_root=()
-
-	if [[ $(host_release ID) != debian ]]; then
-		[[ -z ${DEBIAN_MIRROR:-} ]] || return 0
-		die "set-up is automatic on Debian only. Use a Debian 12 or 13 container," \
-			"or install apt, dpkg and your distribution's equivalents of: $*." \
-			"Then set DEBIAN_MIRROR to the URL of a Debian mirror and run this again."
-	fi
 
 	states=$(dpkg-query -Wf ' ${Package}:${db:Status-Status}' "$@" 2>/dev/null) || true
 	for package; do
@@ -39,7 +32,7 @@ host_install() {
 	done
 	((${#missing[@]})) || return 0
 
-	say "these Debian packages are missing and will be installed: ${missing[*]}"
+	say "these packages are missing and will be installed: ${missing[*]}"
 	if ((EUID)); then
 		as_root=(sudo)
 		# Any password is asked for here, where the prompt is visible.
@@ -48,4 +41,15 @@ host_install() {
 	step "Updating the package lists" "${as_root[@]}" apt-get update
 	step "Installing packages" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# host_install PACKAGE...: for work that also needs Debian's own archive.
+host_install() {
+	if [[ $(host_release ID) == debian ]]; then
+		apt_install "$@"
+	elif [[ -z ${DEBIAN_MIRROR:-} ]]; then
+		die "set-up is automatic on Debian only. Use a Debian 12 or 13 container," \
+			"or install apt, dpkg and your distribution's equivalents of: $*." \
+			"Then set DEBIAN_MIRROR to the URL of a Debian mirror and run this again."
+	fi
 }
