@@ -6,7 +6,7 @@
 
 # The guest's side: runs each program, even after one has failed.
 # shellcheck disable=SC2016
-RUN_PROGRAMS='cd tests; for p; do echo "# $p"; "./$p" || status=1; done; exit $status'
+RUN_PROGRAMS='cd tests; for p; do echo "# Running $p"; "./$p" || status=1; done; exit $status'
 
 # For the kernel's command line, which passes them on to the programs' environment.
 # shellcheck disable=SC2034 # plans use it
@@ -69,17 +69,23 @@ start_job() {
 	(trap - INT QUIT; run_job "$name" "$@") &
 }
 
+# is_whole LOG: every program announced some tests, and each test has a result.
+is_whole() {
+	awk '/^# Running [^ ]+$/ { if (waiting) silent = 1; waiting = 1 }
+		/^1[.][.][1-9][0-9]*$/ { planned += substr($0, 4); waiting = 0 }
+		/^(not )?ok / { results++ }
+		END { exit silent || waiting || !planned || planned != results }' "$1"
+}
+
 run_job() {
-	local name=$1 log=$results/${1//\//-} start=$SECONDS status=0 planned
+	local name=$1 log=$results/${1//\//-} start=$SECONDS status=0
 	shift
 
 	show_progress "Running $name" "$log" "$BASHPID" &
 	"$@" >"$log" 2>&1 </dev/null || status=$?
 	kill $!
 
-	planned=$(awk -F'[.][.]' '/^1[.][.][0-9]+$/ { sum += $2 } END { print sum + 0 }' "$log")
-	if ((!planned || planned != $(grep -acE '^(not )?ok ' "$log"))) ||
-		{ ((status)) && ! grep -aq '^not ok ' "$log"; }; then
+	if ! is_whole "$log" || { ((status)) && ! grep -aq '^not ok ' "$log"; }; then
 		echo "not ok $name did not run to a clean end (status $status)" >>"$log"
 	fi
 	printf '# %s, %d s\n%s\n' "$name" $((SECONDS - start)) "$(<"$log")"
