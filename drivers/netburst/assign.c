@@ -1,41 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * p4_pmu_schedule_events() gives an event its previous counter back, even if another
- * event has taken it since. Both then read one count, and stopping them makes the
- * kernel warn. A new event is checked properly, so make each event look new as it
- * goes onto the PMU.
- */
+/* What happens each time that an event goes onto the p4 driver's counters. */
 
-#include <linux/kprobes.h>
+#include <linux/err.h>
 
 #include "netburst.h"
 
-static int netburst_forget_counter(struct kprobe *probe, struct pt_regs *regs)
+static int netburst_before_add(struct kprobe *probe, struct pt_regs *regs)
 {
-	struct perf_event *event = (struct perf_event *)regs_get_kernel_argument(regs, 0);
+	struct perf_event *event = netburst_probed_event(regs);
 
+	/*
+	 * p4_pmu_schedule_events() gives an event its previous counter back, even if another
+	 * event has taken it since. Both then read one count, and stopping them makes the
+	 * kernel warn. A new event is checked properly, so make this one look new.
+	 */
 	event->hw.idx = -1;
+
+	/*
+	 * Raw and generic events rely on the repairs too. The kernel's own, whose owner is
+	 * an error pointer, are left out: the NMI watchdog's never closes.
+	 */
+	if (!IS_ERR(READ_ONCE((event->parent ?: event)->owner)))
+		netburst_hold_module(event);
+
+	netburst_vary_turn(event->pmu);
 	return 0;
 }
 
-NOKPROBE_SYMBOL(netburst_forget_counter);
+NOKPROBE_SYMBOL(netburst_before_add);
 
 static struct kprobe netburst_add_probe = {
-	.pre_handler = netburst_forget_counter,
+	.pre_handler = netburst_before_add,
 };
 
-static void netburst_remove_probe(void *probe)
+int devm_netburst_repair_assignments(struct device *dev, struct pmu *p4)
 {
-	unregister_kprobe(probe);
-}
-
-int devm_netburst_repair_assignments(struct device *dev, const struct pmu *p4)
-{
-	int err;
-
-	netburst_add_probe.addr = (kprobe_opcode_t *)p4->add;
-	err = register_kprobe(&netburst_add_probe);
-	if (err)
-		return dev_err_probe(dev, err, "cannot put a kprobe on %ps\n", p4->add);
-	return devm_add_action_or_reset(dev, netburst_remove_probe, &netburst_add_probe);
+	return devm_netburst_prepare_turns(dev, p4) ?:
+	       devm_netburst_probe(dev, &netburst_add_probe, p4->add);
 }

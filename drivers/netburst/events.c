@@ -67,8 +67,9 @@ static const struct netburst_event netburst_events[] = {
 		"uop_queue_writes", NETBURST_MS_ESCR, 0x07,
 		{ "from_tc_build", "from_tc_deliver", "from_rom" },
 	},
+	/* OProfile's default leaves out instructions that uop_type has tagged. */
 	[P4_EVENT_INSTR_RETIRED] = {
-		"instr_retired", NETBURST_CRU_ESCR0, 0x01,
+		"instr_retired", NETBURST_CRU_ESCR0, 0x03,
 		{ "nbogusntag", "nbogustag", "bogusntag", "bogustag" },
 	},
 	[P4_EVENT_UOPS_RETIRED] = {

@@ -2,6 +2,9 @@
 #ifndef EXTPMU_NETBURST_H
 #define EXTPMU_NETBURST_H
 
+#include <linux/kprobes.h>
+#include <linux/ptrace.h>
+
 #include <extpmu/pmu.h>
 
 #define NETBURST_MASK_BITS 11
@@ -35,14 +38,32 @@ struct netburst_event {
 };
 
 /* assign.c */
-int devm_netburst_repair_assignments(struct device *dev, const struct pmu *p4);
+int devm_netburst_repair_assignments(struct device *dev, struct pmu *p4);
 
 /* events.c */
 const struct netburst_event *netburst_find_event(unsigned int index);
 unsigned int netburst_usable_bits(const struct netburst_event *event);
 const struct extpmu_event_name *devm_netburst_event_names(struct device *dev);
 
+/* hold.c */
+int devm_netburst_track_holds(struct device *dev, void (*destroy)(struct perf_event *event));
+void netburst_hold_module(struct perf_event *event);
+bool netburst_hold_first_threads(struct perf_event *event);
+
+/* kprobe.c */
+int devm_netburst_probe(struct device *dev, struct kprobe *probe, void *callback);
+
+/* In a probe's handler. Each probed callback takes an event first. */
+static inline struct perf_event *netburst_probed_event(struct pt_regs *regs)
+{
+	return (struct perf_event *)regs_get_kernel_argument(regs, 0);
+}
+
 /* reload.c */
 int devm_netburst_repair_reloads(struct device *dev);
+
+/* turns.c */
+int devm_netburst_prepare_turns(struct device *dev, struct pmu *p4);
+void netburst_vary_turn(struct pmu *p4);
 
 #endif

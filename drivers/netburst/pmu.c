@@ -9,9 +9,9 @@
  */
 
 #include <linux/bitfield.h>
+#include <linux/bitops.h>
 #include <linux/module.h>
 #include <linux/sched.h>
-#include <linux/topology.h>
 
 #include <asm/cpu_device_id.h>
 #include <asm/perf_event_p4.h>
@@ -56,38 +56,27 @@ static int netburst_choose_mask(struct perf_event *event, const struct netburst_
 	return mask;
 }
 
-static bool netburst_may_run_on_second_thread(struct perf_event *event)
+static bool netburst_member_uses(struct perf_event *member, enum netburst_resource resource)
 {
-	int cpu;
-
-	for_each_online_cpu(cpu)
-		if ((event->cpu < 0 || event->cpu == cpu) &&
-		    cpu != cpumask_first(topology_sibling_cpumask(cpu)))
-			return true;
-	return false;
-}
-
-static bool netburst_collides(struct perf_event *member, const struct netburst_event *named)
-{
-	const struct netburst_event *other;
+	const struct netburst_event *named;
 
 	if (member->attr.type != PERF_TYPE_RAW)
 		return false;
-	other = netburst_find_event(p4_config_unpack_event(member->attr.config));
-	return other && other->resource == named->resource;
+	named = netburst_find_event(p4_config_unpack_event(member->attr.config));
+	return named && named->resource == resource;
 }
 
-/* The p4 driver refuses such a group too, but does not say why. */
-static bool netburst_collides_in_group(struct perf_event *event, const struct netburst_event *named)
+/* Whether an earlier member of @event's group needs @resource. */
+static bool netburst_group_uses(struct perf_event *event, enum netburst_resource resource)
 {
 	struct perf_event *sibling, *leader = event->group_leader;
 
 	if (leader == event)
 		return false;
 	for_each_sibling_event(sibling, leader)
-		if (netburst_collides(sibling, named))
+		if (netburst_member_uses(sibling, resource))
 			return true;
-	return netburst_collides(leader, named);
+	return netburst_member_uses(leader, resource);
 }
 
 static int netburst_event_init(struct perf_event *event)
@@ -111,15 +100,26 @@ static int netburst_event_init(struct perf_event *event)
 	if (mask < 0)
 		return mask;
 
-	/* There the p4 driver programs the first thread's ESCR, which spoils both counts. */
-	if (index == P4_EVENT_RETIRED_MISPRED_BRANCH_TYPE &&
-	    netburst_may_run_on_second_thread(event))
-		return extpmu_refuse(event, -EOPNOTSUPP,
-				     "the kernel's p4 driver miscounts %s on a core's second thread; name first threads with -C, or turn Hyper-Threading off",
-				     named->name);
-	if (netburst_collides_in_group(event, named))
+	if (index == P4_EVENT_MACHINE_CLEAR && hweight32(mask) > 1)
+		return extpmu_refuse(event, -EINVAL,
+				     "machine_clear would add cycles (clear) to flushes (moclear); count one bit in each event");
+
+	/* The p4 driver refuses such a group too, but does not say why. */
+	if (netburst_group_uses(event, named->resource))
 		return extpmu_refuse(event, -EINVAL,
 				     "%s needs the same ESCR or counter as another event of its group; leave out the braces, and they take turns",
+				     named->name);
+	/* Only uop_type uses that ESCR. Without it, an earlier session's tags would count. */
+	if (index == P4_EVENT_FRONT_END_EVENT && !netburst_group_uses(event, NETBURST_RAT_ESCR))
+		return extpmu_refuse(event, -EINVAL,
+				     "front_end_event counts what uop_type tags; put that before it in a group, as in -e '{netburst/uop_type.tagloads/,netburst/front_end_event/}'");
+
+	/* On a second thread, the p4 driver programs the first one's ESCR for this event. */
+	if (index != P4_EVENT_RETIRED_MISPRED_BRANCH_TYPE)
+		netburst_hold_module(event);
+	else if (!netburst_hold_first_threads(event))
+		return extpmu_refuse(event, -EOPNOTSUPP,
+				     "the kernel's p4 driver miscounts %s on a core's second thread; name first threads with -C, or turn Hyper-Threading off",
 				     named->name);
 
 	/* With a changed type, this error makes the core try again. */
@@ -146,8 +146,8 @@ static const struct x86_cpu_id netburst_cpus[] = {
 };
 MODULE_DEVICE_TABLE(x86cpu, netburst_cpus);
 
-/* No exported symbol leads to the p4 driver, so offer it an event. */
-static const struct pmu * __init netburst_find_p4_driver(void)
+/* No exported symbol leads to the p4 driver or its destructor, so offer it an event. */
+static struct pmu * __init netburst_find_p4_driver(void (**destroy)(struct perf_event *event))
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_RAW,
@@ -156,7 +156,7 @@ static const struct pmu * __init netburst_find_p4_driver(void)
 		.disabled = 1,
 	};
 	struct perf_event *event;
-	const struct pmu *p4;
+	struct pmu *p4;
 
 	/* A hypervisor can offer these counters instead, and raw events then go to them. */
 	if (boot_cpu_has(X86_FEATURE_ARCH_PERFMON))
@@ -166,6 +166,7 @@ static const struct pmu * __init netburst_find_p4_driver(void)
 	if (IS_ERR(event))
 		return ERR_CAST(event);
 	p4 = event->pmu;
+	*destroy = event->destroy;
 	perf_event_release_kernel(event);
 	return p4;
 }
@@ -174,14 +175,15 @@ static struct device *netburst_device;
 
 static int __init netburst_init(void)
 {
-	const struct pmu *p4;
+	void (*destroy)(struct perf_event *event);
 	int err = -ENOMEM;
+	struct pmu *p4;
 
 	if (!x86_match_cpu(netburst_cpus)) {
 		pr_err("netburst: this CPU is not a Pentium 4 or another of Intel's family 15\n");
 		return -ENODEV;
 	}
-	p4 = netburst_find_p4_driver();
+	p4 = netburst_find_p4_driver(&destroy);
 	if (p4 == ERR_PTR(-ENOENT)) {
 		pr_err("netburst: the kernel's p4 driver is not running; see \"Performance Events\" in the boot log\n");
 		return -ENODEV;
@@ -196,6 +198,7 @@ static int __init netburst_init(void)
 	netburst_driver.events = devm_netburst_event_names(netburst_device);
 	if (netburst_driver.events)
 		err = devm_netburst_repair_reloads(netburst_device) ?:
+		      devm_netburst_track_holds(netburst_device, destroy) ?:
 		      devm_netburst_repair_assignments(netburst_device, p4) ?:
 		      devm_extpmu_register_per_task(netburst_device, &netburst_pmu,
 						    &netburst_driver, "netburst");

@@ -5,6 +5,7 @@
 
 #include <kselftest_harness.h>
 
+#include "../lib/periodic.h"
 #include "harness.h"
 
 #define TURNS 20000
@@ -52,7 +53,7 @@ TEST_UNLESS(no_pmu, a_known_loop_counts_exactly)
 		{ "retired_branch_type.indirect",	"umask=0x0", LOOP_INDIRECT },
 		/* The kinds overlap, and none has the direct jump. */
 		{ "retired_branch_type", "umask=0x0", LOOP_TAKEN + LOOP_UNTAKEN - 1 },
-		{ "instr_retired",			"umask=0x3", LOOP_INSTRUCTIONS },
+		{ "instr_retired",			"umask=0x0", LOOP_INSTRUCTIONS },
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(events); i++) {
@@ -128,15 +129,17 @@ TEST_UNLESS(no_model, each_name_counts_its_own_bits_and_no_others)
 {
 	run_on_cpu(0);
 	for (const struct name *name = all_names(); name->text; name++) {
-		int fd = event_open(user_attr(name->text), -1);
+		int leader = open_leader_for(name->text, -1, 0);
+		int fd = event_open(user_attr(name->text), leader);
 
-		event_enable(fd);
+		event_enable(leader < 0 ? fd : leader);
 		for (int bit = 0; bit < 16; bit++)
 			model_inject(name->event->name, 1 << bit, MANY << bit);
 		EXPECT_EQ(strcmp(name->event->name, "uop_type") ? name->mask : 0,
 			  event_count(fd) / MANY)
 			TH_LOG("%s", name->text);
 		close(fd);
+		close(leader);
 	}
 }
 
@@ -178,15 +181,19 @@ TEST_UNLESS(no_model, front_end_event_counts_what_uop_type_tags)
 		model_inject("uop_type", 0x04, 23);
 		EXPECT_EQ(0, event_count(tagger));
 		EXPECT_EQ(23, event_count(tagged));
-
-		/* The p4 driver leaves the ESCR as it is. */
 		close(tagged);
 		close(tagger);
-		tagged = start_on_self(user_attr("front_end_event"), -1);
-		model_inject("uop_type", 0x04, 23);
-		EXPECT_EQ(switches ? 0 : 23, event_count(tagged));
-		close(tagged);
 	}
+}
+
+TEST_UNLESS(no_model, instr_retired_includes_tagged_instructions)
+{
+	int fd;
+
+	run_on_cpu(0);
+	fd = start_on_self(user_attr("instr_retired"), -1);
+	model_inject("instr_retired", 0x02, 5 * MANY);
+	EXPECT_EQ(5, event_count(fd) / MANY);
 }
 
 /* On its own, the p4 driver puts both on one counter, and they report the same event. */
@@ -209,6 +216,31 @@ TEST_UNLESS(no_model, colliding_events_take_turns)
 	EXPECT_GT(assists, 30);
 	EXPECT_GT(clears / 1000, 30);
 	EXPECT_LT(assists + clears / 1000, 103);
+}
+
+static void inject_both(void)
+{
+	model_inject("x87_assist", 0x01, 1);
+	model_inject("machine_clear", 0x01, 1);
+}
+
+/* With perf's own turns of 4 ms, one event would see all of this load and the other none. */
+TEST_UNLESS(no_model, turns_do_not_lock_onto_a_periodic_load)
+{
+	int fds[] = { event_open(user_attr("x87_assist"), -1),
+		      event_open(user_attr("machine_clear"), -1) };
+	unsigned int truth;
+
+	run_on_cpu(0);
+	event_enable(fds[0]);
+	event_enable(fds[1]);
+	truth = run_periodic_load(8 * NS_PER_MS, 3000, inject_both);
+	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+		double error = scaled_error_percent(fds[i], truth);
+
+		TH_LOG("event %d is off by %.1f%%", i, error);
+		EXPECT_TRUE(error > -10 && error < 10);
+	}
 }
 
 /* They need different ESCRs, but both have the same counter as their first choice. */

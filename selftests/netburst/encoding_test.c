@@ -18,6 +18,7 @@
 
 struct programming {
 	int enabled_counters, counter;
+	bool beside_leader;
 	__u64 escr, cccr;
 };
 
@@ -25,22 +26,27 @@ struct programming {
 static struct programming observe(struct perf_event_attr attr, const struct name *name, int cpu)
 {
 	struct programming seen = { };
-	int fd = event_open_on(attr, -1, cpu, -1);
+	int leader = open_leader_for(name->text, -1, cpu);
+	int fd = event_open_on(attr, -1, cpu, leader);
 
 	if (fd < 0)
 		errx(1, "cannot open %s: %s", name->text, strerror(-fd));
-	event_enable(fd);
+	event_enable(leader < 0 ? fd : leader);
 	seen.escr = model_msr(name->event->first_escr + is_second_thread(cpu));
 	for (int counter = 0; counter < COUNTERS; counter++) {
 		__u64 cccr = model_msr(FIRST_CCCR + counter);
 
-		if (cccr & CCCR_ENABLE) {
+		/* A leader takes the first of its counters. */
+		if (cccr & CCCR_ENABLE && leader >= 0 && !seen.beside_leader) {
+			seen.beside_leader = true;
+		} else if (cccr & CCCR_ENABLE) {
 			seen.enabled_counters++;
 			seen.counter = counter;
 			seen.cccr = cccr;
 		}
 	}
 	close(fd);
+	close(leader);
 	return seen;
 }
 
@@ -72,7 +78,8 @@ TEST_UNLESS(no_model, each_name_programs_its_escr_and_cccr)
 				continue;
 			seen = observe(event_attr(PMU, name->text), name, cpu);
 			ASSERT_EQ(1, seen.enabled_counters);
-			EXPECT_EQ(event->first_counter + 2 * thread, seen.counter);
+			EXPECT_EQ(event->first_counter + 2 * thread + seen.beside_leader,
+				  seen.counter);
 			EXPECT_EQ(event->select << 25 | name->mask << 9 | (thread ? 0x3 : 0xc),
 				  seen.escr)
 				TH_LOG("%s on CPU %d", name->text, cpu);
@@ -137,6 +144,7 @@ TEST_UNLESS(no_model, each_name_agrees_with_libpfm4)
 		struct perf_event_attr attr = libpfm_attr(name);
 		struct programming theirs = observe(attr, name, 0);
 
+		EXPECT_EQ(1, theirs.enabled_counters);
 		EXPECT_EQ(theirs.counter, ours.counter);
 		EXPECT_EQ(theirs.escr, ours.escr)
 			TH_LOG("%s", name->text);

@@ -26,7 +26,7 @@ const struct hardware_event hardware_events[] = {
 	{ "tc_ms_xfer",			0x05, 0, 0x3c0,  4, 0x01, "cisc" },
 	{ "uop_queue_writes",		0x09, 0, 0x3c0,  4, 0x07,
 	  "from_tc_build from_tc_deliver from_rom" },
-	{ "instr_retired",		0x02, 4, 0x3b8, 12, 0x01,
+	{ "instr_retired",		0x02, 4, 0x3b8, 12, 0x03,
 	  "nbogusntag nbogustag bogusntag bogustag" },
 	{ "uops_retired",		0x01, 4, 0x3b8, 12, 0x01, "nbogus bogus" },
 	{ "uop_type",			0x02, 2, 0x3bc, 12, 0x02, "- tagloads tagstores" },

@@ -67,6 +67,18 @@ int start_on_self(struct perf_event_attr attr, int leader)
 	return fd;
 }
 
+int open_leader_for(const char *name, int pid, int cpu)
+{
+	int fd;
+
+	if (!strstr(name, "front_end_event"))
+		return -1;
+	fd = event_open_on(event_attr(PMU, "uop_type"), pid, cpu, -1);
+	if (fd < 0)
+		errx(1, "cannot open uop_type: %s", strerror(-fd));
+	return fd;
+}
+
 static __u64 *control(unsigned int offset)
 {
 	static char *page;

@@ -34,6 +34,11 @@ struct perf_event_attr attr_with(const char *name, const char *terms);
 struct perf_event_attr user_attr(const char *name);
 /* An enabled event on this task. It ends the test if it is refused. */
 int start_on_self(struct perf_event_attr attr, int leader);
+/*
+ * Return: the leader that the event @name needs, disabled and opened on @pid and @cpu,
+ * or -1 if it needs none.
+ */
+int open_leader_for(const char *name, int pid, int cpu);
 
 __u64 model_msr(unsigned int msr);
 void model_set_switches(__u64 switches);

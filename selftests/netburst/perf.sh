@@ -34,8 +34,8 @@ perf_stat_counts_a_group_system_wide() {
 perf_stat_scales_events_that_take_turns() {
 	perf stat -x ';' -o counts -e branch_retired.mmtp:u,branch_retired.mmnp:u \
 		netburst-loop 4000000
-	within "branches taken" "$(count_of 1)" 28000000 2800000
-	within "branches not taken" "$(count_of 2)" 20000000 2000000
+	within "branches taken" "$(count_of 1)" 28000000 840000
+	within "branches not taken" "$(count_of 2)" 20000000 600000
 	lacks counts ';100.00;'
 }
 
@@ -46,8 +46,17 @@ perf_report_names_the_loop() {
 	within "the loop's share" "$(awk '$3 == "known_loop" { print $1 + 0 }' profile)" 100 5
 }
 
-the_module_unloads_under_an_event_and_loads_again() {
-	perf stat -o counts -e netburst/branch_retired/ rmmod extpmu_netburst
+perf_stat_keeps_the_tagger_in_the_group() {
+	loop_stat -e '{netburst/uop_type.tagloads/,netburst/front_end_event/}'
+	has counts '^[0-9]+;;netburst/front_end_event/'
+}
+
+the_module_unloads_only_when_no_event_needs_its_repairs() {
+	for event in netburst/branch_retired/ instructions; do
+		perf stat -o counts -e $event sh -c '! rmmod extpmu_netburst' 2>errors
+		[ -e /sys/bus/event_source/devices/netburst ]
+	done
+	rmmod extpmu_netburst
 	[ ! -e /sys/bus/event_source/devices/netburst ]
 	insmod /lib/modules/extpmu_netburst.ko || modprobe extpmu_netburst
 	loop_stat -e netburst/retired_branch_type.call/u
@@ -62,4 +71,5 @@ status_says_that_it_is_ready() {
 run_tests status_says_that_it_is_ready perf_stat_takes_each_spelling \
 	perf_stat_counts_a_group_system_wide \
 	perf_stat_scales_events_that_take_turns perf_report_names_the_loop \
-	the_module_unloads_under_an_event_and_loads_again
+	perf_stat_keeps_the_tagger_in_the_group \
+	the_module_unloads_only_when_no_event_needs_its_repairs

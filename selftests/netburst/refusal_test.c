@@ -50,9 +50,30 @@ TEST_UNLESS(no_pmu, a_group_that_needs_one_escr_twice)
 		       event_attr(PMU, "branch_retired.mmtm"), leader);
 }
 
+TEST_UNLESS(no_pmu, front_end_event_without_its_tagger)
+{
+	struct perf_event_attr attr = event_attr(PMU, "front_end_event");
+	int leader = event_open(event_attr(PMU, "instr_retired"), -1);
+
+	EXPECT_REFUSAL(EINVAL, "counts what uop_type tags; put that before it", attr, -1);
+	EXPECT_EQ(-EINVAL, event_open(attr, leader));
+	ASSERT_GE(event_open(event_attr(PMU, "uop_type"), leader), 0);
+	EXPECT_GE(event_open(attr, leader), 0);
+}
+
+TEST_UNLESS(no_pmu, a_sum_of_cycles_and_flushes)
+{
+	EXPECT_REFUSAL(EINVAL, "would add cycles (clear) to flushes",
+		       attr_with("machine_clear", "umask=0x5"), -1);
+}
+
 TEST_UNLESS(no_pmu, an_ordinary_user_gets_no_more_than_from_perf)
 {
+	/* Debian's default would refuse everything, before the driver sees it. */
+	ASSERT_EQ(0, write_file("/proc/sys/kernel/perf_event_paranoid", "2"));
 	ASSERT_EQ(0, setuid(65534));
+	EXPECT_GE(event_open_on(user_attr("branch_retired"), 0, -1, -1), 0);
+	EXPECT_EQ(-EACCES, event_open_on(event_attr(PMU, "branch_retired"), 0, -1, -1));
 	EXPECT_EQ(-EACCES, event_open(user_attr("branch_retired"), -1));
 }
 
@@ -83,13 +104,19 @@ TEST_UNLESS(no_pmu, exactly_the_pairs_that_collide)
 	for (const struct hardware_event *a = hardware_events; a->name; a++) {
 		int leader = event_open(event_attr(PMU, a->name), -1);
 
+		/* It cannot lead, and can follow only uop_type. */
+		if (!strcmp(a->name, "front_end_event"))
+			continue;
+		ASSERT_GE(leader, 0);
 		for (const struct hardware_event *b = hardware_events; b->name; b++) {
 			int fd = event_open(event_attr(PMU, b->name), leader);
 			/* Of its first group, the p4 driver uses only one counter. */
 			bool collide = a->first_escr == b->first_escr ||
 				       (!a->first_counter && !b->first_counter);
+			bool untagged = !strcmp(b->name, "front_end_event") &&
+					strcmp(a->name, "uop_type");
 
-			EXPECT_EQ(collide ? -EINVAL : 0, fd < 0 ? fd : 0)
+			EXPECT_EQ(collide || untagged ? -EINVAL : 0, fd < 0 ? fd : 0)
 				TH_LOG("%s with %s", a->name, b->name);
 			close(fd);
 		}

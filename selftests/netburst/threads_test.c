@@ -75,4 +75,21 @@ TEST_UNLESS(no_model_threads, with_thread_1_offline_a_task_can_have_the_event)
 	set_cpu_online(1, true);
 }
 
+TEST_UNLESS(no_threads, thread_1_stays_offline_while_the_event_could_reach_it)
+{
+	/* On any CPU, on thread 0 alone, and on thread 1 alone. */
+	for (int cpu = -1; cpu <= 1; cpu++) {
+		int fd;
+
+		set_cpu_online(1, false);
+		fd = event_open_on(event_attr(PMU, MISPREDICTED), 0, cpu, -1);
+		EXPECT_GE(fd, 0);
+		log_mark();
+		EXPECT_EQ(cpu ? EBUSY : 0, write_file("/sys/devices/system/cpu/cpu1/online", "1"));
+		EXPECT_EQ(!!cpu, log_has("CPU 1 stays offline"));
+		close(fd);
+		set_cpu_online(1, true);
+	}
+}
+
 TEST_HARNESS_MAIN

@@ -25,7 +25,9 @@ every_file_has_an_entry() {
 	sed -E 's/<[a-z]+>/[^\/]+/g; s/\{(.*),(.*)\}/(\1|\2)/' "$TESTS/pmu/abi-entries" >patterns
 	(our_files) >files
 	has files /format/
-	equal "what has none" "$(grep -vxEf patterns files)" ""
+	# Unlike 1, a status of 2 means that a pattern is broken.
+	grep -vxEf patterns files >undescribed || [ $? = 1 ]
+	equal "what has none" "$(cat undescribed)" ""
 }
 
 run_tests every_file_has_an_entry

@@ -20,8 +20,11 @@ events_of() {
 	done
 }
 
-there_are_pmus() {
+there_are_pmus_with_events() {
 	[ -n "$PMUS" ]
+	for pmu in $PMUS; do
+		[ -n "$(events_of "$pmu")" ] || fail "$pmu has no events"
+	done
 }
 
 perf_list_shows_every_event_and_term() {
@@ -52,7 +55,9 @@ perf_stat_opens_every_event_and_term() {
 		done
 	done >events
 	: >counts
-	system_wide=$(sed '/^region/d' events | paste -sd,)
+	# front_end_event needs uop_type in its group.
+	system_wide=$(sed '/^region/d; s|.*front_end_event.*|{netburst/uop_type,name=tagger/,&}|' \
+		events | paste -sd,)
 	[ -z "$system_wide" ] || perf stat -a -x ';' -o counts -e "$system_wide" true
 
 	# A region event needs a region, a task and a source before it.
@@ -62,13 +67,14 @@ perf_stat_opens_every_event_and_term() {
 		perf stat -x ';' -e "task-clock,$regional" true 2>&1 | grep -v task-clock >>counts
 	fi
 	lacks counts 'not supported'
-	equal "the number of counts" "$(grep -c ';' counts)" "$(grep -c . events)"
+	equal "the number of counts" "$(grep ';' counts | grep -vc ';tagger;')" "$(grep -c . events)"
 }
 
 other_perf_commands_are_unchanged() {
 	perf stat -o counts true
-	lacks counts 'a53_|mvp_|region'
+	has counts task-clock
+	lacks counts 'a53_|mvp_|region|netburst'
 }
 
-run_tests there_are_pmus perf_list_shows_every_event_and_term \
+run_tests there_are_pmus_with_events perf_list_shows_every_event_and_term \
 	perf_stat_opens_every_event_and_term other_perf_commands_are_unchanged

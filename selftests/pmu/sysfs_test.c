@@ -33,9 +33,18 @@ static char *split(char *path, char **file)
 	return strsep(file, "/");
 }
 
-static int open_as_perf_would(const char *pmu, struct perf_event_attr attr)
+static int open_as_perf_would(const char *pmu, struct perf_event_attr attr, int leader)
 {
-	return pmu_file(pmu, "cpumask") ? event_open(attr, -1) : event_open_on(attr, 0, -1, -1);
+	return pmu_file(pmu, "cpumask") ? event_open(attr, leader) :
+					  event_open_on(attr, 0, -1, leader);
+}
+
+/* Return: the leader without which the event @name is refused, or -1. */
+static int open_leader(const char *pmu, const char *name)
+{
+	if (!matches(name, "^front_end_event"))
+		return -1;
+	return open_as_perf_would(pmu, event_attr(pmu, "uop_type"), -1);
 }
 
 /* A region event needs a region, and a source before it. The SH-4 has no such PMU. */
@@ -58,7 +67,7 @@ TEST(every_event_parses_and_opens)
 	for_each_path(path, found) {
 		const char *pmu = split(path, &file), *name = basename(file);
 		struct perf_event_attr attr;
-		int fd;
+		int leader, fd;
 
 		EXPECT_TRUE(matches(name, "^[a-z0-9_.-]+$"))
 			TH_LOG("%s/%s", pmu, file);
@@ -69,12 +78,14 @@ TEST(every_event_parses_and_opens)
 
 		attr = event_attr(pmu, name);
 		complete(pmu, &attr);
-		fd = open_as_perf_would(pmu, attr);
+		leader = open_leader(pmu, name);
+		fd = open_as_perf_would(pmu, attr, leader);
 		ASSERT_GE(fd, 0)
 			TH_LOG("%s/%s: %s", pmu, file, strerror(-fd));
 		event_enable(fd);
 		event_read(fd);
 		close(fd);
+		close(leader);
 	}
 }
 
@@ -107,7 +118,7 @@ TEST(a_stray_config_bit_is_refused_with_its_cause)
 		};
 
 		log_mark();
-		EXPECT_EQ(-EINVAL, open_as_perf_would(pmu, attr));
+		EXPECT_EQ(-EINVAL, open_as_perf_would(pmu, attr, -1));
 		EXPECT_TRUE(log_has("config bits"));
 		/* perf would take it for a core PMU. */
 		EXPECT_EQ(NULL, pmu_file(pmu, "cpus"));

@@ -27,7 +27,6 @@ const struct pmu netburst_pmu = {
 	.module = "extpmu_netburst",
 	.event = "branch_retired",
 	.per_task = true,
-	.forwards = true,
 	.work = run_loop,
 	.count = count_turns,
 };

@@ -46,7 +46,10 @@ TEST(an_unprivileged_user_at_each_level)
 				bool allowed;
 
 				ASSERT_EQ(0, write_file(PARANOIA, levels[i]));
-				allowed = !pmu->privileged && nobody_can_open(clock, shape);
+				allowed = nobody_can_open(clock, shape);
+				/* The first level allows everything. */
+				ASSERT_TRUE(allowed || i);
+				allowed &= !pmu->privileged;
 				EXPECT_EQ(allowed, nobody_can_open(attr, shape))
 					TH_LOG("%s, shape %d, at %s", pmu->name, shape, levels[i]);
 			}

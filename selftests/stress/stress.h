@@ -30,7 +30,6 @@ __u64 random_word(void);
  * @event: an event that it can count
  * @per_task: whether its events can follow a task
  * @privileged: whether it wants more privilege than perf does
- * @forwards: whether its events end up with another PMU, and so pin nothing of ours
  * @prepare: what its events need; optional
  * @release: lets the module be unloaded again; optional
  * @vary: changes a random named event to one that deserves more testing; optional
@@ -39,7 +38,7 @@ __u64 random_word(void);
  */
 struct pmu {
 	const char *name, *module, *event;
-	bool per_task, privileged, forwards;
+	bool per_task, privileged;
 	void (*prepare)(void);
 	void (*release)(void);
 	void (*vary)(struct perf_event_attr *attr);

@@ -18,7 +18,7 @@ static bool keeps_running(int fd)
 	return true;
 }
 
-TEST(unloading_under_an_open_event_is_refused_or_harmless)
+TEST(unloading_under_an_open_event_is_refused)
 {
 	for_each_pmu() {
 		int fd;
@@ -28,14 +28,17 @@ TEST(unloading_under_an_open_event_is_refused_or_harmless)
 		ASSERT_GE(fd, 0);
 		release_pmus();
 
-		EXPECT_EQ(pmu->forwards ? 0 : EWOULDBLOCK, unload_module(pmu->module));
+		EXPECT_EQ(EWOULDBLOCK, unload_module(pmu->module));
 		EXPECT_TRUE(keeps_running(fd));
 		close(fd);
 		release_pmus();
-		EXPECT_EQ(pmu->forwards ? 0 : EEXIST, load_module(pmu->module));
+		EXPECT_EQ(EEXIST, load_module(pmu->module));
 	}
 	EXPECT_EQ(EWOULDBLOCK, unload_module("extpmu_core"));
 }
+
+/* Only this architecture has PMUs that do not follow tasks. */
+#ifdef __aarch64__
 
 /* Return: a child that exits with unload_when_idle()'s result. It gives up @fd. */
 static pid_t unload_in_child(const char *module, int fd)
@@ -105,12 +108,18 @@ TEST(unloading_stops_the_multiplexing_timer)
 	}
 }
 
+#endif
+
+/* A PC has no platform driver of ours. */
+#ifndef __x86_64__
 TEST(no_driver_offers_to_unbind)
 {
 	glob_t found;
 
+	ASSERT_EQ(0, glob("/sys/module/extpmu_*/drivers/*/uevent", 0, NULL, &found));
 	EXPECT_EQ(GLOB_NOMATCH, glob("/sys/module/extpmu_*/drivers/*/unbind", 0, NULL, &found));
 }
+#endif
 
 /* In a child, because a task's perf context can outlive its events. */
 static int use_each_pmu(void)
