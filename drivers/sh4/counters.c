@@ -18,7 +18,7 @@
 #define COUNT_MASK	GENMASK_ULL(47, 0)
 
 /* The fastest wrap, in ratio mode on a Dreamcast, takes 32 hours. */
-#define POLL_INTERVAL	(3600 * HZ)
+#define POLL_INTERVAL	ktime_set(3600, 0)
 
 static struct sh4_counter *counter_of(struct perf_event *event)
 {
@@ -127,17 +127,17 @@ static int sh4_pick_counter(struct perf_event *event, unsigned long used)
 	return unused ? (int)__fls(unused) : -EAGAIN;
 }
 
-static void sh4_poll(struct work_struct *work)
+/* This runs in the timer's interrupt, where no task can hold it up past a wrap. */
+static enum hrtimer_restart sh4_poll(struct hrtimer *timer)
 {
-	struct sh4_pmu *sh4 = container_of(work, struct sh4_pmu, poll.work);
+	struct sh4_pmu *sh4 = container_of(timer, struct sh4_pmu, poll);
 	int n;
 
-	local_irq_disable();
 	for (n = 0; n < SH4_COUNTERS; n++)
 		if (sh4->counters[n].event)
 			update(sh4->counters[n].event);
-	local_irq_enable();
-	schedule_delayed_work(&sh4->poll, POLL_INTERVAL);
+	hrtimer_forward_now(timer, POLL_INTERVAL);
+	return HRTIMER_RESTART;
 }
 
 static int sh4_open(struct perf_event *event)
@@ -146,7 +146,7 @@ static int sh4_open(struct perf_event *event)
 
 	mutex_lock(&sh4->poll_lock);
 	if (!sh4->open_events++)
-		schedule_delayed_work(&sh4->poll, POLL_INTERVAL);
+		hrtimer_start(&sh4->poll, POLL_INTERVAL, HRTIMER_MODE_REL_HARD);
 	mutex_unlock(&sh4->poll_lock);
 	return 0;
 }
@@ -157,7 +157,7 @@ static void sh4_close(struct perf_event *event)
 
 	mutex_lock(&sh4->poll_lock);
 	if (!--sh4->open_events) {
-		cancel_delayed_work_sync(&sh4->poll);
+		hrtimer_cancel(&sh4->poll);
 		irq_work_sync(&sh4->loss_warning);
 	}
 	mutex_unlock(&sh4->poll_lock);
@@ -181,5 +181,5 @@ void sh4_init_counters(struct sh4_pmu *sh4, void __iomem *pmcr, void __iomem *pm
 		sh4->counters[n].pmctr = pmctr + n * PMCTR_STRIDE;
 	}
 	mutex_init(&sh4->poll_lock);
-	INIT_DELAYED_WORK(&sh4->poll, sh4_poll);
+	hrtimer_setup(&sh4->poll, sh4_poll, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 }

@@ -3,9 +3,9 @@
 #define EXTPMU_SH4_H
 
 #include <linux/bits.h>
+#include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/mutex.h>
-#include <linux/workqueue.h>
 
 #include <extpmu/pmu.h>
 
@@ -50,7 +50,7 @@ struct sh4_pmu {
 	struct pmu *mainline;
 	struct perf_event_context *mainline_context;
 	struct irq_work loss_warning;
-	struct delayed_work poll;
+	struct hrtimer poll;
 	struct mutex poll_lock;	/* see above */
 	unsigned int open_events;
 };

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Totals across the carry, the wrap and stops, under each report of the hardware. */
 
+#include <sched.h>
+
 #include <kselftest_harness.h>
 
+#include "../lib/periodic.h"
 #include "model.h"
 
 #define CARRY	0x100000000ULL
@@ -11,6 +14,7 @@
 
 FIXTURE(counter) {
 	int fd;
+	__u64 opened_at;
 };
 
 FIXTURE_VARIANT(counter) {
@@ -28,6 +32,7 @@ FIXTURE_SETUP(counter)
 		SKIP(return, "needs the emulated board");
 	model_write(SH4_CONTROL_SWITCHES, variant->switches);
 	self->fd = start_event("ubc_a_match", variant->pid);
+	self->opened_at = now_ns();
 }
 
 FIXTURE_TEARDOWN(counter)
@@ -74,6 +79,20 @@ TEST_F_TIMEOUT(counter, wraps_that_nobody_reads_are_kept, 5 * HOUR)
 	EXPECT_EQ(3 * (WRAP - 5), event_count(self->fd));
 }
 
+/* The task has the CPU to itself from before the driver's hourly read until after it. */
+TEST_F_TIMEOUT(counter, a_real_time_task_hides_no_wrap, 2 * HOUR)
+{
+	__u64 due = self->opened_at + HOUR * 1000 * NS_PER_MS;
+
+	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 99 }));
+	sleep_until(due - 5 * NS_PER_MS);
+	model_inject(UBC_A_MATCH, WRAP - 5);
+	while (now_ns() < due + NS_PER_MS)
+		;
+	model_inject(UBC_A_MATCH, WRAP - 5);
+	EXPECT_EQ(2 * (WRAP - 5), event_count(self->fd));
+}
+
 TEST_F(counter, the_total_survives_switches_and_stops)
 {
 	for (int slice = 0; slice < 10; slice++) {
@@ -91,6 +110,7 @@ TEST_F_TIMEOUT(counter, closing_stops_it_and_all_access, 3 * HOUR)
 {
 	__u32 accesses;
 
+	EXPECT_NE(0, pmcr_read(1) & 0x4000);
 	close(self->fd);
 	EXPECT_EQ(0, pmcr_read(1) & 0x4000);
 	accesses = model_read(SH4_CONTROL_ACCESSES);
