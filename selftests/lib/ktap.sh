@@ -15,11 +15,17 @@ fail() {
 
 # has FILE PATTERN
 has() {
+	[ -n "$2" ] || fail "an empty pattern would match anything in $1"
 	grep -qE -e "$2" "$1" || fail "no '$2' in: $(cat "$1")"
 }
 
+# lacks FILE PATTERN: a missing file or a broken pattern fails too.
 lacks() {
-	! grep -E -e "$2" "$1" || fail "unwanted '$2' in $1"
+	if grep -E -e "$2" "$1"; then
+		fail "unwanted '$2' in $1"
+	else
+		[ $? = 1 ] || fail "cannot look for '$2' in $1"
+	fi
 }
 
 # fails_with PATTERN COMMAND...
@@ -34,12 +40,13 @@ is_old_perf() {
 	perf --version | grep -q ' 6\.1\.'
 }
 
-# within NAME VALUE WANTED TOLERANCE
+# within NAME VALUE WANTED TOLERANCE: all three must be numbers.
 within() {
 	echo "$1: $2 (wanted $3 +- $4)"
-	awk -v value="$2" -v wanted="$3" -v tolerance="$4" 'BEGIN {
-		exit !(value ~ /^-?[0-9.]+$/ && value - wanted <= tolerance &&
-		       wanted - value <= tolerance) }'
+	awk -v value="$2" -v wanted="$3" -v tolerance="$4" '
+		function is_number(text) { return text ~ /^-?[0-9]*[.]?[0-9]+(e[-+][0-9]+)?$/ }
+		BEGIN { exit !(is_number(value) && is_number(wanted) && is_number(tolerance) &&
+			       value - wanted <= tolerance && wanted - value <= tolerance) }'
 }
 
 equal() {

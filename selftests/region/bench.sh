@@ -15,23 +15,30 @@ measure() {
 	"$@" "$APP" cpu 0 timed $PASSES >out
 	cost=$(sed -n 's/ ns a pass$//p' out)
 	echo "$name: $cost instructions a pass"
+	[ "$cost" -gt 0 ]
 }
 
+# The bounds are 5% above the ratios in Documentation/region.rst.
 a_pass_costs_less_than_with_perf_record() {
 	define begin finish
 	for symbol in begin finish; do
 		echo "p:app/$symbol $APP:$(offset_of $symbol)"
 	done >/sys/kernel/tracing/uprobe_events
 
-	measure "perf stat, two bare uprobes" perf stat -o counts -e app:begin,app:finish
+	measure "perf stat, two bare uprobes" perf stat -x, -o counts -e app:begin,app:finish
+	has counts "^$PASSES,,app:begin,"
+	has counts "^$PASSES,,app:finish,"
 	bare=$cost
-	measure "perf stat, region_max" perf stat -o counts -e instructions:u,region_max/id=1/
-	[ $((100 * cost)) -le $((115 * bare)) ]
+	measure "perf stat, region_max" perf stat -x, -o counts -e instructions:u,region_max/id=1/
+	has counts '^[1-9][0-9]*,,region_max'
+	[ $((100 * cost)) -le $((94 * bare)) ]
 	measure "extpmu region" usual -x, -e instructions:u --
-	has out "^instructions:u,$PASSES,"
+	has out "^instructions:u,$PASSES,[1-9]"
+	[ $((100 * cost)) -le $((174 * bare)) ]
 	ours=$cost
 	measure "perf record, two uprobes with a group read" perf record -q -N -B --no-bpf-event \
 		--per-thread -e '{app:begin,instructions:u}:S' -e '{app:finish,instructions:u}:S'
+	equal "its ends" "$(perf script -F event | grep -c app:finish)" $PASSES
 	[ "$ours" -lt "$cost" ]
 	echo "its recording: $(($(wc -c <perf.data) / PASSES)) bytes a pass"
 }

@@ -20,9 +20,10 @@ $(WORKLOAD).so: region/marks.c region/marks.h
 
 tests: $(WORKLOADS)
 ifeq ($(ARCH),arm64)
-tests: $(O)/tests/late.elf $(O)/tests/region/cost
+tests: $(O)/tests/late.elf $(O)/tests/region/cost $(O)/tests/region/inject
 endif
 
-$(O)/tests/region/cost: $(O)/objects/region/cost.o $(O)/objects/library.a
+$(O)/tests/region/cost $(O)/tests/region/inject: $(O)/tests/%: $(O)/objects/%.o \
+						$(O)/objects/library.a
 	mkdir -p $(@D)
-	$(CC) -o $@ $^
+	$(CC) $(LDFLAGS) -o $@ $^ -lelf

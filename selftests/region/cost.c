@@ -16,9 +16,48 @@
 
 #define PASSES		2000
 #define MANY_PASSES	100000
-#define MAX_RATIO	1.15
+/* To two bare uprobes. These are at most 5% above the ratios in Documentation/region.rst. */
+#define MAX_RATIO_OF_ONE	0.94
+#define MAX_RATIO_OF_FIVE	1.15
+#define MAX_RATIO_OF_RECORDING	1.27
 /* A byte for each pass would be 97 kB. */
 #define MAX_GROWTH_KB	32
+
+static unsigned int passes_made;
+/* Return: how many passes the measurement saw. Each set-up chooses one. */
+static __u64 (*passes_seen)(void);
+static int witness;
+static struct ring samples;
+
+static void make_passes(unsigned int passes)
+{
+	for (unsigned int i = 0; i < passes; i++)
+		pass(0);
+	passes_made += passes;
+}
+
+static __u64 count_of_witness(void)
+{
+	return event_count(witness);
+}
+
+/* A maximum does not say how many passes it covers, so see if it follows a longer one. */
+static __u64 all_if_maximum_follows(void)
+{
+	__u64 empty = event_count(witness);
+
+	pass(1);
+	return empty && event_count(witness) > empty ? passes_made : 0;
+}
+
+static __u64 number_of_samples(void)
+{
+	__u64 number = 0;
+
+	while (ring_next(&samples))
+		number++;
+	return number;
+}
 
 /* The least of a few rounds, which leaves out what else the guest does. */
 static double cost_of_a_pass(void)
@@ -28,8 +67,7 @@ static double cost_of_a_pass(void)
 	for (int round = 0; round < 5; round++) {
 		__u64 start = now_ns(), ns;
 
-		for (int i = 0; i < PASSES; i++)
-			pass(0);
+		make_passes(PASSES);
 		ns = now_ns() - start;
 		least = ns < least ? ns : least;
 	}
@@ -70,7 +108,7 @@ static int open_uprobe(void (*function)(void), bool with_group_read)
 	attr.disabled = 1;
 	fd = must(open_on_self(attr, -1));
 	open_instructions(fd);
-	ring_map(fd);
+	samples = ring_map(fd);
 	event_enable(fd);
 	return fd;
 }
@@ -78,13 +116,15 @@ static int open_uprobe(void (*function)(void), bool with_group_read)
 static void bare_uprobes(void)
 {
 	open_uprobe(begin, false);
-	open_uprobe(finish, false);
+	witness = open_uprobe(finish, false);
+	passes_seen = count_of_witness;
 }
 
 static void recorded_uprobes(void)
 {
 	open_uprobe(begin, true);
 	open_uprobe(finish, true);
+	passes_seen = number_of_samples;
 }
 
 static int open_modes(int first, int last, __u64 sample_period)
@@ -99,23 +139,28 @@ static int open_modes(int first, int last, __u64 sample_period)
 		attr.sample_period = sample_period;
 		attr.sample_type = SAMPLE_TYPE;
 		fd = must(open_on_self(attr, -1));
+		if (mode == EXTPMU_REGION_PASSES)
+			witness = fd;
 	}
 	return fd;
 }
 
 static void maximum(void)
 {
-	open_modes(EXTPMU_REGION_MAX, EXTPMU_REGION_MAX, 0);
+	witness = open_modes(EXTPMU_REGION_MAX, EXTPMU_REGION_MAX, 0);
+	passes_seen = all_if_maximum_follows;
 }
 
 static void five_statistics(void)
 {
 	open_modes(EXTPMU_REGION_TOTAL, EXTPMU_REGION_MAX, 0);
+	passes_seen = count_of_witness;
 }
 
 static void recorded_passes(void)
 {
-	ring_map(open_modes(EXTPMU_REGION_TOTAL, EXTPMU_REGION_TOTAL, 1));
+	samples = ring_map(open_modes(EXTPMU_REGION_TOTAL, EXTPMU_REGION_TOTAL, 1));
+	passes_seen = number_of_samples;
 }
 
 static long slab_kb(void)
@@ -127,6 +172,8 @@ static long slab_kb(void)
 	while (fgets(line, sizeof(line), file) && sscanf(line, "Slab: %ld", &kb) != 1)
 		;
 	fclose(file);
+	if (kb < 0)
+		errx(1, "/proc/meminfo has no Slab");
 	return kb;
 }
 
@@ -134,10 +181,9 @@ static double growth_kb(void)
 {
 	long before;
 
-	pass(0);
+	make_passes(1);
 	before = slab_kb();
-	for (int i = 0; i < MANY_PASSES; i++)
-		pass(0);
+	make_passes(MANY_PASSES);
 	return slab_kb() - before;
 }
 
@@ -153,6 +199,8 @@ static double measure(void (*set_up)(void), double (*figure)(void))
 	if (!fork()) {
 		set_up();
 		result = figure();
+		if (passes_seen() != passes_made)
+			errx(1, "not all of the %u passes were counted", passes_made);
 		_exit(write(ends[1], &result, sizeof(result)) < 0);
 	}
 	close(ends[1]);
@@ -174,7 +222,7 @@ static double report(const char *name, void (*set_up)(void), double bare)
 
 int main(void)
 {
-	double bare, recorded, growth;
+	double bare, recorded, cost, growth;
 
 	ksft_print_header();
 	ksft_set_plan(4);
@@ -182,12 +230,16 @@ int main(void)
 
 	bare = report("two bare uprobes", bare_uprobes, 0);
 	recorded = report("two uprobes, recording a group read", recorded_uprobes, bare);
-	ksft_test_result(report("region, the maximum", maximum, bare) <= MAX_RATIO * bare,
-			 "one statistic costs at most %.2f x two bare uprobes\n", MAX_RATIO);
-	ksft_test_result(report("region, five statistics", five_statistics, bare) <=
-			 MAX_RATIO * bare, "so do all five\n");
-	ksft_test_result(report("region, recording each pass", recorded_passes, bare) < recorded,
-			 "recording passes costs less than recording two group reads\n");
+	cost = report("region, the maximum", maximum, bare);
+	ksft_test_result(cost <= MAX_RATIO_OF_ONE * bare,
+			 "one statistic costs at most %.2f x two bare uprobes\n", MAX_RATIO_OF_ONE);
+	cost = report("region, five statistics", five_statistics, bare);
+	ksft_test_result(cost <= MAX_RATIO_OF_FIVE * bare, "all five cost at most %.2f x\n",
+			 MAX_RATIO_OF_FIVE);
+	cost = report("region, recording each pass", recorded_passes, bare);
+	ksft_test_result(cost <= MAX_RATIO_OF_RECORDING * bare && cost < recorded,
+			 "recording costs at most %.2f x, and less than two group reads\n",
+			 MAX_RATIO_OF_RECORDING);
 
 	growth = measure(five_statistics, growth_kb);
 	ksft_print_msg("kernel memory grew by %.0f kB in %d passes\n", growth, MANY_PASSES);

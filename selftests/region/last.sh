@@ -13,7 +13,7 @@ the_module_unloads_under_a_thread_that_it_measured() {
 	"$APP" await 10 pass 1 &
 	await test -e waiting
 	define begin finish
-	fails_with . rmmod extpmu_region
+	fails_with 'temporarily unavailable|in use' rmmod extpmu_region
 	clear_regions
 	usual -e $source --pid $! -- true >out 2>&1
 	await rmmod extpmu_region

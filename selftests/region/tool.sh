@@ -69,14 +69,10 @@ pid_merges_threads() {
 	no_region_is_left
 }
 
-# stop_with SIGNAL
+# stop_with SIGNAL: in the foreground, as a command in the background ignores SIGINT.
 stop_with() {
-	rm -f waiting
-	extpmu region --start "exec:$APP:begin" --end "exec:$APP:finish" -x, -e $TICKS -- \
-		"$APP" pass 3 await $SIGUSR1 >out &
-	await test -e waiting
-	kill "-$1" $!
-	wait $!
+	usual -x, -e $TICKS -- \
+		sh -c "'$APP' pass 3; kill -$1 \$PPID; exec '$APP' await $SIGUSR1" >out
 }
 
 a_signal_gives_the_results_and_cleans_up() {
@@ -156,13 +152,11 @@ item() {
 	grep -i "^$1," out | cut -d, -f"$2"
 }
 
-nine_items_are_counted() {
-	on_spin --item allfetchcall,AllFetchBranch,ClockCycle --item CpuFetchRequest \
-		--item CpuFetchRequestHit -- "$APP" spin 1000 >out
+items_are_counted_from_what_runs() {
+	on_spin --item allfetchcall,AllFetchBranch --item ClockCycle -- "$APP" spin 1000 >out
 	equal instructions "$(item AllFetchCall 6)" 2001
 	within branches "$(item AllFetchBranch 6)" 1000 1
 	[ "$(item ClockCycle 6)" -ge 2001 ]
-	equal hits "$(item CpuFetchRequestHit 2-)" "$(item CpuFetchRequest 2-)"
 
 	# Several timer interrupts fall in the long pass, and must not show as synchronous.
 	on_spin --item FetchEILevelInterrupt,FetchFELevelInterrupt,AllInstructionAsyncException \
@@ -174,10 +168,33 @@ nine_items_are_counted() {
 	equal "the triggers' own exceptions" "$(item ALLInstructionSyncException 3)" 2
 }
 
+# on_injected ITEMS EVENT COUNT...
+on_injected() {
+	program=$TESTS/region/inject items=$1
+	shift
+	extpmu region --start "exec:$program:begin" --end "exec:$program:finish" -x, \
+		--item "$items" -- "$program" "$@"
+}
+
+# The model has no caches, and Linux takes no FIQ.
+items_are_counted_from_injected_events() {
+	l1i_cache=0x14 l1i_cache_refill=0x01 exc_fiq=0x87
+	on_injected CpuFetchRequest,CpuFetchRequestHit $l1i_cache 1000 $l1i_cache_refill 30 >out
+	equal requests "$(item CpuFetchRequest 2-)" 1,1000,1000,1000,1000
+	equal hits "$(item CpuFetchRequestHit 2-)" 1,970,970,970,970
+
+	on_injected FetchEILevelInterrupt,FetchFELevelInterrupt,AllInstructionAsyncException \
+		$exc_fiq 7 >out
+	equal FIQs "$(item FetchFELevelInterrupt 6)" 7
+	equal "their sum" "$(item AllInstructionAsyncException 6)" \
+		$(($(item FetchEILevelInterrupt 6) + 7))
+}
+
 passes_without_a_counter_are_reported() {
 	on_spin -e r08:u,r08:u,r08:u,r08:u,r08:u,r08:u,r08:u -- "$APP" spin 20000000 >out 2>&1
 	has out '1 passes were dropped'
-	lacks out '^r08:u,1,[0-3]?[0-9]{1,7},'
+	equal "the lines that are empty or exact" \
+		"$(grep -cE '^r08:u,(0(,0){4}|1(,40000001){4})$' out)" 7
 }
 
 data_triggers_are_refused_with_the_reason() {
@@ -214,7 +231,8 @@ set -- each_event_gets_a_line the_report_has_a_histogram code_is_found_by_symbol
 	the_next_run_cleans_up_after_sigkill omissions_and_the_status_are_reported \
 	bad_input_is_refused_before_the_command_runs
 if [ "$(uname -m)" = aarch64 ]; then
-	run_tests "$@" hardware_events_are_exact_by_any_name nine_items_are_counted \
+	[ -z "$EXTPMU_EMULATED" ] || set -- "$@" items_are_counted_from_injected_events
+	run_tests "$@" hardware_events_are_exact_by_any_name items_are_counted_from_what_runs \
 		passes_without_a_counter_are_reported data_triggers_are_refused_with_the_reason
 else
 	run_tests "$@" data_is_found_wherever_it_is_loaded what_x86_lacks_is_refused

@@ -22,7 +22,7 @@ static __u32 instructions_per_read(int fd)
 	return least;
 }
 
-TEST(a_read_costs_at_most_a_tenth_more_than_mainlines)
+TEST(a_read_costs_at_most_six_percent_more_than_mainlines)
 {
 	NEEDS_MODEL();
 	ASSERT_TRUE(mainline_is_active());
@@ -34,7 +34,7 @@ TEST(a_read_costs_at_most_a_tenth_more_than_mainlines)
 		printf("# Instructions for a %s read(): sh4 %u, mainline %u (%.3f x)\n",
 		       pid ? "system-wide" : "per-task", ours, theirs, (double)ours / theirs);
 		EXPECT_LT(100, ours);
-		EXPECT_LE(10 * ours, 11 * theirs);
+		EXPECT_LE(100 * ours, 106 * theirs);
 	}
 }
 

@@ -63,6 +63,9 @@ TEST(our_events_wait_for_mainlines_counters)
 	ours = start_event("ubc_a_match", 0);
 	model_inject(UBC_A_MATCH, 7);
 	model_inject(UBC_B_MATCH, 100);
+	/* perf's clock moves only at a tick. */
+	while (!event_read(ours).enabled_ns)
+		;
 	EXPECT_EQ(0, event_read(ours).running_ns);
 	EXPECT_EQ(0, event_count(ours));
 	EXPECT_EQ(100, event_count(first));
