@@ -8,11 +8,11 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#include "error.h"
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define __printf(format_index, first) __attribute__((format(printf, format_index, first)))
 #define __noreturn __attribute__((noreturn))
-
-#define EXIT_USAGE 2
 
 /* The subcommands. Each returns the exit status. */
 int passes_main(int argc, char **argv);
@@ -20,6 +20,8 @@ int record_main(int argc, char **argv);
 int region_main(int argc, char **argv);
 int stat_main(int argc, char **argv);
 int status_main(int argc, char **argv);
+/* Prints the error and exits if @ret is negative. Return: @ret. */
+int or_exit(int ret);
 
 /* util.c. These end the program when memory runs out or the input is bad. */
 void *checked(void *allocation);
@@ -34,6 +36,8 @@ bool file_says(const char *folder, const char *name, const char *text);
 #define ANY_CORE (-1)
 void find_a53_pmus(glob_t *found);
 int core_of_pmu(const char *path);
+/* Return: the CPU that reads the PMU, or -1. */
+int reader_of_pmu(const char *path);
 /* Return: @core if it has a PMU, or the obvious choice for ANY_CORE. */
 int choose_core(int core);
 
@@ -48,17 +52,15 @@ struct perf_run {
 	char **argv;
 	size_t argc;
 	pid_t pid;
-	int kernel_log;
-	/* After perf_wait(): whether a signal has asked us to stop, or ended perf. */
-	bool interrupted;
 };
 
 void perf_add(struct perf_run *perf, const char *arg);
 void perf_add_all(struct perf_run *perf, char * const *args);
-/* From here on, a signal that would end us goes to perf instead. */
-void perf_start(struct perf_run *perf);
-/* Repeats what the drivers logged meanwhile. Return: a shell's exit status. */
+/* @input becomes perf's standard input. */
+int perf_start(struct perf_run *perf, int input);
 int perf_wait(struct perf_run *perf);
+
+/* kmsg.c */
 /* Return: a descriptor for the messages from now on, or -1. */
 int open_kernel_log(void);
 void repeat_driver_messages(int kernel_log);

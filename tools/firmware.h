@@ -8,6 +8,8 @@
 #include "extpmu.h"
 
 #define MAX_BUILD_ID 20
+/* What the PC sample register reads as on a core that hides its PC in WFI. */
+#define ASLEEP_IP 0xffffffffULL
 
 struct function {
 	__u64 start, end;
@@ -37,7 +39,7 @@ void firmware_open(struct firmware *firmware, const char *path);
 const struct function *firmware_function_at(const struct firmware *firmware, __u64 address);
 
 /* keep.c */
-void firmware_keep(struct firmware *firmware, const char *folder);
+int firmware_keep(struct firmware *firmware, const char *folder);
 
 /* loaded.c. Warns if the memory at the load address holds other code. */
 void firmware_compare_with_memory(const struct firmware *firmware);

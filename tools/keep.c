@@ -5,7 +5,6 @@
  * recording's folder.
  */
 
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -91,44 +90,87 @@ static bool add_build_id(const struct firmware *firmware, Elf *copy)
 	       gelf_update_ehdr(copy, &header) && elf_update(copy, ELF_C_WRITE) > 0;
 }
 
-/* Through a temporary name, so that a file of the final name is always whole. */
-static void write_copy(const struct firmware *firmware, const char *path, bool add_id)
+static int write_copy(const struct firmware *firmware, int fd, bool add_id)
 {
-	char *temporary = text_of("%s.%d", path, getpid());
-	FILE *file = fopen(temporary, "w+e");
-	const char *problem = NULL;
+	FILE *file = fdopen(dup(fd), "w");
+	bool written = file && fwrite(firmware->image, firmware->size, 1, file);
+	Elf *copy;
+	int ret;
 
-	if (!file || !fwrite(firmware->image, firmware->size, 1, file) || fflush(file)) {
-		problem = strerror(errno);
-	} else if (add_id) {
-		Elf *copy = elf_begin(fileno(file), ELF_C_RDWR, NULL);
-
-		if (!add_build_id(firmware, copy))
-			problem = elf_errmsg(-1);
-		elf_end(copy);
-	}
-	if (!problem && (fclose(file) || rename(temporary, path)))
-		problem = strerror(errno);
-
-	if (problem) {
-		unlink(temporary);
-		errx(1, "cannot keep a copy of %s as %s: %s", firmware->path, path, problem);
-	}
-	free(temporary);
+	if (!file || fclose(file) || !written)
+		return fail("%m");
+	if (!add_id)
+		return 0;
+	copy = elf_begin(fd, ELF_C_RDWR, NULL);
+	ret = add_build_id(firmware, copy) ? 0 : fail("%s", elf_errmsg(-1));
+	elf_end(copy);
+	return ret;
 }
 
-static void make_folder(char *path)
+/* Under sudo, the user may have taken over the folder that an earlier run made. */
+static bool is_ours(uid_t owner, uid_t us)
 {
-	if (mkdir(path, 0777) && errno != EEXIST)
-		err(1, "cannot create %s", path);
-	free(path);
+	const char *sudoer = getenv("SUDO_UID");
+
+	return owner == us || (sudoer && owner == strtoul(sudoer, NULL, 10));
 }
 
-void firmware_keep(struct firmware *firmware, const char *folder)
+/*
+ * Whoever else can write to the folder could swap the copy for another file.
+ * Return: a descriptor, or an error.
+ */
+static int open_own_folder(int parent, const char *name, uid_t us)
+{
+	struct stat status;
+	int fd, ret;
+
+	if (mkdirat(parent, name, 0700) && errno != EEXIST)
+		return fail("cannot create %s: %m", name);
+	fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0 && errno == ENOTDIR)
+		return fail("%s is a link or a file, and must be a folder", name);
+	if (fd < 0)
+		return fail("cannot open %s: %m", name);
+
+	ret = fstat(fd, &status) ? fail("cannot open %s: %m", name) : 0;
+	if (!ret && !is_ours(status.st_uid, us))
+		ret = fail("the folder %s belongs to another user; record somewhere else", name);
+	if (ret) {
+		close(fd);
+		return ret;
+	}
+	/* This fails only on a file system that has no permissions. */
+	if (status.st_mode & 0022)
+		fchmod(fd, status.st_mode & ~0022);
+	return fd;
+}
+
+static int move_into_place(const char *temporary, const char *folder, const char *build,
+			   const char *name)
+{
+	int outer, middle, inner, ret;
+	struct stat ours;
+
+	/* On FAT or NFS, what we create need not have our user ID. */
+	if (lstat(temporary, &ours))
+		return fail("%m");
+	outer = open(folder, O_PATH | O_CLOEXEC);
+	middle = open_own_folder(outer, KEEP_FOLDER, ours.st_uid);
+	inner = middle < 0 ? middle : open_own_folder(middle, build, ours.st_uid);
+	ret = inner < 0 ? inner : renameat(AT_FDCWD, temporary, inner, name) ? fail("%m") : 0;
+	close(inner);
+	close(middle);
+	close(outer);
+	return ret;
+}
+
+/* Through a temporary file, so that the copy is always whole, and as private as perf.data. */
+int firmware_keep(struct firmware *firmware, const char *folder)
 {
 	bool add_id = !firmware->build_id_size;
 	char build[2 * sizeof(firmware->digest) + 1];
-	char *path;
+	char *temporary;
+	int fd, ret;
 
 	take_digest(firmware);
 	if (add_id) {
@@ -139,10 +181,20 @@ void firmware_keep(struct firmware *firmware, const char *folder)
 	/* A folder for each build lets all keep their name, which perf diff matches. */
 	for (size_t i = 0; i < sizeof(firmware->digest); i++)
 		sprintf(build + 2 * i, "%02x", firmware->digest[i]);
-	make_folder(text_of("%s/" KEEP_FOLDER, folder));
-	make_folder(text_of("%s/" KEEP_FOLDER "/%s", folder, build));
 	firmware->kept_as = text_of(KEEP_FOLDER "/%s/%s", build, basename(firmware->path));
-	path = text_of("%s/%s", folder, firmware->kept_as);
-	write_copy(firmware, path, add_id);
-	free(path);
+
+	temporary = text_of("%s/." KEEP_FOLDER ".XXXXXX", folder);
+	fd = mkostemp(temporary, O_CLOEXEC);
+	if (fd < 0) {
+		ret = fail("cannot create a file there: %m");
+	} else {
+		ret = write_copy(firmware, fd, add_id) ?:
+		      move_into_place(temporary, folder, build, basename(firmware->path));
+		if (ret)
+			unlink(temporary);
+		close(fd);
+	}
+	free(temporary);
+	return ret ? fail("cannot keep a copy of %s in %s: %s", firmware->path, folder,
+			  error_message()) : 0;
 }

@@ -2,8 +2,11 @@
 /* extpmu: the little that stock perf cannot do alone. */
 
 #include <err.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "extpmu.h"
 
@@ -26,20 +29,51 @@ static void print_usage(FILE *to)
 		fprintf(to, "  %-8s %s\n", commands[i].name, commands[i].summary);
 }
 
+int or_exit(int ret)
+{
+	if (ret < 0)
+		errx(-ret, "%s", error_message());
+	return ret;
+}
+
+/* Otherwise the next file that is opened would get our output. Writes to these fail. */
+static void occupy_closed_streams(void)
+{
+	int fd;
+
+	do {
+		fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	close(fd);
+}
+
+/* Some file systems report a failed write only at the close. */
+static void check_output(void)
+{
+	bool failed_before = ferror(stdout);
+
+	if (fclose(stdout))
+		warn("cannot write the results");
+	else if (failed_before)
+		warnx("cannot write the results");
+	else
+		return;
+	_exit(1);
+}
+
 int main(int argc, char **argv)
 {
 	const char *name = argc > 1 ? argv[1] : NULL;
 
+	occupy_closed_streams();
+	atexit(check_output);
 	if (name && (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help"))) {
 		print_usage(stdout);
 		return 0;
 	}
 	for (size_t i = 0; name && i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(name, commands[i].name)) {
-			/* getopt() starts its messages with this. */
-			argv[1] = text_of("extpmu %s", name);
+		if (!strcmp(name, commands[i].name))
 			return commands[i].run(argc - 1, argv + 1);
-		}
 	}
 
 	if (name)

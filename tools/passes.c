@@ -2,17 +2,17 @@
 /* extpmu passes: splits a recording of firmware into busy stretches, and explains the worst. */
 
 #include <err.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <extpmu/a53.h>
+
+#include "options.h"
 #include "passes.h"
+#include "stretches.h"
 
 #define NS_PER_US 1000.0
-
-/* The driver's samples are at most 1.5 periods apart, unless Linux delays one. */
-#define GAP_PERIODS 3
 
 static const char usage[] =
 	"usage: extpmu passes --idle SYMBOL[,SYMBOL]... [-i RECORDING]\n\n"
@@ -20,21 +20,11 @@ static const char usage[] =
 	"functions, and compares the longest with a typical one. The default RECORDING\n"
 	"is perf.data.\n";
 
-struct stretch {
-	/* Its samples. There is one before the first and one at the end. */
-	size_t first, end;
-	__u64 ns;
-};
-
 struct analysis {
 	struct profile profile;
 	/* By function, with a last entry for addresses that are in none. */
 	bool *is_idle;
-	__u64 period_ns;
-	/* Some cores give no sample while they wait for an interrupt. */
-	bool gaps_are_idle;
-	struct stretch *stretches;
-	size_t count, broken;
+	struct passes passes;
 };
 
 struct row {
@@ -65,98 +55,19 @@ static void mark_idle(struct analysis *analysis, char *names)
 	}
 }
 
-static bool is_idle(const struct analysis *analysis, size_t sample)
+static bool find_passes(struct analysis *analysis)
 {
-	return analysis->is_idle[analysis->profile.samples[sample].function];
-}
+	const struct profile *profile = &analysis->profile;
+	struct moment *moments = checked(calloc(profile->count, sizeof(*moments)));
 
-static __u64 time_before(const struct analysis *analysis, size_t sample)
-{
-	return analysis->profile.samples[sample].ns - analysis->profile.samples[sample - 1].ns;
-}
+	for (size_t i = 0; i < profile->count; i++) {
+		const struct profile_sample *sample = &profile->samples[i];
 
-static bool follows_gap(const struct analysis *analysis, size_t sample)
-{
-	return time_before(analysis, sample) > GAP_PERIODS * analysis->period_ns;
-}
-
-static int by_value(const void *a, const void *b)
-{
-	const __u64 *first = a, *second = b;
-
-	return (*first > *second) - (*first < *second);
-}
-
-static void study_sampling(struct analysis *analysis)
-{
-	size_t count = analysis->profile.count, gaps = 0, idle_visits = 0;
-	__u64 *intervals = checked(calloc(count, sizeof(*intervals)));
-
-	for (size_t i = 1; i < count; i++)
-		intervals[i] = time_before(analysis, i);
-	qsort(intervals, count, sizeof(*intervals), by_value);
-	analysis->period_ns = intervals[count / 2];
-	free(intervals);
-
-	for (size_t i = 1; i < count; i++) {
-		gaps += follows_gap(analysis, i);
-		idle_visits += is_idle(analysis, i) && !is_idle(analysis, i - 1);
+		moments[i].ns = sample->ns;
+		moments[i].idle = sample->address == ASLEEP_IP ||
+				  analysis->is_idle[sample->function];
 	}
-	analysis->gaps_are_idle = gaps > idle_visits;
-}
-
-/* A sample stands for the time from halfway after the one before to halfway to the next. */
-static __u64 weight(const struct analysis *analysis, size_t sample)
-{
-	__u64 ns = 0;
-
-	for (size_t i = sample; i <= sample + 1; i++)
-		ns += follows_gap(analysis, i) ? analysis->period_ns : time_before(analysis, i);
-	return ns / 2;
-}
-
-static void add_stretch(struct analysis *analysis, size_t first, size_t end)
-{
-	struct stretch stretch = { .first = first, .end = end };
-
-	/* The recording began or ended inside it. */
-	if (!first || end == analysis->profile.count)
-		return;
-	/* A gap could hide idle time, and two passes would then look like one long one. */
-	for (size_t i = first; i <= end && !analysis->gaps_are_idle; i++) {
-		if (follows_gap(analysis, i)) {
-			analysis->broken++;
-			return;
-		}
-	}
-
-	for (size_t i = first; i < end; i++)
-		stretch.ns += weight(analysis, i);
-	analysis->stretches[analysis->count++] = stretch;
-}
-
-static int by_length(const void *a, const void *b)
-{
-	const struct stretch *first = a, *second = b;
-
-	return by_value(&first->ns, &second->ns);
-}
-
-static void find_stretches(struct analysis *analysis)
-{
-	size_t samples = analysis->profile.count, end;
-
-	analysis->stretches = checked(calloc(samples, sizeof(struct stretch)));
-	for (size_t first = 0; first < samples; first = end) {
-		end = first + 1;
-		if (is_idle(analysis, first))
-			continue;
-		while (end < samples && !is_idle(analysis, end) &&
-		       !(analysis->gaps_are_idle && follows_gap(analysis, end)))
-			end++;
-		add_stretch(analysis, first, end);
-	}
-	qsort(analysis->stretches, analysis->count, sizeof(struct stretch), by_length);
+	return passes_find(&analysis->passes, moments, profile->count);
 }
 
 static int by_excess(const void *a, const void *b)
@@ -177,9 +88,9 @@ static void print_functions(const struct analysis *analysis, const struct stretc
 	for (size_t i = 0; i <= named; i++)
 		rows[i].name = i < named ? profile->firmware.functions[i].name : "[unknown]";
 	for (size_t i = worst->first; i < worst->end; i++)
-		rows[profile->samples[i].function].worst += weight(analysis, i);
+		rows[profile->samples[i].function].worst += passes_weight(&analysis->passes, i);
 	for (size_t i = typical->first; i < typical->end; i++)
-		rows[profile->samples[i].function].typical += weight(analysis, i);
+		rows[profile->samples[i].function].typical += passes_weight(&analysis->passes, i);
 	qsort(rows, named + 1, sizeof(*rows), by_excess);
 
 	printf("\n%14s %14s %14s  function\n", "worst (us)", "typical (us)", "excess (us)");
@@ -188,6 +99,10 @@ static void print_functions(const struct analysis *analysis, const struct stretc
 			printf("%14.1f %14.1f %+14.1f  %s\n", row->worst / NS_PER_US,
 			       row->typical / NS_PER_US,
 			       (__s64)(row->worst - row->typical) / NS_PER_US, row->name);
+	if (worst->gaps || typical->gaps)
+		printf("%14.1f %14.1f %+14.1f  [gaps]\n", worst->gap_ns / NS_PER_US,
+		       typical->gap_ns / NS_PER_US,
+		       (__s64)(worst->gap_ns - typical->gap_ns) / NS_PER_US);
 	free(rows);
 }
 
@@ -196,7 +111,9 @@ static __u64 count_in(const struct profile *profile, const struct stretch *stret
 {
 	__u64 count = 0;
 
-	for (size_t i = stretch->first; i <= stretch->end; i++)
+	if (stretch->first == stretch->end)
+		return 0;
+	for (size_t i = stretch->first; i <= stretch->end && i < profile->count; i++)
 		count += profile->samples[i].counts[event];
 	return count;
 }
@@ -216,52 +133,89 @@ static void print_counts(const struct profile *profile, const struct stretch *wo
 	}
 }
 
+static const char *bound_of(const struct stretch *stretch)
+{
+	if (stretch->open_start || stretch->open_end)
+		return stretch->gaps ? " at least, unless a gap hides idle time" : " at least";
+	return stretch->gaps ? " at most" : "";
+}
+
+static void print_length(const char *name, const struct stretch *stretch, const char *rest)
+{
+	printf("%-10s %12.1f us%s%s\n", name, stretch->ns / NS_PER_US, bound_of(stretch), rest);
+}
+
+static char *start_of(const struct passes *passes, const struct stretch *stretch)
+{
+	size_t sample = stretch->first - (stretch->first == stretch->end);
+
+	return text_of(", from time %.6f", passes->moments[sample].ns / 1e9);
+}
+
+static void print_maximum(const struct passes *passes)
+{
+	const struct stretch *worst = &passes->worst;
+
+	print_length("maximum", worst, start_of(passes, worst));
+	if (worst->open_start || worst->open_end)
+		printf("  the recording %s in it\n", worst->open_end ? "ends" : "begins");
+	if (worst->gaps)
+		printf("  at least %12.1f us: idle time could hide in %zu %s, %.1f us in all\n",
+		       passes->least_maximum_ns / NS_PER_US, worst->gaps,
+		       worst->gaps > 1 ? "gaps" : "gap", worst->gap_ns / NS_PER_US);
+	if (passes->rival.ns > worst->ns)
+		printf("  up to    %12.1f us could hide in gaps elsewhere%s\n",
+		       passes->rival.ns / NS_PER_US, start_of(passes, &passes->rival));
+}
+
 static void report(const struct analysis *analysis)
 {
-	const struct stretch *typical = &analysis->stretches[(analysis->count - 1) / 2];
-	const struct stretch *worst = &analysis->stretches[analysis->count - 1];
+	const struct passes *passes = &analysis->passes;
 
-	printf("stretches  %12zu\n", analysis->count);
-	printf("minimum    %12.1f us\n", analysis->stretches[0].ns / NS_PER_US);
-	printf("median     %12.1f us\n", typical->ns / NS_PER_US);
-	printf("maximum    %12.1f us, from time %.6f\n", worst->ns / NS_PER_US,
-	       analysis->profile.samples[worst->first].ns / 1e9);
-	printf("resolution %12.1f us\n", analysis->period_ns / NS_PER_US);
-	print_functions(analysis, worst, typical);
-	print_counts(&analysis->profile, worst, typical);
+	printf("stretches  %12zu", passes->count);
+	if (passes->with_gaps)
+		printf(" of which %zu with gaps", passes->with_gaps);
+	putchar('\n');
+	if (passes->count) {
+		print_length("minimum", &passes->shortest, "");
+		print_length("median", &passes->typical, "");
+	}
+	print_maximum(passes);
+	printf("resolution %12.1f us\n", passes->period_ns / NS_PER_US);
+	print_functions(analysis, &passes->worst, &passes->typical);
+	print_counts(&analysis->profile, &passes->worst, &passes->typical);
 	fflush(stdout);
 
-	if (analysis->broken)
-		warnx("%zu stretches are left out, because samples are missing in them",
-		      analysis->broken);
-	if (analysis->gaps_are_idle)
-		warnx("idle time gave few samples, so gaps between samples count as idle");
-	if (typical->end - typical->first < GAP_PERIODS)
+	if (!passes->count)
+		warnx("no stretch both begins and ends in the recording, so none is typical");
+	else if (passes->typical.end - passes->typical.first < GAP_PERIODS)
 		warnx("a typical stretch has hardly any samples; record with a smaller -c");
+	if (2 * passes->with_gaps > passes->count)
+		warnx("most stretches have gaps; write a less busy CPU to the PMU's cpumask");
 }
+
+enum { IDLE = LONG_ONLY };
 
 int passes_main(int argc, char **argv)
 {
 	static const struct option names[] = {
-		{ "idle", required_argument, NULL, 'd' },
+		{ "idle", required_argument, NULL, IDLE },
 		{ "input", required_argument, NULL, 'i' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
+	static const int repeatable[] = { IDLE, 0 };
+	struct option_reader reader = { .names = names, .repeatable = repeatable, .usage = usage };
 	const char *input = "perf.data";
 	struct analysis analysis = {};
 	char *idle = NULL;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "i:h", names, NULL)) != -1) {
-		if (option == 'd') {
+	while ((option = next_option(&reader, argc, argv)) != -1) {
+		if (option == IDLE)
 			idle = idle ? text_of("%s,%s", idle, optarg) : optarg;
-		} else if (option == 'i') {
+		else
 			input = optarg;
-		} else {
-			fputs(usage, option == 'h' ? stdout : stderr);
-			return option == 'h' ? 0 : EXIT_USAGE;
-		}
 	}
 	if (argv[optind])
 		errx(EXIT_USAGE, "to read the recording %s, put -i before it", argv[optind]);
@@ -270,11 +224,11 @@ int passes_main(int argc, char **argv)
 
 	profile_read(&analysis.profile, input);
 	mark_idle(&analysis, text_of("%s", idle));
-	study_sampling(&analysis);
-	find_stretches(&analysis);
-	if (!analysis.count)
-		errx(1, "%s holds no whole stretch: the core must leave %s and come back", input,
-		     idle);
+	if (!find_passes(&analysis))
+		errx(1, "%s holds no whole stretch: for at least %.1f us, the core was %s in %s",
+		     input, (analysis.profile.samples[analysis.profile.count - 1].ns -
+			     analysis.profile.samples[0].ns) / NS_PER_US,
+		     analysis.passes.moments[0].idle ? "seen only" : "never seen", idle);
 	report(&analysis);
 	return 0;
 }

@@ -4,7 +4,6 @@
 #include <err.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,10 +31,7 @@ static FILE *start_script(struct perf_run *perf, const char *path)
 	/* --force: the recording is root's, and whoever studies it need not be. */
 	perf_add_all(perf, (char *[]) { "script", "--force", "-i", (char *)path, NULL });
 	perf_add_all(perf, (char *[]) { "--ns", "-F", "pid,time,period,event,ip,dso", NULL });
-	perf_start(perf);
-	/* An interrupted perf would leave half a recording to judge. */
-	signal(SIGINT, SIG_DFL);
-	signal(SIGTERM, SIG_DFL);
+	or_exit(perf_start(perf, STDIN_FILENO));
 	dup2(output, STDOUT_FILENO);
 	close(output);
 	close(ends[1]);

@@ -18,6 +18,13 @@ int core_of_pmu(const char *path)
 	return parse_number(path, strrchr(path, '_') + 1);
 }
 
+int reader_of_pmu(const char *path)
+{
+	const char *cpu = read_line(text_of("%s/cpumask", path));
+
+	return cpu ? atoi(cpu) : -1;
+}
+
 /* Without --core, the user means firmware, or else a core that was set aside to count. */
 static int claim_of(const char *pmu, int core)
 {

@@ -8,139 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <extpmu/a53.h>
 
+#include "command.h"
+#include "record_options.h"
 #include "recording.h"
-
-/* perf record's one-letter options that take no value, and so can precede -e or -o. */
-#define PERF_FLAGS "abBdginNPqRsTvW"
-
-static const char usage[] =
-	"usage: extpmu record --elf FIRMWARE [--core N] [perf record options] [-- COMMAND]\n\n"
-	"Samples the firmware's core until COMMAND ends or Ctrl-C, with a53_pc unless -e\n"
-	"names another event. A copy of the ELF goes in extpmu-firmware/, beside the\n"
-	"recording: move the two together, and run perf report in their folder.\n";
-
-struct options {
-	const char *elf, *output;
-	int core;
-	/* perf's arguments, and which of them are lists of events. */
-	char **args;
-	bool *is_events, has_events;
-	size_t count;
-};
-
-/* Return: the value of an option given as "--name=VALUE" or "--name VALUE", or NULL. */
-static char *long_option(char ***next, const char *name)
-{
-	char *arg = **next;
-	size_t length = strlen(name);
-
-	if (strncmp(arg, name, length) || (arg[length] && arg[length] != '='))
-		return NULL;
-	if (arg[length])
-		return arg + length + 1;
-	if (!*++*next)
-		errx(EXIT_USAGE, "%s needs a value", name);
-	return **next;
-}
-
-static void pass_on(struct options *options, char *arg, bool is_events)
-{
-	options->is_events[options->count] = is_events;
-	options->args[options->count++] = arg;
-}
-
-/* The same for perf's "-xVALUE", "-x VALUE" and "-qx VALUE", or for its long name. */
-static char *perf_option(struct options *options, char ***next, char letter, const char *name)
-{
-	char *arg = **next;
-	size_t flags;
-
-	if (arg[0] != '-' || arg[1] == '-')
-		return long_option(next, name);
-	flags = 1 + strspn(arg + 1, PERF_FLAGS);
-	if (arg[flags] != letter)
-		return NULL;
-	if (flags > 1)
-		pass_on(options, text_of("%.*s", (int)flags, arg), false);
-	if (arg[flags + 1])
-		return arg + flags + 1;
-	if (!*++*next)
-		errx(EXIT_USAGE, "-%c needs a value", letter);
-	return **next;
-}
-
-static void refuse_other_outputs(const char *arg)
-{
-	static const char * const unsupported[] = {
-		"--switch-output", "--threads", "--timestamp-filename", "--kcore", "--dry-run",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(unsupported); i++)
-		if (!strncmp(arg, unsupported[i], strlen(unsupported[i])))
-			errx(EXIT_USAGE, "%s is not supported: the symbols go into one plain file",
-			     unsupported[i]);
-}
-
-static void parse_option(struct options *options, char ***next)
-{
-	char *value;
-
-	if (!strcmp(**next, "--help") || !strcmp(**next, "-h")) {
-		fputs(usage, stdout);
-		exit(0);
-	}
-
-	value = long_option(next, "--elf");
-	if (value) {
-		options->elf = value;
-		return;
-	}
-	value = long_option(next, "--core");
-	if (value) {
-		options->core = parse_number("--core", value);
-		return;
-	}
-	value = perf_option(options, next, 'o', "--output");
-	if (value) {
-		options->output = value;
-		return;
-	}
-	value = perf_option(options, next, 'e', "--event");
-	if (value) {
-		pass_on(options, "-e", false);
-		pass_on(options, value, true);
-		options->has_events = true;
-		return;
-	}
-	refuse_other_outputs(**next);
-	pass_on(options, **next, false);
-}
-
-static void parse_options(struct options *options, int argc, char **argv)
-{
-	struct stat status;
-
-	*options = (struct options) {
-		.output = "perf.data",
-		.core = ANY_CORE,
-		.args = checked(calloc(3 * argc, sizeof(char *))),
-		.is_events = checked(calloc(3 * argc, sizeof(bool))),
-	};
-	for (argv++; *argv && strcmp(*argv, "--"); argv++)
-		parse_option(options, &argv);
-	while (*argv)
-		pass_on(options, *argv++, false);
-
-	if (!options->elf)
-		errx(EXIT_USAGE, "name the firmware's ELF file with --elf\n%s", usage);
-	if (!strcmp(options->output, "-") ||
-	    (!stat(options->output, &status) && !S_ISREG(status.st_mode)))
-		errx(EXIT_USAGE, "cannot record to %s: the symbols go into one plain file",
-		     options->output);
-}
 
 /* A bare name would open on every core, so "a53_pc:h" becomes "a53_pmu_3/a53_pc/h". */
 static char *aim_at_core(const char *events, int core)
@@ -175,51 +49,93 @@ static char *aim_at_core(const char *events, int core)
 	return checked(aimed);
 }
 
-static int run_perf(const struct options *options)
+static void add_arguments(struct perf_run *perf, const struct record_options *options,
+			  bool runs_linux)
 {
 	/* Linux's own tasks would only slow the start and fill the file. */
 	static char * const firmware_only[] = {
-		"--synth=no", "--no-buildid", "--no-bpf-event", "-e", NULL
+		"--synth=no", "--no-buildid", "--no-bpf-event", NULL
 	};
-	struct perf_run perf = {};
+	bool may_sample_linux = runs_linux;
 
-	perf_add(&perf, "record");
-	perf_add(&perf, "-a");
-	perf_add(&perf, "-o");
-	perf_add(&perf, options->output);
-	if (!options->has_events) {
-		perf_add_all(&perf, firmware_only);
-		perf_add(&perf, aim_at_core("a53_pc", options->core));
+	perf_add_all(perf, (char *[]) { "record", "-a", "-o", (char *)options->output, NULL });
+	if (!options->has_events && !runs_linux)
+		perf_add_all(perf, firmware_only);
+	if (!options->has_events)
+		perf_add_all(perf, (char *[]) { "-e", aim_at_core("a53_pc", options->core), NULL });
+	for (size_t i = 0; i < options->count; i++) {
+		const struct perf_argument *argument = &options->arguments[i];
+
+		perf_add(perf, argument->is_events ? aim_at_core(argument->text, options->core) :
+						     argument->text);
+		may_sample_linux |= argument->is_events && strstr(argument->text, "a53_pmu");
 	}
-	for (size_t i = 0; i < options->count; i++)
-		perf_add(&perf, options->is_events[i] ?
-			 aim_at_core(options->args[i], options->core) : options->args[i]);
-	perf_start(&perf);
-	return perf_wait(&perf);
+	/* Without this, perf 6.1 follows programs only while they run on the reader. */
+	if (may_sample_linux)
+		perf_add_all(perf, (char *[]) { "-e", "dummy:u", NULL });
+}
+
+/* Return: whether the pipe gave a byte before it closed or we were told to stop. */
+static bool await_start(int started)
+{
+	enum wake wake;
+	char byte;
+
+	do {
+		wake = signals_wait(started, FOR_EVER);
+	} while (wake != WAKE_READABLE && wake != WAKE_STOP);
+	return wake == WAKE_READABLE && read(started, &byte, 1) == 1;
+}
+
+/*
+ * perf is kept away from our signals, but COMMAND must get them. So we run COMMAND, and
+ * perf runs a stand-in, which says when recording has begun and ends when its input does.
+ */
+static int run_perf(struct perf_run *perf, struct command *command)
+{
+	int input[2], started[2], ret = 0;
+
+	if (pipe2(input, O_CLOEXEC) || pipe2(started, O_CLOEXEC) || fcntl(started[1], F_SETFD, 0))
+		return fail("cannot make a pipe to perf: %m");
+	perf_add_all(perf, (char *[]) { "--", "/bin/sh", "-c", "echo >$0; read end; :", NULL });
+	perf_add(perf, text_of("/proc/self/fd/%d", started[1]));
+	or_exit(perf_start(perf, input[0]));
+	close(input[0]);
+	close(started[1]);
+
+	if (await_start(started[0])) {
+		ret = command_run(command);
+		/* The pipe closes if perf ends first, as it does at --max-size. */
+		while (!ret && command_wait(command, started[0], FOR_EVER) == WAKE_TIMEOUT)
+			continue;
+	}
+	close(input[1]);
+	command_stop(command);
+	return perf_wait(perf) ?: ret;
 }
 
 static void add_to_build_id_cache(const char *folder, const struct firmware *firmware)
 {
-	int copy = open(text_of("%s/%s", folder, firmware->kept_as), O_RDONLY);
+	int copy = open(text_of("%s/%s", folder, firmware->kept_as), O_RDONLY | O_CLOEXEC);
 	struct perf_run perf = {};
 
+	/* perf 6.1 may make a copy that all can read, so the folder round it must be private. */
+	umask(0077);
 	/* --add splits a path at its commas, so it gets a name that has none. */
-	perf_add(&perf, "buildid-cache");
-	perf_add(&perf, text_of("--add=/proc/self/fd/%d", copy));
-	perf_start(&perf);
-	if (perf_wait(&perf))
+	perf_add_all(&perf, (char *[]) { "buildid-cache", "--add=/proc/self/fd/0", NULL });
+	if (copy < 0 || perf_start(&perf, copy) || perf_wait(&perf))
 		warnx("perf will find the symbols only when run in %s", folder);
 }
 
 static bool judge_samples(const struct recording *recording, const struct firmware *firmware,
-			  int core)
+			  int core, bool runs_linux)
 {
 	struct sample_census census =
 		recording_census(recording, firmware, EXTPMU_A53_FIRMWARE_PID(core));
 	size_t outside = census.total - census.in_functions;
 
 	if (!census.total) {
-		if (census.complete)
+		if (census.complete && !runs_linux)
 			warnx("core %d gave no sample; 'extpmu status' may say why", core);
 		return true;
 	}
@@ -239,29 +155,64 @@ static bool is_same_file(const struct stat *before, const char *path)
 	       !memcmp(&after.st_mtim, &before->st_mtim, sizeof(after.st_mtim));
 }
 
+/* With any other CPU, perf would fail with no reason given. */
+static void check_cpus(const char *cpus, char *pmu)
+{
+	int reader = reader_of_pmu(pmu);
+
+	if (cpus && strcmp(cpus, text_of("%d", reader)))
+		errx(EXIT_USAGE,
+		     "-C can name only CPU %d, which reads %s; choose the core with --core",
+		     reader, basename(pmu));
+}
+
 int record_main(int argc, char **argv)
 {
+	struct record_options options;
 	struct recording recording;
+	struct perf_run perf = {};
 	struct firmware firmware;
-	struct options options;
+	struct command command;
 	struct stat before = {};
-	const char *folder;
-	int status;
+	char *folder, *pmu;
+	int kernel_log, status;
+	bool runs_linux;
 
-	parse_options(&options, argc, argv);
-	firmware_open(&firmware, options.elf);
+	record_options_parse(&options, argc, argv);
+	if (options.elf)
+		firmware_open(&firmware, options.elf);
+	else if (options.core == ANY_CORE)
+		errx(EXIT_USAGE, "name the firmware's ELF file with --elf\n%s", record_usage);
 	options.core = choose_core(options.core);
+	pmu = text_of(PMU_FOLDER "/a53_pmu_%d", options.core);
+	runs_linux = file_says(pmu, "runs", "linux");
+	if (!options.elf && !runs_linux)
+		errx(EXIT_USAGE, "core %d runs firmware; name its ELF with --elf", options.core);
+	check_cpus(options.cpus, pmu);
+
+	or_exit(signals_hold());
 	folder = dirname(text_of("%s", options.output));
-	firmware_keep(&firmware, folder);
+	if (options.elf)
+		or_exit(firmware_keep(&firmware, folder));
+	or_exit(command_prepare(&command, options.command));
 
 	stat(options.output, &before);
-	status = run_perf(&options);
-	if (is_same_file(&before, options.output) || !recording_open(&recording, options.output)) {
-		warnx("perf made no recording");
-		return status ?: 1;
-	}
+	kernel_log = open_kernel_log();
+	add_arguments(&perf, &options, runs_linux);
+	status = -run_perf(&perf, &command);
+	repeat_driver_messages(kernel_log);
+	if (status)
+		warnx("%s", error_message());
+	if (is_same_file(&before, options.output) || !recording_open(&recording, options.output))
+		errx(1, "perf made no recording");
 
-	recording_add_firmware(&recording, &firmware, EXTPMU_A53_FIRMWARE_PID(options.core));
-	add_to_build_id_cache(folder, &firmware);
-	return judge_samples(&recording, &firmware, options.core) ? status : 1;
+	if (options.elf) {
+		recording_add_firmware(&recording, &firmware,
+				       EXTPMU_A53_FIRMWARE_PID(options.core));
+		add_to_build_id_cache(folder, &firmware);
+		if (!judge_samples(&recording, &firmware, options.core, runs_linux))
+			status = 1;
+	}
+	command_reap(&command);
+	return status ?: command.status;
 }

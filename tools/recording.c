@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <extpmu/a53.h>
+
 #include "recording.h"
 
 /* Record types that perf defines, not the kernel. */
@@ -86,7 +88,7 @@ struct sample_census recording_census(const struct recording *recording,
 		if (record.type != PERF_RECORD_SAMPLE || record.size < skip + sizeof(sample))
 			continue;
 		memcpy(&sample, next + skip, sizeof(sample));
-		if (sample.pid == pid) {
+		if (sample.pid == pid && sample.ip != ASLEEP_IP) {
 			census.total++;
 			census.in_functions += !!firmware_function_at(firmware, sample.ip);
 		}
@@ -110,6 +112,18 @@ static void write_record(FILE *to, const struct perf_event_attr *attr, __u32 typ
 	fwrite(body, body_size, 1, to);
 	fputs(name, to);
 	fwrite(zeros, padding, 1, to);
+}
+
+/* This gives a name to the samples of a core that hides its PC in WFI. */
+static void write_sleep(FILE *to, const struct perf_event_attr *attr, __u32 pid)
+{
+	const struct {
+		__u32 pid, tid;
+		__u64 address, size, offset;
+	} mapping = { pid, pid, ASLEEP_IP, 1, 0 };
+
+	write_record(to, attr, PERF_RECORD_MMAP, PERF_RECORD_MISC_USER, &mapping, sizeof(mapping),
+		     "[asleep]");
 }
 
 static void write_process(FILE *to, const struct perf_event_attr *attr,
@@ -140,6 +154,7 @@ static void write_process(FILE *to, const struct perf_event_attr *attr,
 			     PERF_RECORD_MISC_USER | PERF_RECORD_MISC_MMAP_BUILD_ID,
 			     &mapping, sizeof(mapping), firmware->kept_as);
 	}
+	write_sleep(to, attr, pid);
 }
 
 /*

@@ -2,21 +2,18 @@
 /* extpmu region: defines a region by symbol, measures it, reports and removes it. */
 
 #include <err.h>
-#include <getopt.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "options.h"
 #include "region.h"
 
-#define DRAIN_INTERVAL_MS 20
+#define DRAIN_INTERVAL_NS 20000000
 
 static const char usage[] =
 	"usage: extpmu region --start TRIGGER --end TRIGGER [OPTION]... -- COMMAND\n"
@@ -40,23 +37,22 @@ struct options {
 	char **command;
 };
 
-static const struct option option_names[] = {
-	{ "start", required_argument, NULL, 's' },
-	{ "end", required_argument, NULL, 'n' },
-	{ "start-data", required_argument, NULL, 'S' },
-	{ "end-data", required_argument, NULL, 'N' },
+enum { START = LONG_ONLY, END, START_DATA, END_DATA, ITEM };
+
+static const struct option names[] = {
+	{ "start", required_argument, NULL, START },
+	{ "end", required_argument, NULL, END },
+	{ "start-data", required_argument, NULL, START_DATA },
+	{ "end-data", required_argument, NULL, END_DATA },
 	{ "event", required_argument, NULL, 'e' },
-	{ "item", required_argument, NULL, 'i' },
+	{ "item", required_argument, NULL, ITEM },
 	{ "pid", required_argument, NULL, 'p' },
 	{ "field-separator", required_argument, NULL, 'x' },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
 
-static int next_option(int argc, char **argv)
-{
-	return getopt_long(argc, argv, "+e:p:x:h", option_names, NULL);
-}
+static const int repeatable[] = { 'e', ITEM, 0 };
 
 static struct source *add_source(struct options *options)
 {
@@ -72,15 +68,16 @@ static struct source *add_source(struct options *options)
 /* A second round over the options, because what an item counts depends on the triggers. */
 static void parse_sources(struct options *options, int argc, char **argv)
 {
+	struct option_reader reader = { .names = names, .repeatable = repeatable, .usage = usage };
 	bool user_only = (options->start.file || options->start.is_data) &&
 			 (options->end.file || options->end.is_data);
 	int option;
 
 	optind = 0;
-	while ((option = next_option(argc, argv)) != -1) {
+	while ((option = next_option(&reader, argc, argv)) != -1) {
 		for (char *list = optarg; list && option == 'e';)
 			source_from_events(add_source(options), &list);
-		for (char *list = optarg; list && option == 'i';)
+		for (char *list = optarg; list && option == ITEM;)
 			source_from_item(add_source(options), strsep(&list, ","), user_only);
 	}
 	if (!options->count)
@@ -89,53 +86,48 @@ static void parse_sources(struct options *options, int argc, char **argv)
 
 static void parse_options(struct options *options, int argc, char **argv)
 {
+	struct option_reader reader = { .names = names, .repeatable = repeatable, .usage = usage };
 	const char *start = NULL, *end = NULL;
 	int option;
 
-	while ((option = next_option(argc, argv)) != -1) {
+	while ((option = next_option(&reader, argc, argv)) != -1) {
 		switch (option) {
-		case 's':
+		case START:
 			start = optarg;
 			break;
-		case 'n':
+		case END:
 			end = optarg;
 			break;
-		case 'S':
+		case START_DATA:
 			options->start.data = optarg;
 			break;
-		case 'N':
+		case END_DATA:
 			options->end.data = optarg;
 			break;
 		case 'p':
-			options->pid = parse_number("--pid", optarg);
+			options->pid = number_option("--pid", optarg);
 			break;
 		case 'x':
-			options->separator = strcmp(optarg, "\\t") ? optarg : "\t";
+			options->separator = separator_option(optarg);
 			break;
-		case 'e':
-		case 'i':
-			break;
-		default:
-			fputs(usage, option == 'h' ? stdout : stderr);
-			exit(option == 'h' ? 0 : EXIT_USAGE);
 		}
 	}
 
-	options->command = argv[optind] ? argv + optind : NULL;
+	options->command = argv + optind;
 	if (!start || !end)
 		errx(EXIT_USAGE, "a region needs both --start and --end\n%s", usage);
-	if (!options->command && !options->pid)
+	if (!*options->command && !options->pid)
 		errx(EXIT_USAGE, "give a command to run, or a process with --pid");
 	trigger_parse(&options->start, "--start", start);
 	trigger_parse(&options->end, "--end", end);
 	parse_sources(options, argc, argv);
 }
 
-static void place_trigger(const struct options *options, struct command *command,
+static void place_trigger(const struct options *options, struct command *command, bool *traced,
 			  const char *role, struct trigger *trigger)
 {
 	if (!options->pid)
-		command_run_until_mapped(command, trigger);
+		command_run_until_mapped(command, traced, trigger);
 	else if (!trigger_relocate(trigger, options->pid))
 		errx(1, "process %d has not loaded %s", options->pid, trigger->file);
 	region_set_place(role, trigger);
@@ -168,49 +160,17 @@ static void open_events(struct options *options, pid_t pid, bool enable_on_exec)
 	}
 }
 
-/* Return: whether the signal ends the measurement, with our exit status in @status. */
-static bool take_signal(int signals, pid_t child, int *status)
+/* @process is a pidfd, or -1. */
+static void measure(struct options *options, struct command *command, int process)
 {
-	struct signalfd_siginfo signal;
-	int how;
-
-	if (read(signals, &signal, sizeof(signal)) != sizeof(signal))
-		return false;
-	if (signal.ssi_signo != SIGCHLD) {
-		/* What comes from the terminal has reached the command too. */
-		if (child && signal.ssi_code != SI_KERNEL)
-			kill(child, SIGTERM);
-		return true;
-	}
-	if (!child || waitpid(child, &how, WNOHANG) != child)
-		return false;
-	*status = WIFSIGNALED(how) ? 128 + WTERMSIG(how) : WEXITSTATUS(how);
-	return true;
-}
-
-/* @process is a pidfd, or -1. Return: our exit status. */
-static int measure(struct options *options, const sigset_t *held, int process, pid_t child)
-{
-	struct pollfd ends[] = {
-		{ .fd = signalfd(-1, held, SFD_NONBLOCK), .events = POLLIN },
-		{ .fd = process, .events = POLLIN },
-	};
-	int status = 0;
-
-	if (ends[0].fd < 0)
-		err(1, "signalfd");
-	do {
-		poll(ends, ARRAY_SIZE(ends), DRAIN_INTERVAL_MS);
+	while (command_wait(command, process, DRAIN_INTERVAL_NS) == WAKE_TIMEOUT)
 		for (size_t i = 0; i < options->count; i++)
 			measurement_take_samples(&options->measurements[i]);
-	} while (!take_signal(ends[0].fd, child, &status) && !ends[1].revents);
-	if (ends[1].revents && child && !waitpid(child, NULL, WNOHANG))
-		kill(child, SIGTERM);
+	command_stop(command);
 
 	region_enable(false);
 	for (size_t i = 0; i < options->count; i++)
 		measurement_finish(&options->measurements[i]);
-	return status;
 }
 
 static void report(const struct measurement *measurement, const char *separator)
@@ -260,25 +220,12 @@ static void report_omissions(const struct measurement *measurement)
 		      measurement->thread_count > 1 ? ", so 'new' may not be the latest" : "");
 }
 
-/* Held from the start, so that none can end us before the region is removed. */
-static void hold_signals(sigset_t *held, sigset_t *usual)
-{
-	static const int numbers[] = { SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM };
-
-	sigemptyset(held);
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		sigaddset(held, numbers[i]);
-	sigprocmask(SIG_BLOCK, held, usual);
-	/* If our parent ignored it, the command's end would go unseen. */
-	signal(SIGCHLD, SIG_DFL);
-}
-
 int region_main(int argc, char **argv)
 {
 	struct options options = {};
-	struct command command = {};
-	int process = -1, status;
-	sigset_t held, usual;
+	struct command command;
+	bool traced = false;
+	int process = -1;
 
 	parse_options(&options, argc, argv);
 	if (options.pid) {
@@ -287,19 +234,21 @@ int region_main(int argc, char **argv)
 			err(1, "--pid %d names no process", options.pid);
 	}
 
-	hold_signals(&held, &usual);
-	if (options.command)
-		command_prepare(&command, options.command, &usual);
+	/* From the start, so that no signal ends us before the region is removed. */
+	or_exit(signals_hold());
+	or_exit(command_prepare(&command, options.command));
 	region_create();
 	region_set_kind("start", &options.start);
 	region_set_kind("end", &options.end);
-	place_trigger(&options, &command, "start", &options.start);
-	place_trigger(&options, &command, "end", &options.end);
-	open_events(&options, options.pid ?: command.pid, !options.pid && !command.traced);
+	place_trigger(&options, &command, &traced, "start", &options.start);
+	place_trigger(&options, &command, &traced, "end", &options.end);
+	open_events(&options, options.pid ?: command.pid, !options.pid && !traced);
 
-	if (options.command)
-		command_run(&command);
-	status = measure(&options, &held, process, command.pid);
+	if (traced)
+		command_untrace(&command);
+	else
+		or_exit(command_run(&command));
+	measure(&options, &command, process);
 	region_remove();
 
 	for (size_t i = 0; i < options.count; i++) {
@@ -308,7 +257,6 @@ int region_main(int argc, char **argv)
 		report(&options.measurements[i], options.separator);
 		report_omissions(&options.measurements[i]);
 	}
-	if (ferror(stdout))
-		errx(1, "cannot write the results");
-	return status;
+	command_reap(&command);
+	return command.status;
 }

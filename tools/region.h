@@ -8,6 +8,7 @@
 
 #include <extpmu/region.h>
 
+#include "command.h"
 #include "extpmu.h"
 
 #define REGION_PMU	PMU_FOLDER "/region"
@@ -93,17 +94,8 @@ void measurement_finish(struct measurement *measurement);
 void measurements_close(void);
 
 /* region_command.c */
-struct command {
-	char **argv;
-	pid_t pid;
-	int go, exec_error;
-	bool traced;
-};
-
-/* Forks a child that waits. If we end first, it never runs the command. */
-void command_prepare(struct command *command, char **argv, const sigset_t *mask);
 /* Runs the command only until it has mapped the file of a data trigger. */
-void command_run_until_mapped(struct command *command, struct trigger *trigger);
-void command_run(struct command *command);
+void command_run_until_mapped(struct command *command, bool *traced, struct trigger *trigger);
+void command_untrace(struct command *command);
 
 #endif

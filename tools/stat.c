@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* extpmu stat: runs perf stat, and hands each set of counts to metrics.c or mvp-stat.c. */
+/* extpmu stat: its options, and its report of a core. */
 
 #include <err.h>
-#include <fcntl.h>
-#include <getopt.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <sys/param.h>
 
 #include "metrics.h"
 #include "mvp.h"
+#include "options.h"
+#include "signals.h"
 
 static const char usage[] =
 	"usage: extpmu stat [--core N] [-I MS] [-r RUNS] [-x SEPARATOR] [-- COMMAND]\n"
@@ -23,21 +21,16 @@ static const char usage[] =
 	"  -r RUNS       run COMMAND that often, and use the mean counts\n"
 	"  -x SEPARATOR  print lines of [time,]value,unit,name\n";
 
-static unsigned int positive_number(const char *option, const char *text)
-{
-	unsigned int value = parse_number(option, text);
+#define NS_PER_SECOND 1e9
 
-	if (!value)
-		errx(EXIT_USAGE, "%s must be at least 1", option);
-	return value;
-}
+enum { CORE = LONG_ONLY, MVP, EXACT };
 
 static struct stat_options parse_options(int argc, char **argv)
 {
 	static const struct option names[] = {
-		{ "core", required_argument, NULL, 'c' },
-		{ "mvp", no_argument, NULL, 'm' },
-		{ "exact", no_argument, NULL, 'e' },
+		{ "core", required_argument, NULL, CORE },
+		{ "mvp", no_argument, NULL, MVP },
+		{ "exact", no_argument, NULL, EXACT },
 		{ "interval-print", required_argument, NULL, 'I' },
 		{ "repeat", required_argument, NULL, 'r' },
 		{ "field-separator", required_argument, NULL, 'x' },
@@ -45,32 +38,29 @@ static struct stat_options parse_options(int argc, char **argv)
 		{}
 	};
 	struct stat_options options = { .core = ANY_CORE };
+	struct option_reader reader = { .names = names, .usage = usage };
 	int option;
 
-	while ((option = getopt_long(argc, argv, "+I:r:x:h", names, NULL)) != -1) {
+	while ((option = next_option(&reader, argc, argv)) != -1) {
 		switch (option) {
-		case 'c':
-			options.core = parse_number("--core", optarg);
+		case CORE:
+			options.core = number_option("--core", optarg);
 			break;
-		case 'm':
+		case MVP:
 			options.mvp = true;
 			break;
-		case 'e':
+		case EXACT:
 			options.exact = true;
 			break;
 		case 'I':
-			options.interval_ms = positive_number("-I", optarg);
+			options.interval_ms = positive_option("-I", optarg);
 			break;
 		case 'r':
-			options.runs = positive_number("-r", optarg);
+			options.runs = positive_option("-r", optarg);
 			break;
 		case 'x':
-			/* As in perf. */
-			options.separator = strcmp(optarg, "\\t") ? optarg : "\t";
+			options.separator = separator_option(optarg);
 			break;
-		default:
-			fputs(usage, option == 'h' ? stdout : stderr);
-			exit(option == 'h' ? 0 : EXIT_USAGE);
 		}
 	}
 
@@ -86,185 +76,120 @@ static struct stat_options parse_options(int argc, char **argv)
 	return options;
 }
 
-/* Return: whether a line of perf's holds a count. */
-static bool parse_line(char *line, bool has_time, char **time, struct stat_count *count)
-{
-	char *value, *event, *running_ns, *end;
-
-	*time = has_time ? strsep(&line, ";") : NULL;
-	value = strsep(&line, ";");
-	strsep(&line, ";");
-	event = strsep(&line, ";");
-	running_ns = strsep(&line, ";");
-	if (!line || !*event)
-		return false;
-
-	/* What was not counted has words in place of a number. */
-	*count = (struct stat_count) { strtod(value, &end), atof(running_ns), atof(line) };
-	if (end == value)
-		*count = (struct stat_count) { .value = NAN };
-	if (*time)
-		*time += strspn(*time, " ");
-	return true;
-}
-
-static void report(struct stat_job *job, const char *time)
-{
-	if (job->report)
-		job->report(job, time);
-	fflush(stdout);
-}
-
-/* Reports each interval. Return: whether there was a set of totals instead. */
-static bool read_counts(FILE *from, struct stat_job *job)
-{
-	bool has_time = job->options->interval_ms;
-	size_t capacity, seen = 0;
-	char *line = NULL, *time;
-
-	/* What COMMAND left running may hold the pipe open for ever. */
-	while (seen < job->count && getline(&line, &capacity, from) > 0) {
-		if (!parse_line(line, has_time, &time, &job->counts[seen]) || ++seen < job->count)
-			continue;
-		job->counted |= !isnan(job->counts[job->witness].value);
-		if (has_time) {
-			report(job, time);
-			seen = 0;
-		}
-	}
-	free(line);
-	return seen == job->count;
-}
-
-/* Return: as read_counts(). */
-static bool run_perf(struct stat_job *job, int *status)
-{
-	const struct stat_options *options = job->options;
-	struct perf_run perf = {};
-	bool has_totals;
-	FILE *counts;
-	int log[2];
-
-	if (pipe2(log, O_CLOEXEC))
-		err(1, "pipe");
-
-	perf_add_all(&perf, (char *[]) { "stat", "-a", "-x", ";", "-e", job->events, NULL });
-	perf_add_all(&perf, (char *[]) { "--log-fd", text_of("%d", log[1]), NULL });
-	if (job->unscaled)
-		perf_add(&perf, "--no-scale");
-	if (options->interval_ms)
-		perf_add_all(&perf, (char *[]) { "-I", text_of("%u", options->interval_ms), NULL });
-	perf_add(&perf, "--");
-	perf_add_all(&perf, options->command);
-
-	fcntl(log[1], F_SETFD, 0);
-	perf_start(&perf);
-	close(log[1]);
-	counts = checked(fdopen(log[0], "r"));
-	has_totals = read_counts(counts, job);
-	*status = perf_wait(&perf);
-	job->interrupted = perf.interrupted;
-	fclose(counts);
-	return has_totals;
-}
-
-/* One event, over the runs in which it had a turn. */
-struct sum {
-	struct stat_count of;
-	unsigned int runs;
+struct core_job {
+	struct stat_job job;
+	int core;
+	struct wfi_probe probe;
+	/* What earlier intervals have used of the probe's down_ns, and have explained. */
+	__u64 down_ns_used;
+	const char *reasons_given[METRICS];
 };
 
-static void add_run(struct sum *sum, const struct stat_count *count)
+static void print_metric(const struct metric *metric, const char *time, const char *separator)
 {
-	if (isnan(count->value))
+	char number[32] = "";
+
+	if (!metric->reason)
+		snprintf(number, sizeof(number), "%.*f", metric->decimals, metric->value);
+
+	if (!separator) {
+		printf("%12s %-2s  %s\n", metric->reason ? "n/a" : number,
+		       metric->reason ? "" : metric->unit, metric->label);
 		return;
-	sum->of.value += count->value;
-	sum->of.running_ns += count->running_ns;
-	sum->of.running_percent += count->running_percent;
-	sum->runs++;
+	}
+	if (time)
+		printf("%s%s", time, separator);
+	printf("%s%s%s%s%s\n", number, separator, metric->unit, separator, metric->key);
 }
 
-/* A run without a turn adds 0 to an unscaled count, and says nothing of a scaled one. */
-static struct stat_count mean(const struct sum *sum, unsigned int runs, bool unscaled)
+/* One line for each reason. With -I, a figure's reason is given only when it changes. */
+static void explain_missing(struct core_job *core, const struct metric *metrics)
 {
-	return (struct stat_count) {
-		.value = sum->runs ? sum->of.value / (unscaled ? runs : sum->runs) : NAN,
-		.running_ns = sum->of.running_ns / runs,
-		.running_percent = sum->of.running_percent / runs,
-	};
-}
+	for (size_t i = 0; i < METRICS; i++) {
+		const char *reason = metrics[i].reason;
+		const char *keys = NULL;
 
-/* perf's own -r would drop every event that had no turn in the last run. */
-int stat_run(struct stat_job *job)
-{
-	struct sum *sums = checked(calloc(job->count, sizeof(*sums)));
-	unsigned int runs = 0;
-	int status;
-
-	job->counts = checked(reallocarray(job->counts, job->count, sizeof(*job->counts)));
-	job->counted = false;
-	while (run_perf(job, &status)) {
-		for (size_t i = 0; i < job->count; i++)
-			add_run(&sums[i], &job->counts[i]);
-		if (++runs >= job->options->runs || job->interrupted)
-			break;
+		if (!reason || reason == core->reasons_given[i])
+			continue;
+		for (size_t j = i; j < METRICS; j++) {
+			if (metrics[j].reason != reason)
+				continue;
+			core->reasons_given[j] = reason;
+			/* The nine stalls go by the name of their sum. */
+			if (j >= METRIC_FIRST_STALL && j < METRIC_LOST &&
+			    metrics[METRIC_STALLED].reason == reason)
+				continue;
+			keys = keys ? text_of("%s, %s", keys, metrics[j].key) : metrics[j].key;
+		}
+		if (keys)
+			warnx("no value for %s: %s", keys, reason);
 	}
-
-	if (runs) {
-		for (size_t i = 0; i < job->count; i++)
-			job->counts[i] = mean(&sums[i], runs, job->unscaled);
-		report(job, NULL);
-	}
-	free(sums);
-	return status;
-}
-
-/* Group 0 is pinned to its counters, and the others take turns on the rest. */
-static char *event_list(int core)
-{
-	char *list;
-	size_t size;
-	FILE *to = checked(open_memstream(&list, &size));
-
-	for (int i = 0; i < COUNTS; i++) {
-		int group = stat_events[i].group;
-		bool first = !i || stat_events[i - 1].group != group;
-		bool last = i == COUNTS - 1 || stat_events[i + 1].group != group;
-
-		fprintf(to, "%s%sa53_pmu_%d/%s/%s%s", i ? "," : "", group && first ? "{" : "", core,
-			stat_events[i].name, group ? "" : "D", group && last ? "}" : "");
-	}
-	fclose(to);
-	return checked(list);
 }
 
 static void report_core(struct stat_job *job, const char *time)
 {
-	double values[COUNTS];
+	struct core_job *core = (struct core_job *)job;
+	const char *separator = job->options->separator;
+	const struct core_counts counts = {
+		.of = job->counts,
+		.runs = job->runs,
+		.wfi = core->probe.verdict,
+		.down_ns = (double)(core->probe.down_ns - core->down_ns_used) / job->runs,
+	};
+	struct metric metrics[METRICS];
 
-	for (int i = 0; i < COUNTS; i++)
-		values[i] = job->counts[i].value;
-	print_metrics(values, job->options->core, time, job->options->separator);
+	compute_metrics(&counts, metrics);
+	core->down_ns_used = core->probe.down_ns;
+
+	if (!separator && time)
+		printf("\nCore %d at %s s:\n", core->core, time);
+	else if (!separator)
+		printf("\nCore %d over %.3f s:\n", core->core,
+		       job->counts[LOST_NS].enabled_ns / NS_PER_SECOND);
+	for (size_t i = 0; i < METRICS; i++)
+		if (separator || i != METRIC_LOST || metrics[i].value)
+			print_metric(&metrics[i], time, separator);
+	fflush(stdout);
+	explain_missing(core, metrics);
+}
+
+static __s64 probe_wfi(struct stat_job *job)
+{
+	__s64 pause = wfi_probe_look(&((struct core_job *)job)->probe);
+
+	return pause < 0 ? FOR_EVER : pause;
+}
+
+static int core_stat(const struct stat_options *options)
+{
+	struct core_job core = {
+		.job = { .witness = CYCLES, .report = report_core, .poll = probe_wfi },
+		.core = choose_core(options->core),
+	};
+	const char *pmu = text_of(PMU_FOLDER "/a53_pmu_%d", core.core);
+	struct stat_job *job = &core.job;
+	int status;
+
+	job->options = options;
+	/* Each by itself, so that a refusal of one leaves the others. */
+	for (size_t i = 0; i < FIRST_SHARED; i++)
+		stat_add_group(job, pmu, &core_events[i], 1, true);
+	for (size_t i = FIRST_SHARED; i < CORE_EVENTS; i += SHARED_GROUP_SIZE)
+		stat_add_group(job, pmu, &core_events[i], MIN(SHARED_GROUP_SIZE, CORE_EVENTS - i),
+			       false);
+	core.probe.cycles = &job->groups[CYCLES];
+	core.probe.instructions = &job->groups[INSTRUCTIONS];
+
+	status = stat_run(job);
+	if (!job->counted)
+		warnx("could not count on core %d; 'extpmu status' may say why", core.core);
+	return status ?: !job->counted;
 }
 
 int stat_main(int argc, char **argv)
 {
 	struct stat_options options = parse_options(argc, argv);
-	struct stat_job job = {
-		.count = COUNTS,
-		.witness = INSTRUCTIONS,
-		.report = report_core,
-		.options = &options,
-	};
-	int status;
 
-	if (options.mvp)
-		return mvp_stat(&options);
-
-	options.core = choose_core(options.core);
-	job.events = event_list(options.core);
-	status = stat_run(&job);
-	if (!job.counted)
-		warnx("perf could not count on core %d; 'extpmu status' may say why", options.core);
-	return status ?: !job.counted;
+	or_exit(signals_hold());
+	return options.mvp ? mvp_stat(&options) : core_stat(&options);
 }

@@ -3,6 +3,7 @@
 #ifndef TOOLS_STAT_H
 #define TOOLS_STAT_H
 
+#include "counters.h"
 #include "extpmu.h"
 
 struct stat_options {
@@ -14,32 +15,42 @@ struct stat_options {
 };
 
 struct stat_count {
-	/* NAN if perf could not count. */
+	/* NAN if it was not counted. */
 	double value;
-	/* For how long the event had a counter. perf rounds the percentage down. */
-	double running_ns, running_percent;
+	/* How long it was measured for, and how much of that it had a counter. */
+	double enabled_ns, running_ns, running_percent;
+	/* Why it was refused, as an errno, or 0. */
+	int error;
 };
 
 struct stat_job {
-	/* For perf's -e, and how many there are. */
+	/* Groups as in perf's -e, for stat_run() to add, and how many events there are. */
 	char *events;
 	size_t count;
+	struct counter_group *groups;
+	size_t group_count;
 	/* Whether to leave the counts of events that took turns as they are. */
 	bool unscaled;
 	/* By event. */
 	struct stat_count *counts;
 	/* Called for each full set of those, if not NULL. @time is NULL without -I. */
 	void (*report)(struct stat_job *job, const char *time);
+	/* If not NULL, called while counting. Return: ns until the next call, or FOR_EVER. */
+	__s64 (*poll)(struct stat_job *job);
 
 	const struct stat_options *options;
-	/* The event that shows whether perf could count at all, and the answer. */
+	/* The event that shows whether anything could be counted, and the answer. */
 	size_t witness;
 	bool counted;
-	/* Whether a signal ended perf early. */
+	/* Whether a signal ended the measurement early. */
 	bool interrupted;
+	/* How many runs the counts are the mean of. */
+	unsigned int runs;
 };
 
-/* Runs perf stat, as often as -r says. Return: the command's last exit status. */
+void stat_add_group(struct stat_job *job, const char *pmu, const char * const *events, size_t size,
+		    bool pinned);
+/* Counts while COMMAND runs, as often as -r says. Return: its last exit status. */
 int stat_run(struct stat_job *job);
 
 #endif

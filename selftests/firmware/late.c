@@ -7,6 +7,11 @@
 #define PERIOD_US	200
 #define STORES		500
 
+#ifndef LATE_EVERY
+#define LATE_EVERY	1000
+#define LATE_US		200
+#endif
+
 /* The timer's interrupt stays masked, and only ends the WFI. */
 static void idle(__u64 until)
 {
@@ -28,7 +33,7 @@ static void actuate(void)
 static void recalibrate(void)
 {
 	static __u64 gain;
-	__u64 end = now() + ticks_from_us(200);
+	__u64 end = now() + ticks_from_us(LATE_US);
 
 	for (int i = 0; i < STORES; i++)
 		asm volatile("str xzr, %0" : "=m"(gain));
@@ -42,7 +47,7 @@ int main(void)
 
 	for (unsigned int pass = 1;; pass++) {
 		filter();
-		if (pass % 1000 == 0)
+		if (pass % LATE_EVERY == 0)
 			recalibrate();
 		actuate();
 		idle(now() + ticks_from_us(PERIOD_US - 100));

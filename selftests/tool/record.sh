@@ -3,14 +3,14 @@
 #
 # extpmu record, and what plain perf makes of its recordings.
 
-# shellcheck source=selftests/a53/common.sh
+# shellcheck source=selftests/tool/common.sh
 . "$(dirname "$0")/common.sh"
 
 # record ELF SECONDS [OPTION]...
 record() {
 	elf=$1 seconds=$2
 	shift 2
-	stimulus reset
+	reset_board
 	extpmu record --elf "$elf" "$@" -- sh -c "$RUN_FOR" "$elf" "$seconds" 2>messages ||
 		fail "$(cat messages)"
 	lacks messages 'wrong ELF|only when run'
@@ -57,22 +57,52 @@ other_events_go_to_the_chosen_core() {
 	within "its time" "$(share pcs loading)" 50 15
 }
 
-ctrl_c_leaves_a_whole_recording() {
-	stimulus reset
-	setsid extpmu record --elf "$TESTS/build-id/shares.elf" -F 20000 2>messages &
-	recorder=$!
-	until [ -s perf.data ]; do
-		sleep 0.1
+the_commands_options_and_status_are_its_own() {
+	reset_board
+	# shellcheck disable=SC2016 # the command expands it
+	exits_with 7 extpmu record --elf "$TESTS/shares.elf" -qF 1000 --mmap-pages 8 --out mine.data \
+		sh -c 'echo "$@" >got; exit 7' sh -o log --elf -e --help -- x
+	equal "what the command got" "$(cat got)" '-o log --elf -e --help -- x'
+	equal "the files" "$(echo *)" 'extpmu-firmware got mine.data'
+}
+
+# The cache is on another file system, so perf has to copy the file into it.
+a_private_elf_stays_private() {
+	reset_board
+	umask 022
+	chmod 755 .
+	mkdir home
+	mount -t tmpfs -o mode=755 none home
+	trap 'umount home' EXIT
+	cp "$TESTS/shares.elf" secret.elf
+	chmod 600 secret.elf
+	HOME=$PWD/home record secret.elf 0.01
+
+	copies=$(find extpmu-firmware home -type f -size +20k)
+	equal "the number of copies" "$(echo "$copies" | wc -l)" 2
+	for copy in $copies; do
+		fails_with 'Permission denied' su nobody -c "head -c 1 '$PWD/$copy'"
 	done
-	sleep 1
-	sh -c "$RUN_FOR" "$TESTS/build-id/shares.elf" 0.1
-	# To the whole group, as a terminal does, and impatiently.
-	while kill -INT -$recorder 2>/dev/null && grep -qsv ') Z' /proc/$recorder/stat; do
-		sleep 0.02
-	done
-	wait $recorder || fail "$(cat messages)"
-	expect_shares 5
-	cmp extpmu-firmware/*/shares.elf "$TESTS/build-id/shares.elf"
+}
+
+another_users_folder_is_refused() {
+	mkdir theirs extpmu-firmware
+	chown nobody extpmu-firmware
+	fails_with 'belongs to another user' extpmu record --elf "$TESTS/shares.elf" true
+	rmdir extpmu-firmware
+	ln -s theirs extpmu-firmware
+	fails_with 'is a link' extpmu record --elf "$TESTS/shares.elf" true
+	equal "the files" "$(find . -mindepth 1 | sort | xargs)" './extpmu-firmware ./refusal ./theirs'
+}
+
+# The program starts on a CPU other than the reader, where perf 6.1 does not look unasked.
+a_linux_core_gets_its_programs_names() {
+	reset_board
+	extpmu record --core 2 -q -B --no-bpf-event -F 10000 -- taskset 4 dd if=/dev/zero \
+		of=/dev/null bs=1 count=20000 2>messages
+	lacks messages 'no sample'
+	perf report --stdio --sort comm,dso >profile
+	has profile '% +dd +busybox'
 }
 
 an_unusable_elf_is_refused_at_once() {
@@ -93,6 +123,8 @@ an_unusable_elf_is_refused_at_once() {
 	fails_with 'needs a value' extpmu record --elf
 	fails_with 'whole number' extpmu record --elf "$TESTS/shares.elf" --core three
 	fails_with 'no a53_pmu_7' extpmu record --elf "$TESTS/shares.elf" --core 7
+	fails_with 'runs firmware; name its ELF' extpmu record --core 3 true
+	fails_with 'choose the core with --core' extpmu record --elf "$TESTS/shares.elf" -C 2 true
 	fails_with 'one plain file' extpmu record --elf "$TESTS/shares.elf" -o -
 	fails_with 'cannot create' extpmu record --elf "$TESTS/shares.elf" -o absent/perf.data
 	fails_with 'no recording' extpmu record --elf "$TESTS/shares.elf" --no-such-option
@@ -100,7 +132,7 @@ an_unusable_elf_is_refused_at_once() {
 }
 
 another_programs_elf_is_noticed() {
-	stimulus reset
+	reset_board
 	fails_with 'wrong ELF: .* none of its functions' extpmu record \
 		--elf "$TESTS/at-zero/shares.elf" -- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.02
 	# A stale build, whose functions cover every sample.
@@ -110,11 +142,13 @@ another_programs_elf_is_noticed() {
 }
 
 a_refusal_comes_with_the_drivers_reason() {
-	stimulus reset
+	reset_board
 	fails_with 'a53_pmu_3: .*call chains' extpmu record --elf "$TESTS/shares.elf" -g -- true
 }
 
 run_tests firmware_linked_at_zero_gets_functions_and_lines \
 	high_addresses_and_odd_paths_work_once_the_elf_is_gone other_events_go_to_the_chosen_core \
-	ctrl_c_leaves_a_whole_recording an_unusable_elf_is_refused_at_once \
+	the_commands_options_and_status_are_its_own a_private_elf_stays_private \
+	another_users_folder_is_refused a_linux_core_gets_its_programs_names \
+	an_unusable_elf_is_refused_at_once \
 	another_programs_elf_is_noticed a_refusal_comes_with_the_drivers_reason

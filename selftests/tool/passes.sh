@@ -1,0 +1,113 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# extpmu passes, on a loop whose passes take 100 us, but for one in 1,000 that takes 300.
+
+# shellcheck source=selftests/tool/common.sh
+. "$(dirname "$0")/common.sh"
+
+PERIOD_US=20
+# A period for each end of a stretch.
+ERROR_US=40
+
+# record FIRMWARE EVENTS SCRIPT: the firmware runs for as long as the script.
+record() {
+	mkdir -p 'a folder'
+	extpmu record --elf "$TESTS/$1.elf" --core 3 -o 'a folder/late.data' -q --synth=no -N -B \
+		--no-bpf-event -m 1024 -c ${PERIOD_US}000 -e "$2" -- \
+		sh -c "board start \"\$0\" && $3 && board do hold-reset" "$TESTS/$1.elf"
+}
+
+passes() {
+	extpmu passes --idle idle -i 'a folder/late.data' >out 2>messages
+	cat out messages
+}
+
+figure() {
+	awk -v name="$1" '$1 == name { print $2 }' out
+}
+
+the_late_pass_is_found() {
+	passes
+	equal warnings "$(cat messages)" ''
+	within median "$(figure median)" 100 10
+	within minimum "$(figure minimum)" 100 $ERROR_US
+	within maximum "$(figure maximum)" 300 $ERROR_US
+	within resolution "$(figure resolution)" $PERIOD_US 4
+	within stretches "$(figure stretches)" 1100 90
+	equal "the function at fault" "$(grep -A1 'function$' out | awk 'END { print $4 }')" \
+		recalibrate
+	within "its excess" "$(awk '$4 == "recalibrate" { print $3 + 0 }' out)" 200 $ERROR_US
+	has out ' filter$'
+}
+
+it_names_the_function_at_fault() {
+	reset_board
+	record late a53_pc 'sleep 0.21'
+	the_late_pass_is_found
+	fails_with "no function 'rest'" extpmu passes --idle idle --idle rest -i 'a folder/late.data'
+	exits_with 1 extpmu passes --idle idle -i 'a folder/late.data' >/dev/full
+}
+
+it_compares_counts_even_if_wfi_hides_the_pc() {
+	board set wfi-hides-pc
+	record late '{a53_pc,a53_st_retired}:S' 'sleep 0.21'
+	board clear wfi-hides-pc
+	the_late_pass_is_found
+	perf report -i 'a folder/late.data' --stdio --sort dso >profile 2>messages
+	has profile '\[asleep\]'
+	lacks messages .
+	equal "the excess of stores" "$(awk '/a53_st_retired/ { print $3 }' out)" +500
+}
+
+# overrun.elf makes 100 passes in 20 ms, and then one that takes 30 ms more.
+an_overrun_with_gaps_is_reported() {
+	for setting in clear set; do
+		board $setting wfi-hides-pc
+		record overrun a53_pc "$(stall_reader 150 10 5000)"
+		passes
+		within maximum "$(figure maximum)" 30100 $ERROR_US
+		has out '^maximum .* us at most'
+		has out '^stretches .* with gaps'
+		within "its lower bound" "$(awk '/^  at least/ { print $3 }' out)" 5000 100
+		has out 'idle time could hide in ([5-9]|1[0-9]) gaps'
+		within median "$(figure median)" 100 10
+	done
+	board clear wfi-hides-pc
+}
+
+# With the start of two programs, the recording lasts for about 40 ms.
+a_hang_is_reported_as_at_least() {
+	record overrun a53_pc 'sleep 0.03'
+	passes
+	within maximum "$(figure maximum)" 20000 5000
+	has out '^maximum .* us at least'
+	has out 'the recording ends in it'
+	has out ' recalibrate$'
+}
+
+poor_recordings_come_with_a_warning() {
+	PERIOD_US=80
+	record late a53_pc 'sleep 0.01'
+	passes
+	has messages 'hardly any samples'
+	PERIOD_US=20
+	record late a53_pc "$(stall_reader 70 400 80)"
+	passes
+	has messages 'most stretches have gaps'
+}
+
+bad_input_is_refused() {
+	fails_with 'with --idle' extpmu passes
+	fails_with 'cannot read the recording perf.data' extpmu passes --idle idle
+	echo text >perf.data
+	fails_with 'perf cannot read' extpmu passes --idle idle
+	perf record -q -N -B --no-bpf-event -e task-clock true
+	fails_with 'no a53_pc samples' extpmu passes --idle idle
+	record late a53_pc 'sleep 0.002'
+	fails_with 'no whole stretch' extpmu passes --idle _start -i 'a folder/late.data'
+}
+
+run_tests it_names_the_function_at_fault it_compares_counts_even_if_wfi_hides_the_pc \
+	an_overrun_with_gaps_is_reported a_hang_is_reported_as_at_least \
+	poor_recordings_come_with_a_warning bad_input_is_refused
