@@ -25,7 +25,8 @@ fuzz() {
 		--enable-fds=perf,pseudo,sockets,testfile,userfaultfd -V "$PWD/victims" \
 		-s "${STRESS_SEED:-1}" -N "$2" -c "$1" >output 2>&1 || true
 	tail -n 3 output
-	has output "Ran [0-9]{${#2}} syscalls"
+	made=$(sed -n 's/.*Ran \([0-9]*\) syscalls.*/\1/p' output)
+	[ "${made:-0}" -ge "$2" ] || fail "it made ${made:-no} calls of $2"
 }
 
 perf_event_open() {
