@@ -2,8 +2,13 @@
 /*
  * A workload. Writing N to the "rounds" parameter runs N rounds of 100,000
  * instructions in the writer, 30% of them with interrupts off.
+ *
+ * Writing "US [TIMES GAP_US]" to "stall" turns the writer's interrupts off for
+ * so many microseconds, once or so many times with a sleep after each.
  */
 
+#include <linux/delay.h>
+#include <linux/ktime.h>
 #include <linux/module.h>
 #include <linux/sched.h>
 
@@ -41,6 +46,29 @@ static int run_rounds(const char *text, const struct kernel_param *param)
 
 static const struct kernel_param_ops rounds_ops = { .set = run_rounds };
 module_param_cb(rounds, &rounds_ops, NULL, 0200);
+
+static int stall(const char *text, const struct kernel_param *param)
+{
+	unsigned int us, times = 1, gap_us = 0;
+
+	if (sscanf(text, "%u %u %u", &us, &times, &gap_us) < 1)
+		return -EINVAL;
+
+	for (; times; times--) {
+		ktime_t end;
+
+		local_irq_disable();
+		/* Reading the clock is slow under emulation. */
+		for (end = ktime_add_us(ktime_get(), us); ktime_before(ktime_get(), end);)
+			spin(TURNS_PER_PERCENT);
+		local_irq_enable();
+		usleep_range(gap_us, gap_us + 1);
+	}
+	return 0;
+}
+
+static const struct kernel_param_ops stall_ops = { .set = stall };
+module_param_cb(stall, &stall_ops, NULL, 0200);
 
 MODULE_DESCRIPTION("A known share of a CPU with interrupts off, for extpmu's tests");
 MODULE_LICENSE("GPL");
