@@ -129,8 +129,8 @@ struct a53_pmu {
 	enum a53_obstacle state;
 	/* A mask of the obstacles that a53_pause() has set. */
 	unsigned long pauses;
-	u32 saved_edprcr;
-	bool holds_power, progressed;
+	u32 held_requests, our_requests;
+	bool progressed;
 	struct a53_counters counters;
 	struct a53_overflow overflow;
 	struct a53_loss loss;

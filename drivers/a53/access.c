@@ -6,8 +6,6 @@
 
 #include "a53.h"
 
-#define EDPRCR_HOLD (EDPRCR_COREPURQ | EDPRCR_CORENPDRQ)
-
 /* Together these reads outlast a miss to DRAM, which could pass for sleep. */
 #define AWAKE_PROBES 4
 
@@ -25,6 +23,17 @@ static enum a53_obstacle decode(u32 edprsr)
 	return edprsr & EDPRSR_EPMAD ? A53_PMU_CLOSED : A53_NO_OBSTACLE;
 }
 
+/* Sets one of EDPRCR's requests, having noted how we found it. */
+static void hold_power(struct a53_pmu *a53, u32 request)
+{
+	u32 edprcr = a53_debug_read(a53, EDPRCR) & EDPRCR_REQUESTS;
+
+	if (!(a53->held_requests & request) && !(edprcr & request))
+		a53->our_requests |= request;
+	a53->held_requests |= request;
+	a53_debug_write(a53, EDPRCR, edprcr | request);
+}
+
 /* The slow half of a53_check(). */
 enum a53_obstacle a53_regain_access(struct a53_pmu *a53, u32 edprsr)
 {
@@ -34,15 +43,21 @@ enum a53_obstacle a53_regain_access(struct a53_pmu *a53, u32 edprsr)
 	a53_debug_write(a53, CS_LAR, CS_LAR_KEY);
 
 	/* Asking for power while the core is off could start it. */
-	if (!a53_is_down(decode(edprsr))) {
-		a53_debug_write(a53, EDPRCR, EDPRCR_HOLD);
-		a53->holds_power = true;
-	}
+	if (!a53_is_down(decode(edprsr)))
+		hold_power(a53, EDPRCR_COREPURQ);
 
 	edprsr = a53_debug_read(a53, EDPRSR);
 	/* With EDAD set, even the write that clears the OS Lock may fault. */
 	if (decode(edprsr) == A53_OS_LOCKED && !(edprsr & EDPRSR_EDAD)) {
 		a53_debug_write(a53, OSLAR, 0);
+		seen |= edprsr;
+		edprsr = a53_debug_read(a53, EDPRSR);
+	}
+
+	/* Under either lock, this request reads as junk and ignores writes. */
+	if (a53_debug_safe(decode(edprsr))) {
+		hold_power(a53, EDPRCR_CORENPDRQ);
+		/* A double lock may have come first. */
 		seen |= edprsr;
 		edprsr = a53_debug_read(a53, EDPRSR);
 	}
@@ -55,11 +70,15 @@ enum a53_obstacle a53_regain_access(struct a53_pmu *a53, u32 edprsr)
 
 static void release_power(struct a53_pmu *a53)
 {
-	if (!a53->holds_power)
+	if (!a53->held_requests)
 		return;
+	/* An OS Lock that was set since the last check would drop the write. */
+	a53_check(a53);
 	a53_debug_write(a53, CS_LAR, CS_LAR_KEY);
-	a53_debug_write(a53, EDPRCR, a53->saved_edprcr);
-	a53->holds_power = false;
+	a53_debug_write(a53, EDPRCR,
+			a53_debug_read(a53, EDPRCR) & EDPRCR_REQUESTS & ~a53->our_requests);
+	a53->held_requests = 0;
+	a53->our_requests = 0;
 }
 
 /* Starts a stretch of use. Outside one, the frames are as we found them. */
@@ -74,7 +93,6 @@ int a53_get(struct a53_pmu *a53)
 
 		raw_spin_lock_irq(&a53->lock);
 		a53->debug_was_locked = a53_debug_read(a53, CS_LSR) & CS_LSR_LOCKED;
-		a53->saved_edprcr = a53_debug_read(a53, EDPRCR) & EDPRCR_HOLD;
 		a53->loss.reported = 0;
 		a53->pc_history = (struct a53_pc_history) {};
 		if (!a53->pauses)

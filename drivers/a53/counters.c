@@ -166,8 +166,8 @@ static bool holds_our_settings(struct a53_pmu *a53, unsigned long mask)
 	struct a53_counters *counters = &a53->counters;
 	unsigned int counter;
 
-	/* X only feeds the trace unit, which is welcome to it. */
-	if ((a53_pmu_read(a53, PMCR) & ~PMCR_X) != OUR_PMCR ||
+	/* The other bits feed the trace unit, or are reserved and may read as anything. */
+	if ((a53_pmu_read(a53, PMCR) & (PMCR_E | PMCR_D | PMCR_DP | PMCR_LC)) != OUR_PMCR ||
 	    a53_pmu_read(a53, PMCNTENSET) != (counters->started | WITNESS) ||
 	    (counters->sampling && a53_pmu_read(a53, PMINTENSET) != counters->sampling))
 		return false;

@@ -107,7 +107,8 @@ u64 a53_guess_common_events(void)
 	    pmu_version == DFR0_PMU_V3)
 		events = read_sysreg(pmceid1_el0) << 32 | read_sysreg(pmceid0_el0);
 	preempt_enable();
-	return events;
+	/* Xen announces a PMU, but reads these registers as zero. */
+	return events & BIT(A53_EVENT_CPU_CYCLES) ? events : UNDISPUTED_COMMON_EVENTS;
 }
 
 void a53_learn_common_events(struct a53_pmu *a53)

@@ -10,11 +10,13 @@
  */
 
 #include <linux/bitfield.h>
+#include <linux/clk.h>
 #include <linux/interrupt.h>
 #include <linux/module.h>
 #include <linux/of.h>
 #include <linux/platform_device.h>
 #include <linux/random.h>
+#include <linux/reset.h>
 
 #include "a53.h"
 
@@ -67,6 +69,51 @@ static int check_frame(struct device *dev, const char *name, void __iomem *frame
 		return dev_err_probe(dev, -ENODEV,
 				     "no Cortex-A53 %s frame at that address (CIDR %#x, PIDR %#x); check the node's reg\n",
 				     name, cidr, pidr);
+	return 0;
+}
+
+/* Secure boot leaves the debug logic in reset on purpose, so we only look. */
+static int check_resets(struct device *dev)
+{
+	int i, count = of_count_phandle_with_args(dev->of_node, "resets", "#reset-cells");
+
+	if (count < 0 && count != -ENOENT)
+		return dev_err_probe(dev, count, "cannot parse the node's resets\n");
+
+	for (i = 0; i < count; i++) {
+		struct reset_control *reset = devm_reset_control_get_shared_by_index(dev, i);
+		int held = PTR_ERR_OR_ZERO(reset) ?: reset_control_status(reset);
+
+		if (held < 0)
+			return dev_err_probe(dev, held,
+					     "cannot tell whether the debug logic is in reset; enable the driver of the node's resets\n");
+		if (held)
+			return dev_err_probe(dev, -ENODEV,
+					     "the debug logic is held in reset, as after a secure boot; have the boot loader enable JTAG and debug\n");
+	}
+	return 0;
+}
+
+static void disable_clock(void *clock)
+{
+	clk_disable_unprepare(clock);
+}
+
+/* The platform bus has already turned the node's power domain on. */
+static int enable_clocks(struct device *dev)
+{
+	struct clk_bulk_data *clocks;
+	int i, err, count = devm_clk_bulk_get_all(dev, &clocks);
+
+	if (count < 0)
+		return dev_err_probe(dev, count, "cannot get the node's clocks\n");
+
+	for (i = 0; i < count; i++) {
+		err = clk_prepare_enable(clocks[i].clk) ?:
+		      devm_add_action_or_reset(dev, disable_clock, clocks[i].clk);
+		if (err)
+			return dev_err_probe(dev, err, "cannot enable the node's clocks\n");
+	}
 	return 0;
 }
 
@@ -150,7 +197,8 @@ static int a53_probe(struct platform_device *pdev)
 	a53_counters_init(a53);
 	a53_loss_init(a53);
 
-	err = map_frames(pdev, a53) ?: identify_core(dev, a53) ?: request_overflow_irq(pdev, a53);
+	err = check_resets(dev) ?: enable_clocks(dev) ?: map_frames(pdev, a53) ?:
+	      identify_core(dev, a53) ?: request_overflow_irq(pdev, a53);
 	if (err)
 		return err;
 	a53->common_events = a53_guess_common_events();

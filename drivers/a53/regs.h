@@ -47,8 +47,9 @@
 #define PMOVSCLR		0xc80
 #define PMCR			0xe04
 #define  PMCR_E			BIT(0)
-#define  PMCR_X			BIT(4)
+#define  PMCR_D			BIT(3)
 #define  PMCR_DP		BIT(5)
+#define  PMCR_LC		BIT(6)
 #define PMCEID0			0xe20
 #define PMCEID1			0xe24
 
@@ -78,6 +79,7 @@
 #define EDPRCR			0x310
 #define  EDPRCR_CORENPDRQ	BIT(0)
 #define  EDPRCR_COREPURQ	BIT(3)
+#define  EDPRCR_REQUESTS	(EDPRCR_CORENPDRQ | EDPRCR_COREPURQ)
 #define EDPRSR			0x314
 #define  EDPRSR_PU		BIT(0)
 #define  EDPRSR_SPD		BIT(1)
