@@ -3,6 +3,7 @@
 SUMMARY = "Profile firmware cores and code regions with perf"
 
 require extpmu.inc
+inherit bash-completion
 
 SRC_URI += "file://tools;subdir=extpmu"
 DEPENDS = "elfutils zlib zstd"
