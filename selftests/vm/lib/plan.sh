@@ -78,17 +78,18 @@ is_whole() {
 }
 
 run_job() {
-	local name=$1 log=$results/${1//\//-} start=$SECONDS status=0
+	local name=$1 log=$results/${1//\//-} status=0 took
+	local TIMEFORMAT='%0R s (CPU: %0U s user, %0S s system)'
 	shift
 
 	show_progress "Running $name" "$log" "$BASHPID" &
-	"$@" >"$log" 2>&1 </dev/null || status=$?
+	took=$({ time "$@" >"$log" 2>&1 </dev/null; } 2>&1) || status=$?
 	kill $!
 
 	if ! is_whole "$log" || { ((status)) && ! grep -aq '^not ok ' "$log"; }; then
 		echo "not ok $name did not run to a clean end (status $status)" >>"$log"
 	fi
-	printf '# %s, %d s\n%s\n' "$name" $((SECONDS - start)) "$(<"$log")"
+	printf '# %s, %s\n%s\n' "$name" "$took" "$(<"$log")"
 }
 
 # A misspelt name must not pass for a part that succeeded.
