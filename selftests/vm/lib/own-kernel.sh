@@ -3,6 +3,8 @@
 #
 # Guest kernels from a source tree of the user's, which is only ever read.
 
+SPECIAL_CHARACTER=$'[][;:=#%$&|<>()*?\\`"\']'
+
 # check_kernel_source FOLDER: refuse at once what would fail minutes into a build.
 check_kernel_source() {
 	local source=$1 version leftover
@@ -10,8 +12,11 @@ check_kernel_source() {
 	[[ -f $source/Makefile && -f $source/Kconfig && -f $source/init/main.c ]] ||
 		die "'$source' is not the top folder of a Linux source tree:" \
 			"it needs Makefile, Kconfig and init/main.c"
-	[[ $source != *[[:space:]:]* ]] ||
-		die "Linux cannot be built from '$source', because that path has a space or a colon"
+	# Kbuild hands the path to make and to the shell without quoting it.
+	[[ $source != *[[:space:]]* ]] ||
+		die "Linux cannot be built from '$source', because that path has a space"
+	[[ ! $source =~ $SPECIAL_CHARACTER ]] ||
+		die "Linux cannot be built from '$source', because that path has '${BASH_REMATCH[0]}'"
 
 	version=$(sed -En 's/^(VERSION|PATCHLEVEL) *= *([0-9]+).*/\2/p' "$source/Makefile" | paste -sd.)
 	sort -CV <<<$'6.1\n'"$version" ||
