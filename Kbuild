@@ -15,6 +15,9 @@ extpmu-features := \
 	$(call extpmu-has,HRTIMER_SETUP,void hrtimer_setup,hrtimer.h) \
 	$(call extpmu-has,ORIG_TYPE,orig_type;,perf_event.h) \
 	$(call extpmu-has,PMU_PARENT,struct device.*[*]parent;,perf_event.h) \
+	$(call extpmu-has,SAVE_RAW_DATA,void perf_sample_save_raw_data,perf_event.h) \
+	$(shell grep -A1 -s 'void perf_sample_save_raw_data' $(srctree)/include/linux/perf_event.h | \
+		grep -q 'struct perf_event [*]' && echo -DEXTPMU_HAS_RAW_DATA_EVENT) \
 	$(call extpmu-has,SPLIT_CONTEXTS,perf_event_ctxp[[],sched.h) \
 	$(call extpmu-has,UPROBE_COOKIE,__u64 [*]data,uprobes.h) \
 	$(call extpmu-has,UPROBE_FILTER_CTX,enum uprobe_filter_ctx,uprobes.h) \

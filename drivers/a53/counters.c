@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Counting. The core can lose or change its PMU's state at any time, so the
- * started events are the truth and the registers a copy that a poll verifies.
- * Every counter is used as 32 bits wide, and the same poll outruns its wrap.
+ * The counters' registers. The core can lose or change its PMU's state at any
+ * time, so our roles are the truth, and the registers a copy that each settling
+ * verifies. Every counter is used as 32 bits wide, and settlings outrun its wrap.
  */
 
 #include <linux/timekeeping.h>
 
-#include "a53.h"
+#include "counters.h"
 
-#define POLL_NS		(5 * NSEC_PER_MSEC)
-/* While the core is out of reach. This bounds how much of its start we miss. */
-#define WAIT_POLL_NS	(1 * NSEC_PER_MSEC)
-
-/* Two events a cycle at 2 GHz. A counter that moves faster was overwritten. */
-#define MAX_EVENTS_PER_NS	4
 #define ALWAYS_PLAUSIBLE	BIT(26)
-#define FASTEST_WRAP_NS		(BIT_ULL(32) / MAX_EVENTS_PER_NS)
 /* Far enough from zero that clearing a counter looks implausible. */
 #define COUNTING_PRELOAD	0x40000000
 #define MAX_PRELOADED_PERIOD	S32_MAX
@@ -26,345 +19,365 @@
  * prohibited. Standing still while the core makes progress, it gives that away.
  */
 #define OUR_PMCR	(PMCR_E | PMCR_DP)
-#define WITNESS		BIT(A53_CYCLE_COUNTER)
+#define CYCLE_COUNTER	BIT(A53_CYCLE_COUNTER)
+
+static unsigned int max_events_per_ns(const struct a53_counters *counters)
+{
+	return counters->type->max_cycles_per_ns * counters->type->max_events_per_cycle;
+}
+
+static unsigned long running_counters(const struct a53_roles *roles)
+{
+	return roles->counting | roles->sampling | roles->probing | CYCLE_COUNTER;
+}
 
 static u32 wanted_type(struct a53_counters *counters, unsigned int counter)
 {
-	struct perf_event *event = counters->event[counter];
-	u32 type;
+	struct a53_share *share = counters->roles.share[counter];
+	struct perf_event_attr *attr;
+	u32 type = 0;
 
-	if (!event)
-		return PMEVTYPER_EVERY_LEVEL;
+	if (counter != A53_CYCLE_COUNTER)
+		type = share ? share->event->attr.config : A53_EVENT_CPU_CYCLES;
+	if (!share)
+		return type | PMEVTYPER_EVERY_LEVEL;
 
-	type = counter == A53_CYCLE_COUNTER ? 0 : event->attr.config;
-	if (event->attr.exclude_user)
+	attr = &share->event->attr;
+	if (attr->exclude_user)
 		type |= PMEVTYPER_NO_EL0;
-	if (event->attr.exclude_kernel)
+	if (attr->exclude_kernel)
 		type |= PMEVTYPER_NO_EL1_EL3;
-	if (!event->attr.exclude_hv)
+	if (!attr->exclude_hv)
 		type |= PMEVTYPER_EL2;
 	return type;
 }
 
-/* Sets a counter so that it wraps when its event's period, if any, ends. */
-void a53_counter_load(struct a53_pmu *a53, unsigned int counter)
+/* Sets a counter so that it wraps when its event's period, if it samples, ends. */
+void a53_counter_load(struct a53_counters *counters, unsigned int counter)
 {
-	struct perf_event *event = a53->counters.event[counter];
+	struct a53_roles *roles = &counters->roles;
 	u32 value = COUNTING_PRELOAD;
 
-	if (is_sampling_event(event))
-		value = -clamp_t(s64, local64_read(&event->hw.period_left), 1,
-				 MAX_PRELOADED_PERIOD);
-	local64_set(&event->hw.prev_count, value);
-	a53_pmu_write(a53, PMEVCNTR(counter), value);
+	if (roles->sampling & BIT(counter))
+		value = -clamp_t(s64, local64_read(&roles->share[counter]->event->hw.period_left),
+				 1, MAX_PRELOADED_PERIOD);
+	counters->last[counter] = value;
+	a53_pmu_write(counters->frames, PMEVCNTR(counter), value);
 }
 
-static void program(struct a53_pmu *a53, unsigned long mask)
+static void program(struct a53_counters *counters, unsigned long mask)
 {
-	struct a53_counters *counters = &a53->counters;
+	struct a53_frames *frames = counters->frames;
 	unsigned int counter;
 
-	a53_pmu_write(a53, CS_LAR, CS_LAR_KEY);
-	a53_pmu_write(a53, PMCNTENCLR, mask);
-	a53_pmu_write(a53, PMINTENCLR, mask);
-	a53_pmu_write(a53, PMOVSCLR, mask);
+	a53_unlock(frames, A53_PMU_FRAME);
+	a53_pmu_write(frames, PMCNTENCLR, mask);
+	a53_pmu_write(frames, PMINTENCLR, mask);
+	a53_pmu_write(frames, PMOVSCLR, mask);
 
-	mask &= counters->started | WITNESS;
-	for_each_set_bit(counter, &mask, BITS_PER_TYPE(u32)) {
-		a53_pmu_write(a53, PMEVTYPER(counter), wanted_type(counters, counter));
-		if (counters->event[counter])
-			a53_counter_load(a53, counter);
+	counters->enabled = running_counters(&counters->roles);
+	counters->moved &= ~mask;
+	counters->moved_before &= ~mask;
+	mask &= counters->enabled;
+	for_each_counter(counter, mask) {
+		a53_pmu_write(frames, PMEVTYPER(counter), wanted_type(counters, counter));
+		a53_counter_load(counters, counter);
 	}
-	a53_pmu_write(a53, PMINTENSET, mask & counters->sampling);
-	a53_pmu_write(a53, PMCNTENSET, mask);
+	if (mask & counters->roles.sampling)
+		a53_pmu_write(frames, PMINTENSET, mask & counters->roles.sampling);
+	a53_pmu_write(frames, PMCNTENSET, mask);
 }
 
-void a53_counters_program(struct a53_pmu *a53)
-{
-	program(a53, A53_ALL_COUNTERS);
-	a53_pmu_write(a53, PMCR, OUR_PMCR);
-	a53->counters.stale = A53_NO_OBSTACLE;
-	a53->counters.last_cycles = a53_pmu_read(a53, PMEVCNTR(A53_CYCLE_COUNTER));
-	a53->counters.moved = false;
-	a53_poll_progress(a53);
-	a53->progressed = false;
-}
-
-static void settle_as_lost(struct a53_pmu *a53, enum a53_obstacle cause)
+static void settle_as_lost(struct a53_counters *counters, enum a53_obstacle cause)
 {
 	u64 now = ktime_get_ns();
 
-	if (a53->counters.started)
-		a53_lose_time(a53, cause, a53->counters.settled_ns, now);
-	a53->counters.settled_ns = now;
+	if (counters->in_use) {
+		a53_lose_time(counters->loss, cause, counters->settled_ns, now);
+		counters->lost_ns += now - counters->settled_ns;
+	}
+	counters->settled_ns = now;
 }
 
-/* Gives up what was counted since the last poll, and starts afresh. */
-static noinline void recover(struct a53_pmu *a53, enum a53_obstacle cause)
+/* Gives up what was counted since the last settling, and starts afresh. */
+static noinline void recover(struct a53_counters *counters, enum a53_obstacle cause)
 {
-	a53_counters_program(a53);
-	settle_as_lost(a53, a53_is_down(cause) ? A53_RESTARTED : cause);
+	struct a53_frames *frames = counters->frames;
+
+	program(counters, a53_all_counters(counters));
+	a53_pmu_write(frames, PMCR, OUR_PMCR);
+	a53_poll_progress(frames);
+
+	/* The core may have come back under a hypervisor. */
+	if (counters->restarts != frames->restarts)
+		counters->working = 0;
+	counters->restarts = frames->restarts;
+	counters->progress = frames->progress;
+	counters->stale = A53_NO_OBSTACLE;
+	counters->was_down = false;
+	settle_as_lost(counters, a53_is_down(cause) ? A53_RESTARTED : cause);
 }
 
-static noinline void wait_out(struct a53_pmu *a53, enum a53_obstacle state)
+static noinline void wait_out(struct a53_counters *counters, enum a53_obstacle state)
 {
-	struct a53_counters *counters = &a53->counters;
-
 	if (a53_is_down(state) && counters->was_down)
 		counters->settled_ns = ktime_get_ns();
 	else
-		settle_as_lost(a53, state);
+		settle_as_lost(counters, state);
 	counters->stale = state;
 	counters->was_down = a53_is_down(state);
 }
 
 /* Return: whether the PMU may be touched. If so, it has been given our settings. */
-bool a53_counters_reachable(struct a53_pmu *a53)
+bool a53_counters_reachable(struct a53_counters *counters)
 {
-	enum a53_obstacle state = a53_check(a53);
+	enum a53_obstacle state = a53_check(counters->frames);
 
 	if (unlikely(state)) {
-		wait_out(a53, state);
+		wait_out(counters, state);
 		return false;
 	}
-	if (unlikely(a53->counters.stale)) {
-		a53->counters.was_down = false;
-		recover(a53, a53->counters.stale);
-	}
+	if (unlikely(counters->restarts != counters->frames->restarts))
+		recover(counters, A53_RESTARTED);
+	else if (unlikely(counters->stale))
+		recover(counters, counters->stale);
 	return true;
 }
 
-static noinline bool is_plausible(struct a53_pmu *a53, u32 events)
+static noinline bool is_plausible(struct a53_counters *counters, u32 events)
 {
-	u64 ns = ktime_get_ns() - a53->counters.settled_ns;
+	u64 ns = ktime_get_ns() - counters->settled_ns;
 
-	return events <= ALWAYS_PLAUSIBLE + ns * MAX_EVENTS_PER_NS;
+	return events <= ALWAYS_PLAUSIBLE + ns * max_events_per_ns(counters);
 }
 
 /* Return: false if the counter made no sense, and all have been started afresh. */
-bool a53_counter_collect(struct a53_pmu *a53, unsigned int counter)
+bool a53_counter_collect(struct a53_counters *counters, unsigned int counter)
 {
-	struct perf_event *event = a53->counters.event[counter];
-	u32 value = a53_pmu_read(a53, PMEVCNTR(counter));
-	u32 events = value - local64_read(&event->hw.prev_count);
+	u32 value = a53_pmu_read(counters->frames, PMEVCNTR(counter));
+	bool counting = counters->roles.counting & BIT(counter);
+	u32 events = value - counters->last[counter];
 
-	if (unlikely(events > ALWAYS_PLAUSIBLE) && !is_plausible(a53, events)) {
-		recover(a53, A53_REPROGRAMMED);
+	if (counting && unlikely(events > ALWAYS_PLAUSIBLE) && !is_plausible(counters, events)) {
+		recover(counters, A53_REPROGRAMMED);
 		return false;
 	}
 
-	local64_set(&event->hw.prev_count, value);
-	local64_add(events, &event->count);
-	if (is_sampling_event(event))
-		local64_sub(events, &event->hw.period_left);
-	a53->counters.moved |= events > 0;
+	counters->last[counter] = value;
+	if (!events)
+		return true;
+	counters->moved |= BIT(counter);
+	if (counter == A53_CYCLE_COUNTER)
+		counters->cycles += events;
+	if (counting)
+		a53_credit(counters->roles.share[counter], events);
 	return true;
 }
 
-static bool holds_our_settings(struct a53_pmu *a53, unsigned long mask)
+static bool has_our_types(struct a53_counters *counters, unsigned long mask)
 {
-	struct a53_counters *counters = &a53->counters;
 	unsigned int counter;
 
-	/* The other bits feed the trace unit, or are reserved and may read as anything. */
-	if ((a53_pmu_read(a53, PMCR) & (PMCR_E | PMCR_D | PMCR_DP | PMCR_LC)) != OUR_PMCR ||
-	    a53_pmu_read(a53, PMCNTENSET) != (counters->started | WITNESS) ||
-	    (counters->sampling && a53_pmu_read(a53, PMINTENSET) != counters->sampling))
-		return false;
-
-	for_each_set_bit(counter, &mask, BITS_PER_TYPE(u32))
-		if (a53_pmu_read(a53, PMEVTYPER(counter)) != wanted_type(counters, counter))
+	for_each_counter(counter, mask)
+		if (a53_pmu_read(counters->frames, PMEVTYPER(counter)) !=
+		    wanted_type(counters, counter))
 			return false;
 	return true;
 }
 
 /* A debugger can consume EDPRSR's sticky bits, so this also catches resets. */
-static bool verify_and_collect(struct a53_pmu *a53, unsigned long mask)
+static bool holds_our_settings(struct a53_counters *counters)
 {
+	struct a53_frames *frames = counters->frames;
+	struct a53_roles *roles = &counters->roles;
+
+	/* PMCR's other bits feed the trace unit, or are reserved and may read as anything. */
+	return (a53_pmu_read(frames, PMCR) & (PMCR_E | PMCR_D | PMCR_DP | PMCR_LC)) == OUR_PMCR &&
+	       a53_pmu_read(frames, PMCNTENSET) == counters->enabled &&
+	       (!roles->sampling ||
+		(a53_pmu_read(frames, PMINTENSET) & ~counters->dropped) == roles->sampling) &&
+	       has_our_types(counters, roles->counting | roles->sampling);
+}
+
+/* The cycle counter goes first, so that a probe has seen whatever it has. */
+static bool collect_all(struct a53_counters *counters)
+{
+	unsigned long mask = counters->roles.counting & ~CYCLE_COUNTER;
 	unsigned int counter;
 
-	if (!holds_our_settings(a53, mask)) {
-		recover(a53, A53_REPROGRAMMED);
+	if (!a53_counter_collect(counters, A53_CYCLE_COUNTER))
 		return false;
-	}
-	if (ktime_get_ns() - a53->counters.settled_ns >= FASTEST_WRAP_NS) {
-		recover(a53, A53_POLL_LATE);
-		return false;
-	}
-	for_each_set_bit(counter, &mask, BITS_PER_TYPE(u32))
-		if (!a53_counter_collect(a53, counter))
+	if (counters->moved & CYCLE_COUNTER)
+		mask |= counters->roles.probing;
+	for_each_counter(counter, mask)
+		if (!a53_counter_collect(counters, counter))
 			return false;
 	return true;
 }
 
-/* Return: whether the core has run since the last call, with counting prohibited. */
-bool a53_ran_uncounted(struct a53_pmu *a53)
+/*
+ * A counter can look enabled and stand still: EL2 keeps all from MDCR_EL2.HPMN
+ * up, which does not show in the frames. So one that counts vouches for those
+ * below it, and one that misses cycles condemns those above.
+ *
+ * Return: false if other software has changed a probe
+ */
+static bool judge_counters(struct a53_counters *counters)
 {
-	struct a53_counters *counters = &a53->counters;
-	bool moved = counters->moved, progressed;
-	u32 cycles;
+	unsigned long all = counters->type->event_counters, moved = counters->moved & all;
+	/* A probe is read after the cycle counter, so it may have seen these cycles last time. */
+	unsigned long still = counters->roles.probing & ~moved & ~counters->moved_before;
+	unsigned long reserved = counters->reserved;
 
-	counters->moved = false;
-	if (a53_debug_read(a53, CS_AUTHSTATUS) & CS_AUTHSTATUS_SNID)
-		return false;
+	if (counters->moved & CYCLE_COUNTER) {
+		if (!has_our_types(counters, still))
+			return false;
+		if (still & ~reserved)
+			counters->working = 0;
+		if (still)
+			reserved |= all & ~(BIT(__ffs(still)) - 1);
+		counters->suspect = all;
+	}
+	if (moved) {
+		counters->working |= GENMASK(__fls(moved), 0);
+		reserved &= ~counters->working;
+	}
+	counters->suspect &= ~counters->working & ~reserved;
+	WRITE_ONCE(counters->reserved, reserved);
+	return true;
+}
+
+static bool counting_is_prohibited(struct a53_frames *frames)
+{
+	return !(a53_debug_read(frames, CS_AUTHSTATUS) & CS_AUTHSTATUS_SNID) &&
+	       a53_debug_read(frames, EDPCSR_LO) == EDPCSR_NO_SAMPLE;
+}
+
+/**
+ * a53_counters_settle() - collect every count that can be had
+ * @counters: the counters
+ * @to_stop: those that are about to change their roles, and so stop first, together
+ *
+ * Return: A53_NO_OBSTACLE, or why the counts since the last call are lost
+ */
+enum a53_obstacle a53_counters_settle(struct a53_counters *counters, unsigned long to_stop)
+{
+	struct a53_frames *frames = counters->frames;
+	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
+
+	if (!a53_counters_reachable(counters))
+		return frames->state;
+
+	if (!holds_our_settings(counters))
+		obstacle = A53_REPROGRAMMED;
+	else if ((ktime_get_ns() - counters->settled_ns) * max_events_per_ns(counters) > U32_MAX)
+		obstacle = A53_POLL_LATE;
+	if (obstacle) {
+		recover(counters, obstacle);
+		return obstacle;
+	}
 
 	/* Progress first: whatever it shows has then reached the cycle counter. */
-	a53_poll_progress(a53);
-	progressed = a53->progressed;
-	a53->progressed = false;
-	cycles = a53_pmu_read(a53, PMEVCNTR(A53_CYCLE_COUNTER));
-	moved |= cycles != counters->last_cycles;
-	counters->last_cycles = cycles;
+	a53_poll_progress(frames);
+	/* A stopped probe would miss the cycles that it is compared with. */
+	to_stop &= ~CYCLE_COUNTER & ~counters->roles.probing;
+	if (to_stop) {
+		a53_unlock(frames, A53_PMU_FRAME);
+		a53_pmu_write(frames, PMCNTENCLR, to_stop);
+		counters->enabled &= ~to_stop;
+	}
 
-	return progressed && !moved && a53_debug_read(a53, EDPCSR_LO) == EDPCSR_NO_SAMPLE;
+	if (!collect_all(counters))
+		return A53_REPROGRAMMED;
+	if (!judge_counters(counters)) {
+		recover(counters, A53_REPROGRAMMED);
+		return A53_REPROGRAMMED;
+	}
+
+	if (counters->progress != frames->progress && !counters->moved &&
+	    counting_is_prohibited(frames)) {
+		obstacle = A53_COUNTING_PROHIBITED;
+		settle_as_lost(counters, obstacle);
+	}
+	counters->settled_ns = ktime_get_ns();
+	counters->progress = frames->progress;
+	counters->moved_before = counters->moved;
+	counters->moved = 0;
+	return obstacle;
 }
 
-static void settle(struct a53_pmu *a53, unsigned long mask)
+/* Return: a mask of the counters that @roles would need programmed. */
+unsigned long a53_changed_roles(const struct a53_counters *counters, const struct a53_roles *roles)
 {
-	if (!verify_and_collect(a53, mask) || mask != a53->counters.started)
+	const struct a53_roles *old = &counters->roles;
+	unsigned long changed, served = roles->counting | roles->sampling;
+	unsigned int counter;
+
+	changed = (counters->enabled ^ running_counters(roles)) | (old->probing ^ roles->probing) |
+		  (old->counting ^ roles->counting) | (old->sampling ^ roles->sampling);
+	for_each_counter(counter, served)
+		if (old->share[counter] != roles->share[counter])
+			changed |= BIT(counter);
+	return changed;
+}
+
+/* Call it just after a settling. The cycles that pass meanwhile are collected. */
+void a53_counters_assign(struct a53_counters *counters, const struct a53_roles *roles)
+{
+	unsigned long changed = a53_changed_roles(counters, roles) | counters->dropped;
+
+	if (!changed)
 		return;
-	if (a53_ran_uncounted(a53))
-		settle_as_lost(a53, A53_COUNTING_PROHIBITED);
-	else
-		a53->counters.settled_ns = ktime_get_ns();
+	counters->roles = *roles;
+	counters->dropped = 0;
+	if (counters->stale)
+		return;
+
+	program(counters, changed);
+	a53_counter_collect(counters, A53_CYCLE_COUNTER);
+	/* A new probe has not seen those cycles, so it cannot be judged by them. */
+	if (counters->moved & CYCLE_COUNTER)
+		counters->moved_before |= changed;
 }
 
-/* Collects every count that can be had. */
-void a53_counters_settle(struct a53_pmu *a53)
+/* Forgets an event at once. Its counters run on until the next assignment. */
+void a53_counters_drop(struct a53_counters *counters, struct a53_share *share)
 {
-	if (a53_counters_reachable(a53))
-		settle(a53, a53->counters.started);
-}
+	struct a53_roles *roles = &counters->roles;
+	unsigned long served = roles->counting | roles->sampling;
+	unsigned int counter;
 
-static void schedule_poll(struct a53_pmu *a53)
-{
-	a53->counters.poll_cpu = smp_processor_id();
-	hrtimer_start(&a53->counters.poll, a53->state ? WAIT_POLL_NS : POLL_NS,
-		      HRTIMER_MODE_REL_PINNED_HARD);
-}
-
-/* Runs on the owner, or on its predecessor for the length of a move. */
-static enum hrtimer_restart poll_counters(struct hrtimer *timer)
-{
-	struct a53_pmu *a53 = container_of(timer, struct a53_pmu, counters.poll);
-	bool reachable = false;
-
-	raw_spin_lock(&a53->lock);
-	a53->counters.poll_cpu = -1;
-	if (a53->counters.started) {
-		reachable = a53_counters_reachable(a53);
-		if (reachable) {
-			settle(a53, a53->counters.started);
-			a53_overflow_poll(a53);
-		}
-		schedule_poll(a53);
+	for_each_counter(counter, served) {
+		if (roles->share[counter] != share)
+			continue;
+		roles->share[counter] = NULL;
+		__clear_bit(counter, &roles->counting);
+		__clear_bit(counter, &roles->sampling);
+		__set_bit(counter, &counters->dropped);
 	}
-	raw_spin_unlock(&a53->lock);
-
-	if (reachable)
-		a53_overflow_resume(a53);
-	return HRTIMER_NORESTART;
 }
 
-/* Brings the poll to this CPU. */
-void a53_counters_follow_owner(void *data)
+/* Takes the PMU over, and sets every event counter to show whether it works. */
+void a53_counters_claim(struct a53_counters *counters)
 {
-	struct a53_pmu *a53 = data;
-
-	raw_spin_lock(&a53->lock);
-	if (a53->counters.started)
-		schedule_poll(a53);
-	raw_spin_unlock(&a53->lock);
+	a53_note_lock(counters->frames, A53_PMU_FRAME);
+	counters->roles.probing = counters->type->event_counters;
+	counters->working = 0;
+	counters->suspect = 0;
+	WRITE_ONCE(counters->reserved, 0);
+	counters->stale = A53_RESTARTED;
+	a53_counters_reachable(counters);
 }
 
-void a53_counter_start(struct perf_event *event)
+void a53_counters_release(struct a53_counters *counters)
 {
-	struct a53_pmu *a53 = to_a53(event->pmu);
-	struct a53_counters *counters = &a53->counters;
-	unsigned int counter = event->hw.idx;
-	bool reachable;
+	struct a53_frames *frames = counters->frames;
 
-	raw_spin_lock(&a53->lock);
-	reachable = a53_counters_reachable(a53);
-	if (!counters->started) {
-		/* The registers went unwatched. */
-		if (reachable && !holds_our_settings(a53, WITNESS))
-			a53_counters_program(a53);
-		counters->settled_ns = ktime_get_ns();
+	WRITE_ONCE(counters->reserved, 0);
+	a53_unlock(frames, A53_PMU_FRAME);
+	if (!a53_check(frames)) {
+		a53_pmu_write(frames, PMCR, 0);
+		a53_pmu_write(frames, PMCNTENCLR, a53_all_counters(counters));
 	}
-
-	counters->event[counter] = event;
-	__set_bit(counter, &counters->started);
-	__assign_bit(counter, &counters->sampling, is_sampling_event(event));
-	if (reachable)
-		program(a53, BIT(counter));
-	else
-		a53_report(a53, a53->state);
-
-	if (counters->poll_cpu < 0)
-		schedule_poll(a53);
-	raw_spin_unlock(&a53->lock);
-}
-
-void a53_counter_stop(struct perf_event *event)
-{
-	struct a53_pmu *a53 = to_a53(event->pmu);
-	struct a53_counters *counters = &a53->counters;
-	unsigned int counter = event->hw.idx;
-	bool reachable;
-
-	raw_spin_lock(&a53->lock);
-	reachable = a53_counters_reachable(a53);
-	if (reachable)
-		settle(a53, BIT(counter));
-
-	counters->event[counter] = NULL;
-	__clear_bit(counter, &counters->started);
-	__clear_bit(counter, &counters->sampling);
-	__clear_bit(counter, &a53->overflow.overdue);
-	if (reachable)
-		program(a53, BIT(counter));
-	raw_spin_unlock(&a53->lock);
-}
-
-void a53_counter_read(struct perf_event *event)
-{
-	struct a53_pmu *a53 = to_a53(event->pmu);
-	struct a53_counters *counters = &a53->counters;
-
-	raw_spin_lock(&a53->lock);
-	if ((counters->group_checked && !a53->state && !counters->stale) ||
-	    a53_counters_reachable(a53))
-		a53_counter_collect(a53, event->hw.idx);
-	counters->group_checked = counters->reading_group;
-	raw_spin_unlock(&a53->lock);
-}
-
-/* perf reads a group on the owner in one go, with interrupts off. */
-static void start_transaction(struct pmu *pmu, unsigned int flags)
-{
-	to_a53(pmu)->counters.reading_group = flags & PERF_PMU_TXN_READ;
-}
-
-static void end_transaction(struct pmu *pmu)
-{
-	to_a53(pmu)->counters.reading_group = false;
-	to_a53(pmu)->counters.group_checked = false;
-}
-
-static int commit_transaction(struct pmu *pmu)
-{
-	end_transaction(pmu);
-	return 0;
-}
-
-void a53_counters_init(struct a53_pmu *a53)
-{
-	hrtimer_setup(&a53->counters.poll, poll_counters, CLOCK_MONOTONIC,
-		      HRTIMER_MODE_REL_PINNED_HARD);
-	a53->counters.poll_cpu = -1;
-	a53->counters.usable = A53_ALL_COUNTERS;
-	a53->ext.pmu.start_txn = start_transaction;
-	a53->ext.pmu.commit_txn = commit_transaction;
-	a53->ext.pmu.cancel_txn = end_transaction;
+	a53_restore_lock(frames, A53_PMU_FRAME);
 }

@@ -9,7 +9,7 @@
 #include <linux/of.h>
 #include <linux/smp.h>
 
-#include "a53.h"
+#include "linux-core.h"
 
 static enum cpuhp_state prepare_state, online_state;
 
@@ -44,19 +44,14 @@ static bool covers(struct device_node *pmu_node, struct device_node *cpu_node)
 }
 
 /* That driver never checks whether the counters are in use, so we must yield. */
-static bool armv8_pmuv3_drives(struct device_node *cpu_node)
+static bool armv8_pmuv3_drives(const struct a53_cpu_type *type, struct device_node *cpu_node)
 {
-	static const struct of_device_id its_nodes[] = {
-		{ .compatible = "arm,cortex-a53-pmu" },
-		{ .compatible = "arm,armv8-pmuv3" },
-		{}
-	};
 	struct device_node *node;
 	bool drives = false;
 
 	if (!IS_ENABLED(CONFIG_HW_PERF_EVENTS))
 		return false;
-	for_each_matching_node(node, its_nodes)
+	for_each_matching_node(node, type->linux_pmus)
 		drives |= of_device_is_available(node) && covers(node, cpu_node);
 	return drives;
 }
@@ -66,9 +61,8 @@ static void do_nothing(void *unused)
 }
 
 /* Return: 0 once the core is out of its power-down idle states, to stay out. */
-int a53_block_deep_idle(struct a53_pmu *a53)
+int a53_block_deep_idle(struct a53_linux_core *core)
 {
-	struct a53_linux_core *core = &a53->linux_core;
 	int changed;
 
 	if (!core->has_deep_idle)
@@ -82,27 +76,27 @@ int a53_block_deep_idle(struct a53_pmu *a53)
 	return min(changed, 0);
 }
 
-void a53_allow_deep_idle(struct a53_pmu *a53)
+void a53_allow_deep_idle(struct a53_linux_core *core)
 {
-	if (a53->linux_core.has_deep_idle)
-		dev_pm_qos_remove_request(&a53->linux_core.latency_request);
+	if (core->has_deep_idle)
+		dev_pm_qos_remove_request(&core->latency_request);
 }
 
 /*
  * The "online" callbacks are the first of a departure and the last of an
  * arrival, and the "prepare" ones the reverse. In between, we keep away.
  */
-static int follow_hotplug(struct a53_pmu *a53, unsigned int cpu, bool online, bool pause)
+static int follow_hotplug(struct a53_linux_core *core, unsigned int cpu, bool online, bool pause)
 {
-	if (cpu == a53->linux_core.cpu) {
+	if (cpu == core->cpu) {
 		if (!pause)
-			WRITE_ONCE(a53->linux_core.online, online);
-		a53_pause(a53, A53_HOTPLUG, pause);
+			WRITE_ONCE(core->online, online);
+		core->hotplug(core, pause);
 	}
 	return 0;
 }
 
-#define from_node(node, member) hlist_entry(node, struct a53_pmu, linux_core.member)
+#define from_node(node, member) hlist_entry(node, struct a53_linux_core, member)
 
 static int cpu_arriving(unsigned int cpu, struct hlist_node *node)
 {
@@ -134,9 +128,9 @@ static void remove_online_node(void *node)
 	cpuhp_state_remove_instance_nocalls(online_state, node);
 }
 
-int devm_a53_find_linux_core(struct device *dev, struct a53_pmu *a53, u32 affinity)
+int devm_a53_find_linux_core(struct device *dev, struct a53_linux_core *core,
+			     const struct a53_cpu_type *type, u32 affinity)
 {
-	struct a53_linux_core *core = &a53->linux_core;
 	struct device_node *node;
 
 	core->cpu = find_cpu(affinity);
@@ -144,7 +138,7 @@ int devm_a53_find_linux_core(struct device *dev, struct a53_pmu *a53, u32 affini
 		return 0;
 
 	node = of_get_cpu_node(core->cpu, NULL);
-	core->counters_taken = armv8_pmuv3_drives(node);
+	core->counters_taken = armv8_pmuv3_drives(type, node);
 	core->has_deep_idle = IS_ENABLED(CONFIG_CPU_IDLE) &&
 			      (of_get_property(node, "cpu-idle-states", NULL) ||
 			       of_get_property(node, "power-domains", NULL));

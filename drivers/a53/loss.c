@@ -3,7 +3,7 @@
 
 #include <linux/ratelimit.h>
 
-#include "a53.h"
+#include "loss.h"
 
 #define LOG_INTERVAL	(5 * HZ)
 #define LOG_BURST	30
@@ -39,6 +39,12 @@ static const struct {
 	[A53_COUNTING_PROHIBITED] = { NULL,
 		"counting is prohibited in Secure state; enable Secure debug (SPNIDEN), set MDCR_EL3.SPME, or run the firmware Non-secure"
 	},
+	[A53_COUNTERS_RESERVED] = { NULL,
+		"EL2 has reserved the event counters, as Xen does; count a53_cpu_cycles, or have the hypervisor set MDCR_EL2.HPMN to 6"
+	},
+	[A53_TOO_FEW_TURNS] = { NULL,
+		"an event had too few turns on the counters for an estimate, so it shows as not counted; measure for longer, or count fewer events"
+	},
 	[A53_SAMPLING_DISABLED] = { "no-sampling",
 		"PC sampling is disabled; enable non-invasive debug (NIDEN)"
 	},
@@ -48,8 +54,8 @@ static const struct {
 	[A53_NO_PC] = { NULL,
 		"the core gave no PC, as when a debugger halts it; such samples count as lost"
 	},
-	[A53_RELOCKED] = { NULL,
-		"other software locked the debug frame, so the last few samples may name the wrong task; keep debuggers off the core"
+	[A53_READER_STALLED] = { NULL,
+		"the reader could not take its interrupts, so samples are lost; write a less busy CPU to cpumask"
 	},
 	[A53_OVERFLOWS_TOO_FAST] = { NULL,
 		"counters overflow faster than they can be sampled, so samples are lost; raise the period (perf's -c)"
@@ -61,7 +67,8 @@ static const struct {
 
 int a53_refuse(struct perf_event *event, enum a53_obstacle obstacle)
 {
-	return extpmu_refuse(event, -EOPNOTSUPP, "%s", obstacles[obstacle].explanation);
+	return extpmu_refuse(event, obstacle == A53_COUNTERS_RESERVED ? -EBUSY : -EOPNOTSUPP, "%s",
+			     obstacles[obstacle].explanation);
 }
 
 const char *a53_obstacle_name(enum a53_obstacle obstacle)
@@ -72,83 +79,58 @@ const char *a53_obstacle_name(enum a53_obstacle obstacle)
 /* perf's callbacks run under scheduler locks, where printing can deadlock. */
 static void log_losses(struct irq_work *work)
 {
-	struct a53_pmu *a53 = container_of(work, struct a53_pmu, loss.log_work);
-	struct a53_loss *loss = &a53->loss;
+	struct a53_loss *loss = container_of(work, struct a53_loss, log_work);
 	unsigned long flags, to_log;
 	unsigned int obstacle;
 	u64 ns;
 
-	raw_spin_lock_irqsave(&a53->lock, flags);
+	raw_spin_lock_irqsave(loss->lock, flags);
 	to_log = loss->to_log;
 	ns = loss->ns_to_log;
 	loss->to_log = 0;
 	loss->ns_to_log = 0;
-	raw_spin_unlock_irqrestore(&a53->lock, flags);
+	raw_spin_unlock_irqrestore(loss->lock, flags);
 
 	for_each_set_bit(obstacle, &to_log, A53_OBSTACLES) {
 		if (!__ratelimit(&loss->log_limit))
 			break;
 		if (obstacle == A53_RESTARTED)
 			pr_warn("%s: %s; up to %llu ns went uncounted (see a53_lost_time)\n",
-				a53->ext.pmu.name, obstacles[obstacle].explanation, ns);
+				loss->pmu->name, obstacles[obstacle].explanation, ns);
 		else if (a53_is_down(obstacle))
-			pr_info("%s: %s\n", a53->ext.pmu.name, obstacles[obstacle].explanation);
+			pr_info("%s: %s\n", loss->pmu->name, obstacles[obstacle].explanation);
 		else
-			pr_warn("%s: %s\n", a53->ext.pmu.name, obstacles[obstacle].explanation);
+			pr_warn("%s: %s\n", loss->pmu->name, obstacles[obstacle].explanation);
 	}
 }
 
 /* Logs every restart, and any other obstacle once in a stretch of use. */
-void a53_report(struct a53_pmu *a53, enum a53_obstacle obstacle)
+void a53_report(struct a53_loss *loss, enum a53_obstacle obstacle)
 {
-	lockdep_assert_held(&a53->lock);
-	if (__test_and_set_bit(obstacle, &a53->loss.reported) && obstacle != A53_RESTARTED)
+	lockdep_assert_held(loss->lock);
+	if (__test_and_set_bit(obstacle, &loss->reported) && obstacle != A53_RESTARTED)
 		return;
-	__set_bit(obstacle, &a53->loss.to_log);
-	irq_work_queue(&a53->loss.log_work);
+	__set_bit(obstacle, &loss->to_log);
+	irq_work_queue(&loss->log_work);
 }
 
-/* Adds a stretch to a53_lost_time, less any part that is there already. */
-void a53_lose_time(struct a53_pmu *a53, enum a53_obstacle cause, u64 from_ns, u64 to_ns)
+/* Adds a stretch to a53_lost_time, less any part that is there already, and logs any @cause. */
+void a53_lose_time(struct a53_loss *loss, enum a53_obstacle cause, u64 from_ns, u64 to_ns)
 {
-	struct a53_loss *loss = &a53->loss;
 	u64 ns = to_ns - min(max(loss->until_ns, from_ns), to_ns);
 
 	loss->total_ns += ns;
 	loss->until_ns = max(loss->until_ns, to_ns);
 	if (cause == A53_RESTARTED || a53_is_down(cause))
 		loss->ns_to_log += ns;
-	a53_report(a53, cause);
+	if (cause)
+		a53_report(loss, cause);
 }
 
-static void lost_time_start(struct perf_event *event)
+void a53_loss_init(struct a53_loss *loss, const struct pmu *pmu, raw_spinlock_t *lock)
 {
-	local64_set(&event->hw.prev_count, READ_ONCE(to_a53(event->pmu)->loss.total_ns));
-}
-
-static void lost_time_read(struct perf_event *event)
-{
-	struct a53_pmu *a53 = to_a53(event->pmu);
-	u64 total;
-
-	raw_spin_lock(&a53->lock);
-	/* A loss that the next poll would find belongs to this reading. */
-	if (a53->counters.started)
-		a53_counters_reachable(a53);
-	total = a53->loss.total_ns;
-	local64_add(total - local64_xchg(&event->hw.prev_count, total), &event->count);
-	raw_spin_unlock(&a53->lock);
-}
-
-const struct extpmu_event_ops a53_lost_time_ops = {
-	.start = lost_time_start,
-	.stop = lost_time_read,
-	.read = lost_time_read,
-	.runs_in_transit = true,
-};
-
-void a53_loss_init(struct a53_pmu *a53)
-{
-	init_irq_work(&a53->loss.log_work, log_losses);
-	ratelimit_state_init(&a53->loss.log_limit, LOG_INTERVAL, LOG_BURST);
+	loss->pmu = pmu;
+	loss->lock = lock;
+	init_irq_work(&loss->log_work, log_losses);
+	ratelimit_state_init(&loss->log_limit, LOG_INTERVAL, LOG_BURST);
 }

@@ -8,10 +8,14 @@
 #include <linux/math64.h>
 #include <linux/timekeeping.h>
 
-#include "a53.h"
+#include "overflow.h"
+#include "sample.h"
 
-/* The handler's share of the time between two polls: about a quarter. */
-#define HANDLER_BUDGET_NS	(1250 * NSEC_PER_USEC)
+/* In each such window, interrupts may take this long: with the poll, a quarter. */
+#define WINDOW_NS		(5 * NSEC_PER_MSEC)
+#define HANDLER_BUDGET_NS	(1100 * NSEC_PER_USEC)
+/* A shorter time between two handlers goes on leaving and entering the interrupt. */
+#define BACK_TO_BACK_NS		(10 * NSEC_PER_USEC)
 #define FREQUENCY_MEMORY_NS	NSEC_PER_SEC
 
 /* With attr.freq cleared, perf leaves these fields to us. */
@@ -85,56 +89,92 @@ struct due_sample {
 	struct extpmu_sample sample;
 };
 
-/* Return: how many samples are due, with their details in @due. */
-static int reload_overflowed(struct a53_pmu *a53, struct due_sample *due, u64 now)
+/* Return: false if the counts made no sense, and all counters have been started afresh. */
+static bool collect(struct a53_counters *counters, struct a53_share *share)
 {
-	unsigned long overflowed = a53_pmu_read(a53, PMOVSCLR);
+	if (share->twin != A53_NO_COUNTER && !a53_counter_collect(counters, share->twin))
+		return false;
+	/* With a twin, this only keeps the measure of the core's work right. */
+	if (share->twin == A53_NO_COUNTER || share->counter == A53_CYCLE_COUNTER)
+		return a53_counter_collect(counters, share->counter);
+	return true;
+}
+
+/* Without a twin, what happened since the counter was read at @read_ns goes uncounted. */
+static void reload(struct a53_counters *counters, struct a53_share *share, u64 read_ns)
+{
+	a53_counter_load(counters, share->counter);
+	if (share->twin == A53_NO_COUNTER)
+		share->lost_base -= ktime_get_ns() - read_ns ?: 1;
+}
+
+/* Return: how many samples are due, with their details in @due. */
+static int reload_overflowed(struct a53_pmu *a53, struct due_sample *due)
+{
+	struct a53_counters *counters = &a53->schedule.counters;
+	unsigned long overflowed = a53_pmu_read(&a53->frames, PMOVSCLR);
 	unsigned int counter;
 	int count = 0;
 
-	a53_pmu_write(a53, CS_LAR, CS_LAR_KEY);
-	a53_pmu_write(a53, PMOVSCLR, overflowed);
+	a53_unlock(&a53->frames, A53_PMU_FRAME);
+	a53_pmu_write(&a53->frames, PMOVSCLR, overflowed);
 
-	overflowed &= a53->counters.sampling;
+	overflowed &= counters->roles.sampling;
 	a53->overflow.overdue &= ~overflowed;
-	for_each_set_bit(counter, &overflowed, BITS_PER_TYPE(u32)) {
-		struct perf_event *event = a53->counters.event[counter];
+	for_each_counter(counter, overflowed) {
+		struct a53_share *share = counters->roles.share[counter];
+		struct perf_event *event = share->event;
+		u64 now;
 
-		if (!a53_counter_collect(a53, counter))
+		if (!collect(counters, share))
 			break;
+		now = ktime_get_ns();
 		if (period_has_ended(event)) {
 			u64 missed;
 
 			due[count].event = event;
-			due[count++].sample.period = event->hw.last_period;
+			due[count++].sample = (struct extpmu_sample) {
+				.period = event->hw.last_period
+			};
 			missed = begin_next_period(event, now);
 			if (missed) {
 				extpmu_lose_samples(event, missed);
-				a53_report(a53, A53_OVERFLOWS_TOO_FAST);
+				a53_report(&a53->loss, A53_OVERFLOWS_TOO_FAST);
 			}
 		}
-		a53_counter_load(a53, counter);
+		reload(counters, share, now);
 	}
 	return count;
 }
 
+/* Return: whether the handler that began at @start has used up the budget. */
+static bool charge_handler(struct a53_overflow *overflow, u64 start)
+{
+	u64 now = ktime_get_ns();
+
+	if (start - overflow->handled_ns < BACK_TO_BACK_NS)
+		start = overflow->handled_ns;
+	overflow->handled_ns = now;
+	return atomic64_add_return(now - start, &overflow->handler_ns) > HANDLER_BUDGET_NS;
+}
+
 static irqreturn_t handle_overflow(int irq, void *data)
 {
-	struct due_sample due[HWEIGHT32(A53_ALL_COUNTERS)];
+	struct due_sample due[A53_MAX_COUNTERS];
 	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
 	struct a53_pmu *a53 = data;
 	u64 start = ktime_get_ns();
 	int i, count = 0;
 	bool reachable;
 
-	raw_spin_lock(&a53->lock);
-	reachable = a53_counters_reachable(a53);
+	raw_spin_lock(&a53->frames.lock);
+	reachable = a53_counters_reachable(&a53->schedule.counters);
 	if (reachable) {
 		/* The PC first: every moment adds to the skid. */
-		obstacle = a53_read_pc(a53, start);
-		count = reload_overflowed(a53, due, start);
+		obstacle = a53_look(a53);
+		count = reload_overflowed(a53, due);
 		if (count && obstacle)
-			a53_report(a53, obstacle);
+			a53_report(&a53->loss, obstacle);
 	}
 	/* Off the event's CPU, only the lock keeps it alive. */
 	for (i = 0; i < count; i++) {
@@ -143,48 +183,59 @@ static irqreturn_t handle_overflow(int irq, void *data)
 			due[i].event = NULL;
 		} else {
 			/* The counter did the filtering, before any skid. */
-			a53_describe_pc(due[i].event, &due[i].sample);
+			a53_build_sample(due[i].event, &due[i].sample);
 		}
 	}
-	raw_spin_unlock(&a53->lock);
+	raw_spin_unlock(&a53->frames.lock);
 
 	for (i = 0; i < count; i++)
 		if (due[i].event)
 			extpmu_output_sample(due[i].event, &due[i].sample);
 
-	if (atomic64_add_return(ktime_get_ns() - start, &a53->overflow.handler_ns) >
-	    HANDLER_BUDGET_NS || !reachable)
+	if (charge_handler(&a53->overflow, start) || !reachable)
 		hold_off(&a53->overflow);
 	return IRQ_HANDLED;
 }
 
 /*
  * Finds periods that ended with no interrupt. They get no sample, because the
- * PC has long moved on. Call it with the counts collected.
+ * PC has long moved on. Call it with the counts settled.
+ *
+ * Return: whether a new window has begun, so that a53_overflow_resume() is due
  */
-void a53_overflow_poll(struct a53_pmu *a53)
+bool a53_overflow_poll(struct a53_pmu *a53, u64 now)
 {
+	struct a53_counters *counters = &a53->schedule.counters;
 	struct a53_overflow *overflow = &a53->overflow;
 	bool held_off = test_bit(0, &overflow->irq_held_off);
 	unsigned int counter;
 
+	if (now - overflow->polled_ns < WINDOW_NS)
+		return false;
+	overflow->polled_ns = now;
 	atomic64_set(&overflow->handler_ns, 0);
-	for_each_set_bit(counter, &a53->counters.sampling, BITS_PER_TYPE(u32)) {
-		struct perf_event *event = a53->counters.event[counter];
 
-		if (!period_has_ended(event))
+	overflow->overdue &= counters->roles.sampling;
+	for_each_counter(counter, counters->roles.sampling) {
+		struct a53_share *share = counters->roles.share[counter];
+		struct perf_event *event = share->event;
+
+		if (!period_has_ended(event)) {
+			__clear_bit(counter, &overflow->overdue);
 			continue;
+		}
 		/* The interrupt may only be waiting for this poll to end. */
 		if (!held_off && !__test_and_set_bit(counter, &overflow->overdue))
 			continue;
 
 		__clear_bit(counter, &overflow->overdue);
-		extpmu_lose_samples(event, 1 + begin_next_period(event, ktime_get_ns()));
-		a53_report(a53, held_off ? A53_OVERFLOWS_TOO_FAST : A53_INTERRUPT_MISSING);
-		a53_pmu_write(a53, CS_LAR, CS_LAR_KEY);
-		a53_pmu_write(a53, PMOVSCLR, BIT(counter));
-		a53_counter_load(a53, counter);
+		extpmu_lose_samples(event, 1 + begin_next_period(event, now));
+		a53_report(&a53->loss, held_off ? A53_OVERFLOWS_TOO_FAST : A53_INTERRUPT_MISSING);
+		a53_unlock(&a53->frames, A53_PMU_FRAME);
+		a53_pmu_write(&a53->frames, PMOVSCLR, BIT(counter));
+		reload(counters, share, now);
 	}
+	return true;
 }
 
 void a53_overflow_open(struct perf_event *event)

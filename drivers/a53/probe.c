@@ -9,18 +9,21 @@
  * Documentation/a53.rst has the events, the filters and the limits.
  */
 
-#include <linux/bitfield.h>
 #include <linux/clk.h>
 #include <linux/interrupt.h>
 #include <linux/module.h>
 #include <linux/of.h>
 #include <linux/platform_device.h>
-#include <linux/random.h>
+#include <linux/property.h>
 #include <linux/reset.h>
 
-#include "a53.h"
+#include <asm/cputype.h>
 
-#define CORES_PER_CLUSTER 4
+#include "check-event.h"
+#include "event-counter.h"
+#include "overflow.h"
+#include "pmu.h"
+#include "sysfs.h"
 
 static int a53_rank_owner(struct extpmu *ext, unsigned int cpu)
 {
@@ -33,18 +36,20 @@ static void a53_owner_changed(struct extpmu *ext)
 
 	if (a53->overflow.irq && irq_set_affinity(a53->overflow.irq, cpumask_of(ext->owner)))
 		dev_warn(ext->dev, "cannot route the overflow interrupt to CPU %u\n", ext->owner);
-	smp_call_function_single(ext->owner, a53_counters_follow_owner, a53, true);
+	smp_call_function_single(ext->owner, a53_poll_follow_owner, a53, true);
 }
 
+/* Each PMU has a copy, with the events of its kind of core. */
 static const struct extpmu_driver a53_extpmu_driver = {
 	.module = THIS_MODULE,
-	.events = a53_events,
 	.formats = a53_formats,
 	.groups = { &a53_group, &a53_caps_group },
 	.event_listed = a53_event_listed,
 	.check_event = a53_check_event,
 	.rank_owner = a53_rank_owner,
 	.owner_changed = a53_owner_changed,
+	.end_change = a53_end_change,
+	.reading_group = a53_reading_group,
 };
 
 /* An ID is spread over four registers, a byte in each. */
@@ -58,17 +63,18 @@ static u32 read_id(void __iomem *first)
 	return id;
 }
 
-static int check_frame(struct device *dev, const char *name, void __iomem *frame,
-		       u32 wanted_pidr, u32 wanted_devarch)
+static int check_frame(struct device *dev, struct a53_pmu *a53, enum a53_frame which,
+		       const char *name)
 {
+	void __iomem *frame = a53->frames.base[which];
 	u32 cidr = read_id(frame + CS_CIDR0);
 	u32 pidr = read_id(frame + CS_PIDR0) & CS_PIDR_ANY_REVISION;
 
-	if (cidr != CS_CIDR_CORESIGHT || pidr != wanted_pidr ||
-	    readl_relaxed(frame + CS_DEVARCH) != wanted_devarch)
+	if (cidr != CS_CIDR_CORESIGHT || pidr != a53->type->pidr[which] ||
+	    readl_relaxed(frame + CS_DEVARCH) != a53->type->devarch[which])
 		return dev_err_probe(dev, -ENODEV,
-				     "no Cortex-A53 %s frame at that address (CIDR %#x, PIDR %#x); check the node's reg\n",
-				     name, cidr, pidr);
+				     "no %s %s frame at that address (CIDR %#x, PIDR %#x); check the node's reg\n",
+				     a53->type->name, name, cidr, pidr);
 	return 0;
 }
 
@@ -121,6 +127,7 @@ static int map_frames(struct platform_device *pdev, struct a53_pmu *a53)
 {
 	struct resource *pmu = platform_get_resource_byname(pdev, IORESOURCE_MEM, "pmu");
 	struct resource *debug = platform_get_resource_byname(pdev, IORESOURCE_MEM, "debug");
+	void __iomem **base = a53->frames.base;
 	struct device *dev = &pdev->dev;
 
 	if (!pmu || !debug || resource_size(pmu) < A53_FRAME_SIZE ||
@@ -128,12 +135,12 @@ static int map_frames(struct platform_device *pdev, struct a53_pmu *a53)
 		return dev_err_probe(dev, -EINVAL,
 				     "reg and reg-names must give a \"pmu\" and a \"debug\" frame of 4 KiB\n");
 
-	a53->pmu_frame = devm_ioremap_resource(dev, pmu);
-	if (IS_ERR(a53->pmu_frame))
-		return PTR_ERR(a53->pmu_frame);
+	base[A53_PMU_FRAME] = devm_ioremap_resource(dev, pmu);
+	if (IS_ERR(base[A53_PMU_FRAME]))
+		return PTR_ERR(base[A53_PMU_FRAME]);
 	/* Not claimed, because coresight-cpu-debug does that. */
-	a53->debug_frame = devm_ioremap(dev, debug->start, A53_FRAME_SIZE);
-	if (!a53->debug_frame)
+	base[A53_DEBUG_FRAME] = devm_ioremap(dev, debug->start, A53_FRAME_SIZE);
+	if (!base[A53_DEBUG_FRAME])
 		return -ENOMEM;
 
 	dev_notice(dev,
@@ -144,22 +151,24 @@ static int map_frames(struct platform_device *pdev, struct a53_pmu *a53)
 
 static int identify_core(struct device *dev, struct a53_pmu *a53)
 {
+	unsigned int level = a53->type->core_affinity_level;
 	u32 devaff;
 	int err;
 
-	err = check_frame(dev, "PMU", a53->pmu_frame, A53_PMU_PIDR, A53_PMU_DEVARCH) ?:
-	      check_frame(dev, "debug", a53->debug_frame, A53_DEBUG_PIDR, A53_DEBUG_DEVARCH);
+	err = check_frame(dev, a53, A53_PMU_FRAME, "PMU") ?:
+	      check_frame(dev, a53, A53_DEBUG_FRAME, "debug");
 	if (err)
 		return err;
 
-	devaff = a53_pmu_read(a53, CS_DEVAFF0);
-	if (devaff != a53_debug_read(a53, CS_DEVAFF0))
+	devaff = a53_pmu_read(&a53->frames, CS_DEVAFF0);
+	if (devaff != a53_debug_read(&a53->frames, CS_DEVAFF0))
 		return dev_err_probe(dev, -EINVAL,
 				     "the two frames belong to different cores; check the node's reg\n");
 
-	a53->core = FIELD_GET(CS_DEVAFF0_CLUSTER, devaff) * CORES_PER_CLUSTER +
-		    FIELD_GET(CS_DEVAFF0_CORE, devaff);
-	return devm_a53_find_linux_core(dev, a53, devaff & CS_DEVAFF0_AFFINITY);
+	devaff &= CS_DEVAFF0_AFFINITY;
+	a53->core = MPIDR_AFFINITY_LEVEL(devaff, (level + 1)) * a53->type->cores_per_cluster +
+		    MPIDR_AFFINITY_LEVEL(devaff, level);
+	return devm_a53_find_linux_core(dev, &a53->linux_core, a53->type, devaff);
 }
 
 static int request_overflow_irq(struct platform_device *pdev, struct a53_pmu *a53)
@@ -191,22 +200,20 @@ static int a53_probe(struct platform_device *pdev)
 		return -ENOMEM;
 
 	platform_set_drvdata(pdev, a53);
-	mutex_init(&a53->users_lock);
-	raw_spin_lock_init(&a53->lock);
-	a53->dither = get_random_u64();
-	a53_counters_init(a53);
-	a53_loss_init(a53);
+	a53_pmu_init(a53, device_get_match_data(dev));
+	a53_poll_init(a53);
+	a53->driver = a53_extpmu_driver;
+	a53->driver.events = a53->type->events;
 
 	err = check_resets(dev) ?: enable_clocks(dev) ?: map_frames(pdev, a53) ?:
 	      identify_core(dev, a53) ?: request_overflow_irq(pdev, a53);
 	if (err)
 		return err;
-	a53->common_events = a53_guess_common_events();
 
-	name = devm_kasprintf(dev, GFP_KERNEL, "a53_pmu_%u", a53->core);
+	name = devm_kasprintf(dev, GFP_KERNEL, "%s_pmu_%u", a53->type->prefix, a53->core);
 	if (!name)
 		return -ENOMEM;
-	err = devm_extpmu_register(dev, &a53->ext, &a53_extpmu_driver, name);
+	err = devm_extpmu_register(dev, &a53->ext, &a53->driver, name);
 	if (err)
 		return dev_err_probe(dev, err, "cannot register %s\n", name);
 
@@ -225,7 +232,7 @@ static int a53_suspend(struct device *dev)
 	struct a53_pmu *a53 = dev_get_drvdata(dev);
 
 	a53_pause(a53, A53_SUSPENDED, true);
-	a53->loss.sleep_ns_at_suspend = sleep_ns();
+	a53->sleep_ns_at_suspend = sleep_ns();
 	return 0;
 }
 
@@ -233,20 +240,14 @@ static int a53_resume(struct device *dev)
 {
 	struct a53_pmu *a53 = dev_get_drvdata(dev);
 
-	raw_spin_lock_irq(&a53->lock);
-	a53->loss.total_ns += sleep_ns() - a53->loss.sleep_ns_at_suspend;
-	raw_spin_unlock_irq(&a53->lock);
+	raw_spin_lock_irq(&a53->frames.lock);
+	a53->loss.total_ns += sleep_ns() - a53->sleep_ns_at_suspend;
+	raw_spin_unlock_irq(&a53->frames.lock);
 	a53_pause(a53, A53_SUSPENDED, false);
 	return 0;
 }
 
 static DEFINE_SIMPLE_DEV_PM_OPS(a53_pm_ops, a53_suspend, a53_resume);
-
-static const struct of_device_id a53_of_match[] = {
-	{ .compatible = "arm,cortex-a53-external-pmu" },
-	{}
-};
-MODULE_DEVICE_TABLE(of, a53_of_match);
 
 static struct platform_driver a53_driver = {
 	.probe = a53_probe,
@@ -260,13 +261,23 @@ static struct platform_driver a53_driver = {
 
 static int __init a53_init(void)
 {
-	int err = a53_hotplug_init();
+	int err;
 
+	err = a53_counter_events_init();
 	if (err)
 		return err;
+	err = a53_hotplug_init();
+	if (err)
+		goto exit_counter_events;
 	err = platform_driver_register(&a53_driver);
 	if (err)
-		a53_hotplug_exit();
+		goto exit_hotplug;
+	return 0;
+
+exit_hotplug:
+	a53_hotplug_exit();
+exit_counter_events:
+	a53_counter_events_exit();
 	return err;
 }
 module_init(a53_init);
@@ -275,6 +286,7 @@ static void __exit a53_exit(void)
 {
 	platform_driver_unregister(&a53_driver);
 	a53_hotplug_exit();
+	a53_counter_events_exit();
 }
 module_exit(a53_exit);
 

@@ -9,8 +9,6 @@
 
 /* Both frames. These never fault while the debug power domain is up. */
 #define CS_DEVAFF0		0xfa8
-#define  CS_DEVAFF0_CORE	GENMASK(7, 0)
-#define  CS_DEVAFF0_CLUSTER	GENMASK(15, 8)
 #define  CS_DEVAFF0_AFFINITY	GENMASK(23, 0)
 #define CS_LAR			0xfb0
 #define  CS_LAR_KEY		0xc5acce55
@@ -26,12 +24,7 @@
 #define  CS_CIDR_CORESIGHT	0xb105900d
 
 /* The PMU frame. All of these fault unless EDPRSR allows them. */
-#define A53_PMU_DEVARCH		0x47702a16
-#define A53_PMU_PIDR		0xbb9d3
-
-#define A53_EVENT_COUNTERS	GENMASK(5, 0)
 #define A53_CYCLE_COUNTER	31
-#define A53_ALL_COUNTERS	(A53_EVENT_COUNTERS | BIT(A53_CYCLE_COUNTER))
 
 /* With n = 31, these are the low word of PMCCNTR, and PMCCFILTR. */
 #define PMEVCNTR(n)		(0x000 + 8 * (n))
@@ -58,10 +51,9 @@
 #define A53_COMMON_EVENTS	0x40
 
 /* The debug frame. Only EDPRCR and EDPRSR never fault. */
-#define A53_DEBUG_DEVARCH	0x47706a15
-#define A53_DEBUG_PIDR		0xbbd03
-
 #define EDSCR			0x088
+#define  EDSCR_STATUS		GENMASK(5, 0)
+#define  EDSCR_STATUS_RUNNING	0x02
 #define  EDSCR_PIPEADV		BIT(25)
 #define EDRCR			0x090
 #define  EDRCR_CSPA		BIT(3)

@@ -4,11 +4,14 @@
 #include <linux/security.h>
 #include <linux/sysfs.h>
 
-#include "a53.h"
+#include "pmu.h"
+#include "sample.h"
+#include "sysfs.h"
 
 static enum a53_obstacle find_obstacle(struct a53_pmu *a53)
 {
-	enum a53_obstacle sampling = a53_try_sampling(a53), state = READ_ONCE(a53->state);
+	enum a53_obstacle sampling = a53_try_sampling(a53);
+	enum a53_obstacle state = READ_ONCE(a53->frames.state);
 
 	if (state == A53_PMU_CLOSED && (sampling || a53->linux_core.counters_taken))
 		return sampling;

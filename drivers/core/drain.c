@@ -9,7 +9,9 @@
 #include <linux/rculist.h>
 #include <linux/sched/signal.h>
 
-#include "core.h"
+#include <extpmu/perf-internals.h>
+
+#include "drain.h"
 
 #define POLL_MS		20
 /* The last event of our own can take a moment to leave, too. */

@@ -5,12 +5,9 @@
 #include <linux/err.h>
 #include <linux/export.h>
 
-#include "core.h"
+#include <extpmu/perf-internals.h>
 
-static const struct extpmu_event_ops *ops_of(struct perf_event *event)
-{
-	return event->pmu_private;
-}
+#include "event.h"
 
 /* Return: 0 with the counter in @counter, if the event needs one, or -EAGAIN. */
 static int claim_counter(struct perf_event *event, unsigned long *used, unsigned long foreign,
@@ -18,11 +15,11 @@ static int claim_counter(struct perf_event *event, unsigned long *used, unsigned
 {
 	int picked;
 
-	if (!ops_of(event)->pick_counter)
+	if (!extpmu_ops_of(event)->pick_counter)
 		return 0;
 
 	do {
-		picked = ops_of(event)->pick_counter(event, READ_ONCE(*used) | foreign);
+		picked = extpmu_ops_of(event)->pick_counter(event, READ_ONCE(*used) | foreign);
 		if (picked < 0)
 			return picked;
 	} while (test_and_set_bit_lock(picked, used));
@@ -59,12 +56,8 @@ static int check_group(struct perf_event *event)
 	if (leader == event)
 		return 0;
 
-	/*
-	 * A migration makes a software leader forget that its group is ours. Linux 6.1
-	 * would move it to the context that it is in, and lock that twice.
-	 */
 	if (!event->parent && extpmu_scheduling_pmu(leader) == event->pmu)
-		leader->group_caps &= ~PERF_EV_CAP_SOFTWARE;
+		extpmu_mark_hardware_group(leader);
 
 	err = place_member(event, leader, &used);
 	if (err)
@@ -85,13 +78,13 @@ static int check_group(struct perf_event *event)
  */
 int extpmu_check_config(struct perf_event *event)
 {
-	u64 stray[] = { event->attr.config, event->attr.config1 };
+	u64 stray[] = { event->attr.config, event->attr.config1, event->attr.config2 };
 	const struct extpmu_format *format;
 
 	for (format = to_extpmu(event->pmu)->driver->formats; format->name; format++)
 		stray[format->word] &= ~format->mask;
 
-	if (stray[0] || stray[1] || extpmu_high_config_set(&event->attr))
+	if (stray[0] || stray[1] || stray[2] || extpmu_high_config_set(&event->attr))
 		return extpmu_refuse(event, -EINVAL,
 				     "it sets config bits that have no meaning; use the terms in the PMU's format folder");
 	return 0;
@@ -100,13 +93,13 @@ EXPORT_SYMBOL_GPL(extpmu_check_config);
 
 static int extpmu_check_period(struct perf_event *event, u64 period)
 {
-	return period < ops_of(event)->min_period ? -EINVAL : 0;
+	return period < extpmu_ops_of(event)->min_period ? -EINVAL : 0;
 }
 
-static void extpmu_close_event(struct perf_event *event)
+void extpmu_close_event(struct perf_event *event)
 {
-	if (ops_of(event)->close)
-		ops_of(event)->close(event);
+	if (extpmu_ops_of(event)->close)
+		extpmu_ops_of(event)->close(event);
 	extpmu_put(to_extpmu(event->pmu));
 }
 
@@ -149,97 +142,64 @@ int extpmu_open_event(struct perf_event *event)
 	return err;
 }
 
-static void extpmu_event_destroy(struct perf_event *event)
-{
-	extpmu_untrack_event(event);
-	extpmu_close_event(event);
-}
-
-static int extpmu_event_init(struct perf_event *event)
-{
-	int err;
-
-	if (event->attr.type != event->pmu->type)
-		return -ENOENT;
-
-	if (event->cpu < 0 || event->attach_state & PERF_ATTACH_TASK)
-		return extpmu_refuse(event, -EINVAL,
-				     "this PMU cannot follow a task; open it system-wide (perf's -a)");
-	err = extpmu_open_event(event);
-	if (err)
-		return err;
-
-	event->destroy = extpmu_event_destroy;
-	extpmu_track_event(event);
-	return 0;
-}
-
 static void extpmu_start(struct perf_event *event, int flags)
 {
-	if (!(event->hw.state & PERF_HES_STOPPED) || event->hw.state & EXTPMU_HES_PARKED)
+	if (!(event->hw.state & PERF_HES_STOPPED))
 		return;
 	event->hw.state &= ~(PERF_HES_STOPPED | PERF_HES_UPTODATE);
-	ops_of(event)->start(event);
+	extpmu_ops_of(event)->start(event);
 }
 
 static void extpmu_stop(struct perf_event *event, int flags)
 {
 	if (event->hw.state & PERF_HES_STOPPED)
 		return;
-	ops_of(event)->stop(event);
+	extpmu_ops_of(event)->stop(event);
 	event->hw.state |= PERF_HES_STOPPED | PERF_HES_UPTODATE;
 }
 
 static void extpmu_read(struct perf_event *event)
 {
 	if (!(event->hw.state & PERF_HES_STOPPED))
-		ops_of(event)->read(event);
+		extpmu_ops_of(event)->read(event);
 }
 
-static int extpmu_add(struct perf_event *event, int flags)
+int extpmu_add(struct perf_event *event, int flags)
 {
 	struct extpmu *ext = to_extpmu(event->pmu);
 	unsigned long foreign = 0;
 	int err;
 
-	if (event->hw.state & EXTPMU_HES_IN_TRANSIT) {
-		event->hw.state &= ~EXTPMU_HES_IN_TRANSIT;
-		return 0;
-	}
-
 	if (ext->driver->foreign_counters)
 		foreign = ext->driver->foreign_counters(ext);
-	err = claim_counter(event, &ext->used_counters, foreign, &event->hw.idx);
-	if (err)
-		return err;
+
+	if (extpmu_takes_turns(event)) {
+		event->hw.idx = -1;
+	} else {
+		err = claim_counter(event, &ext->used_counters, foreign, &event->hw.idx);
+		if (err) {
+			extpmu_vary_turn(extpmu_scheduling_pmu(event));
+			return err;
+		}
+	}
+
 	if (flags & PERF_EF_START)
 		extpmu_start(event, PERF_EF_RELOAD);
 	perf_event_update_userpage(event);
 	return 0;
 }
 
-/* Stops an event that was added, and frees its counter. */
-void extpmu_event_release(struct perf_event *event)
+void extpmu_del(struct perf_event *event, int flags)
 {
 	extpmu_stop(event, PERF_EF_UPDATE);
-	if (ops_of(event)->pick_counter)
+	if (extpmu_ops_of(event)->pick_counter && event->hw.idx >= 0)
 		clear_bit_unlock(event->hw.idx, &to_extpmu(event->pmu)->used_counters);
-}
-
-static void extpmu_del(struct perf_event *event, int flags)
-{
-	if (READ_ONCE(to_extpmu(event->pmu)->migrating) && ops_of(event)->runs_in_transit) {
-		extpmu_read(event);
-		event->hw.state |= EXTPMU_HES_IN_TRANSIT;
-		return;
-	}
-	extpmu_event_release(event);
 	perf_event_update_userpage(event);
 }
 
+/* Sets all that a PMU with counters needs, but for event_init. */
 void extpmu_set_callbacks(struct pmu *pmu)
 {
-	pmu->event_init = extpmu_event_init;
 	pmu->check_period = extpmu_check_period;
 	pmu->add = extpmu_add;
 	pmu->del = extpmu_del;

@@ -1,32 +1,69 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The owner: the one CPU that runs a PMU's events.
+ * The owner: the one CPU that runs a PMU's events. The manual calls it the reader.
  *
  * Lock order: CPU hotplug, migration_lock, perf's context mutex, events_lock.
  */
 
+#include <linux/bitfield.h>
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/cpumask.h>
 #include <linux/sched/isolation.h>
 #include <linux/smp.h>
 
-#include "core.h"
+#include "drain.h"
+#include "event.h"
+#include "owner.h"
+#include "transit.h"
 
 static enum cpuhp_state hotplug_state;
 
-void extpmu_track_event(struct perf_event *event)
+/*
+ * perf opens an event once for each CPU in a list, and adds the counts up. Here
+ * they would all count the same hardware.
+ */
+static bool repeats_for_another_cpu(struct perf_event *event)
+{
+	struct perf_event *other;
+
+	list_for_each_entry(other, &to_extpmu(event->pmu)->events, active_entry) {
+		int state = READ_ONCE(other->hw.state);
+
+		if (READ_ONCE(other->owner) == current &&
+		    other->attr.config == event->attr.config &&
+		    other->attr.config1 == event->attr.config1 &&
+		    (state | event->hw.state) & EXTPMU_HES_REDIRECTED &&
+		    (state ^ event->hw.state) & EXTPMU_HES_OPENED_ON)
+			return true;
+	}
+	return false;
+}
+
+static int give_to_owner(struct perf_event *event)
 {
 	struct extpmu *ext = to_extpmu(event->pmu);
 
-	mutex_lock(&ext->events_lock);
+	event->hw.state |= FIELD_PREP(EXTPMU_HES_OPENED_ON, event->cpu);
+	if (event->cpu != ext->owner)
+		event->hw.state |= EXTPMU_HES_REDIRECTED;
+	if (repeats_for_another_cpu(event))
+		return extpmu_refuse(event, -EINVAL,
+				     "each CPU of a list would count the same hardware again; drop perf's -C, or give it only CPU %u",
+				     ext->owner);
+
+	/* Such an event shares its buffer with others of its CPU, and perf refuses that later. */
+	if (event->cpu != ext->owner && event->attr.sample_id_all)
+		pr_warn_ratelimited("%s: its samples come from CPU %u, so they cannot share a buffer of CPU %d; use perf record -a in place of -C\n",
+				    ext->pmu.name, ext->owner, event->cpu);
+
 	event->cpu = ext->owner;
 	list_add_tail(&event->active_entry, &ext->events);
-	mutex_unlock(&ext->events_lock);
+	return 0;
 }
 
 /* Waits for a migration, which counts on its events staying alive. */
-void extpmu_untrack_event(struct perf_event *event)
+static void extpmu_event_destroy(struct perf_event *event)
 {
 	struct extpmu *ext = to_extpmu(event->pmu);
 
@@ -35,60 +72,49 @@ void extpmu_untrack_event(struct perf_event *event)
 	list_del(&event->active_entry);
 	mutex_unlock(&ext->events_lock);
 	mutex_unlock(&ext->migration_lock);
+	extpmu_close_event(event);
 }
 
-/* Releases what perf did not schedule again after a move. */
-static void end_transit(void *events)
+static int extpmu_event_init(struct perf_event *event)
 {
-	struct perf_event *event;
+	struct extpmu *ext = to_extpmu(event->pmu);
+	int err;
 
-	list_for_each_entry(event, (struct list_head *)events, active_entry) {
-		if (event->hw.state & EXTPMU_HES_IN_TRANSIT) {
-			event->hw.state &= ~EXTPMU_HES_IN_TRANSIT;
-			extpmu_event_release(event);
-		}
-	}
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+
+	if (event->cpu < 0 || event->attach_state & PERF_ATTACH_TASK)
+		return extpmu_refuse(event, -EINVAL,
+				     "this PMU cannot follow a task; open it system-wide (perf's -a)");
+	err = extpmu_open_event(event);
+	if (err)
+		return err;
+
+	mutex_lock(&ext->events_lock);
+	err = give_to_owner(event);
+	mutex_unlock(&ext->events_lock);
+
+	if (err)
+		extpmu_close_event(event);
+	event->destroy = err ? NULL : extpmu_event_destroy;
+	return err;
 }
 
-static void migrate(struct extpmu *ext, unsigned int to)
+/* perf reads a group on the owner in one go, with interrupts off. */
+static void start_transaction(struct pmu *pmu, unsigned int flags)
 {
-	unsigned int from = ext->owner;
-	struct perf_event *event;
-	LIST_HEAD(moving);
+	to_extpmu(pmu)->driver->reading_group(to_extpmu(pmu), flags & PERF_PMU_TXN_READ);
+}
 
-	lockdep_assert_held(&ext->migration_lock);
-	if (to == from)
-		return;
+static void cancel_transaction(struct pmu *pmu)
+{
+	to_extpmu(pmu)->driver->reading_group(to_extpmu(pmu), false);
+}
 
-	mutex_lock(&ext->events_lock);
-	WRITE_ONCE(ext->owner, to);
-	ext->owner_is_chosen = false;
-	list_splice_init(&ext->events, &moving);
-	mutex_unlock(&ext->events_lock);
-
-	/* perf enables every event that it moves. */
-	list_for_each_entry(event, &moving, active_entry)
-		if (event->attach_state & PERF_ATTACH_CONTEXT &&
-		    READ_ONCE(event->state) == PERF_EVENT_STATE_OFF)
-			event->hw.state |= EXTPMU_HES_PARKED;
-
-	WRITE_ONCE(ext->migrating, true);
-	perf_pmu_migrate_context(&ext->pmu, from, to);
-	WRITE_ONCE(ext->migrating, false);
-	if (ext->driver->owner_changed)
-		ext->driver->owner_changed(ext);
-
-	list_for_each_entry(event, &moving, active_entry) {
-		if (event->hw.state & EXTPMU_HES_PARKED) {
-			perf_event_disable(event);
-			event->hw.state &= ~EXTPMU_HES_PARKED;
-		}
-	}
-
-	mutex_lock(&ext->events_lock);
-	list_splice(&moving, &ext->events);
-	smp_call_function_single(to, end_transit, &ext->events, true);
-	mutex_unlock(&ext->events_lock);
+static int commit_transaction(struct pmu *pmu)
+{
+	cancel_transaction(pmu);
+	return 0;
 }
 
 static int driver_rank(struct extpmu *ext, unsigned int cpu)
@@ -115,7 +141,7 @@ static unsigned int best_owner(struct extpmu *ext, unsigned int except)
 	return best;
 }
 
-/* Ends a makeshift arrangement, but not root's own choice. */
+/* Moves to a better owner when one comes online, unless root chose this one. */
 static int extpmu_cpu_online(unsigned int cpu, struct hlist_node *node)
 {
 	struct extpmu *ext = hlist_entry(node, struct extpmu, hotplug_node);
@@ -124,7 +150,7 @@ static int extpmu_cpu_online(unsigned int cpu, struct hlist_node *node)
 	if (ext->owner < nr_cpu_ids &&
 	    (driver_rank(ext, cpu) > driver_rank(ext, ext->owner) ||
 	     (rank(ext, cpu) > rank(ext, ext->owner) && !ext->owner_is_chosen)))
-		migrate(ext, cpu);
+		extpmu_migrate(ext, cpu);
 	mutex_unlock(&ext->migration_lock);
 	return 0;
 }
@@ -136,7 +162,7 @@ static int extpmu_cpu_offline(unsigned int cpu, struct hlist_node *node)
 
 	mutex_lock(&ext->migration_lock);
 	if (cpu == ext->owner && heir < nr_cpu_ids)
-		migrate(ext, heir);
+		extpmu_migrate(ext, heir);
 	mutex_unlock(&ext->migration_lock);
 	return 0;
 }
@@ -164,7 +190,7 @@ static ssize_t cpumask_store(struct device *dev, struct device_attribute *attr,
 				    ext->pmu.name, cpu);
 		err = -EINVAL;
 	} else {
-		migrate(ext, cpu);
+		extpmu_migrate(ext, cpu);
 		ext->owner_is_chosen = true;
 	}
 	mutex_unlock(&ext->migration_lock);
@@ -185,6 +211,20 @@ const struct attribute_group extpmu_owner_group = {
 int extpmu_register_owned(struct extpmu *ext, const char *name)
 {
 	int err;
+
+	mutex_init(&ext->events_lock);
+	INIT_LIST_HEAD(&ext->events);
+	INIT_LIST_HEAD(&ext->moving);
+	ext->pmu.task_ctx_nr = perf_invalid_context;
+	ext->pmu.capabilities = PERF_PMU_CAP_NO_NMI;
+	ext->pmu.event_init = extpmu_event_init;
+	extpmu_set_callbacks(&ext->pmu);
+	extpmu_set_transit_callbacks(&ext->pmu);
+	if (ext->driver->reading_group) {
+		ext->pmu.start_txn = start_transaction;
+		ext->pmu.commit_txn = commit_transaction;
+		ext->pmu.cancel_txn = cancel_transaction;
+	}
 
 	ext->owner = nr_cpu_ids;
 	err = cpuhp_state_add_instance_nocalls(hotplug_state, &ext->hotplug_node);

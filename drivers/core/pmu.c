@@ -1,44 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Registration, and how a PMU explains a refusal. */
+/* Registering a PMU. */
 
-#include <linux/jhash.h>
 #include <linux/module.h>
 #include <linux/ratelimit.h>
-#include <linux/sched.h>
 
-#include "core.h"
+#include "owner.h"
+#include "pmu.h"
+#include "sysfs.h"
+#include "users.h"
 
 #define REFUSAL_INTERVAL	(5 * HZ)
 #define REFUSAL_BURST		50
-
-/**
- * extpmu_refuse() - log why an event cannot be opened
- * @event: the event
- * @err: a negative error number
- * @fmt: the cause and what to change, with no newline
- * @...: its arguments
- *
- * Return: @err
- */
-int extpmu_refuse(struct perf_event *event, int err, const char *fmt, ...)
-{
-	struct extpmu *ext = to_extpmu(event->pmu);
-	char cause[256];
-	va_list args;
-	u32 refusal;
-	int length;
-
-	va_start(args, fmt);
-	length = vscnprintf(cause, sizeof(cause), fmt, args);
-	va_end(args);
-
-	/* perf tries a refused event again for each feature that it can drop. */
-	refusal = jhash(cause, length, current->pid);
-	if (xchg(&ext->last_refusal, refusal) != refusal && __ratelimit(&ext->refusal_limit))
-		pr_warn("%s: perf event refused: %s\n", ext->pmu.name, cause);
-	return err;
-}
-EXPORT_SYMBOL_GPL(extpmu_refuse);
 
 int extpmu_describe(struct device *dev, struct extpmu *ext, const struct extpmu_driver *driver,
 		    const struct attribute_group *owner_group)
@@ -74,12 +46,6 @@ int devm_extpmu_register(struct device *dev, struct extpmu *ext,
 	err = extpmu_describe(dev, ext, driver, &extpmu_owner_group);
 	if (err)
 		return err;
-
-	mutex_init(&ext->events_lock);
-	INIT_LIST_HEAD(&ext->events);
-	ext->pmu.task_ctx_nr = perf_invalid_context;
-	ext->pmu.capabilities = PERF_PMU_CAP_NO_NMI;
-	extpmu_set_callbacks(&ext->pmu);
 
 	err = extpmu_register_owned(ext, name);
 	if (err)

@@ -4,15 +4,11 @@
 #include <linux/export.h>
 #include <linux/percpu.h>
 #include <linux/ptrace.h>
+#include <linux/sched.h>
 #include <linux/smp.h>
 
-#include "core.h"
-
-/* Whatever else perf can put in a sample would describe the interrupted task. */
-#define HONEST_SAMPLE_TYPES \
-	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_READ | \
-	 PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_STREAM_ID | \
-	 PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_RAW)
+#include <extpmu/perf-internals.h>
+#include <extpmu/pmu.h>
 
 /**
  * extpmu_check_sampling() - refuse what extpmu_output_sample() cannot deliver
@@ -23,16 +19,18 @@
 int extpmu_check_sampling(struct perf_event *event)
 {
 	struct perf_event_attr *attr = &event->attr;
+	u64 unfilled = attr->sample_type &
+		       ~(EXTPMU_SAMPLE_TYPES | to_extpmu(event->pmu)->driver->sample_types);
 	const char *what;
 
-	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+	if (unfilled & PERF_SAMPLE_CALLCHAIN)
 		what = "call chains (perf's -g)";
-	else if (attr->sample_type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR |
-				      PERF_SAMPLE_STACK_USER))
+	else if (unfilled & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR |
+			     PERF_SAMPLE_STACK_USER))
 		what = "registers or stacks";
-	else if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+	else if (unfilled & PERF_SAMPLE_BRANCH_STACK)
 		what = "branch stacks (perf's -b and -j)";
-	else if (attr->sample_type & ~HONEST_SAMPLE_TYPES)
+	else if (unfilled)
 		what = "data addresses, weights, page sizes, cgroups or AUX data";
 	else if (attr->precise_ip)
 		what = "a precise address (perf's :p)";
@@ -55,7 +53,7 @@ EXPORT_SYMBOL_GPL(extpmu_check_sampling);
  */
 void extpmu_lose_samples(struct perf_event *event, u64 samples)
 {
-	atomic64_add(samples, &event->lost_samples);
+	extpmu_add_lost_samples(event, samples);
 }
 EXPORT_SYMBOL_GPL(extpmu_lose_samples);
 
@@ -63,6 +61,7 @@ EXPORT_SYMBOL_GPL(extpmu_lose_samples);
 struct sample_scratch {
 	struct perf_sample_data data;
 	struct pt_regs regs;
+	struct perf_raw_record raw;
 };
 
 static DEFINE_PER_CPU(struct sample_scratch, sample_scratch);
@@ -75,13 +74,17 @@ static void set_mode(struct pt_regs *regs, bool kernel)
 #endif
 }
 
-/* perf_event_overflow() is not exported, so this calls the handler behind it. */
-static __always_inline void output(struct perf_event *event, struct perf_sample_data *data,
-				   struct pt_regs *regs)
+/*
+ * While a task has a KVM guest loaded, perf gives every sample on its CPU the
+ * guest's mode and address. Only KVM uses these notifiers, and for just that time.
+ */
+static bool would_pass_for_a_guest(void)
 {
-	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
-
-	handler(event, data, regs);
+#if defined(CONFIG_GUEST_PERF_EVENTS) && defined(CONFIG_PREEMPT_NOTIFIERS)
+	return !hlist_empty(&current->preempt_notifiers);
+#else
+	return false;
+#endif
 }
 
 /**
@@ -108,6 +111,13 @@ void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *
 		return;
 	}
 
+	if (unlikely(would_pass_for_a_guest())) {
+		pr_warn_ratelimited("%s: samples are lost while a KVM guest runs on CPU %d; write another CPU to cpumask\n",
+				    event->pmu->name, smp_processor_id());
+		extpmu_lose_samples(event, 1);
+		return;
+	}
+
 	instruction_pointer_set(regs, sample->ip);
 	set_mode(regs, sample->kernel);
 
@@ -117,7 +127,13 @@ void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *
 	data->cpu_entry.cpu = sample->cpu;
 	data->cpu_entry.reserved = 0;
 	data->sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_CPU;
-	output(event, data, regs);
+	if (sample->raw && event->attr.sample_type & PERF_SAMPLE_RAW) {
+		scratch->raw = (struct perf_raw_record) {
+			.frag = { .data = (void *)sample->raw, .size = sample->raw_size },
+		};
+		extpmu_save_raw_data(data, event, &scratch->raw);
+	}
+	extpmu_call_overflow_handler(event, data, regs);
 }
 EXPORT_SYMBOL_GPL(extpmu_output_sample);
 
@@ -141,6 +157,6 @@ void extpmu_output_task_sample(struct perf_event *event, u64 period, struct pt_r
 	}
 
 	perf_sample_data_init(&data, 0, period);
-	output(event, &data, regs);
+	extpmu_call_overflow_handler(event, &data, regs);
 }
 EXPORT_SYMBOL_GPL(extpmu_output_task_sample);

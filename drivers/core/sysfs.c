@@ -5,7 +5,7 @@
 #include <linux/export.h>
 #include <linux/sysfs.h>
 
-#include "core.h"
+#include "sysfs.h"
 
 /* A read-only file that shows one entry of a driver's tables. */
 struct table_attribute {
@@ -33,9 +33,10 @@ static ssize_t unit_show(struct device *dev, struct device_attribute *attr, char
 
 static ssize_t format_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
+	static const char * const words[] = { "config", "config1", "config2" };
 	const struct extpmu_format *format = to_table_attribute(attr)->format;
 	unsigned int low = __ffs64(format->mask), high = fls64(format->mask) - 1;
-	const char *word = format->word ? "config1" : "config";
+	const char *word = words[format->word];
 
 	if (low == high)
 		return sysfs_emit(buf, "%s:%u\n", word, low);

@@ -6,7 +6,12 @@
 
 #include <linux/export.h>
 
-#include "core.h"
+#include <extpmu/perf-internals.h>
+
+#include "drain.h"
+#include "event.h"
+#include "pmu.h"
+#include "users.h"
 
 static void marks_placeholder(struct perf_event *event, struct perf_sample_data *data,
 			      struct pt_regs *regs)

@@ -7,7 +7,7 @@
 #include <linux/export.h>
 #include <linux/wait.h>
 
-#include "core.h"
+#include "users.h"
 
 #define REMINDER_INTERVAL (60 * HZ)
 

@@ -216,9 +216,9 @@ void mvp_pmu_ended(struct mvp_pmu *pmu, u64 ip)
  * To change anything, perf takes events off and puts them back. A program that
  * starts meanwhile on another CPU must not find the counters unheld.
  */
-static void mvp_begin_change(struct pmu *perf_pmu)
+static void mvp_begin_change(struct extpmu *ext)
 {
-	struct mvp_pmu *pmu = to_mvp_pmu(perf_pmu);
+	struct mvp_pmu *pmu = to_mvp_pmu(&ext->pmu);
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&pmu->schedule_lock, flags);
@@ -232,9 +232,9 @@ static void publish_holders(struct mvp_pmu *pmu)
 		memcpy(pmu->holders, pmu->started, sizeof(pmu->holders));
 }
 
-static void mvp_end_change(struct pmu *perf_pmu)
+static void mvp_end_change(struct extpmu *ext)
 {
-	struct mvp_pmu *pmu = to_mvp_pmu(perf_pmu);
+	struct mvp_pmu *pmu = to_mvp_pmu(&ext->pmu);
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&pmu->schedule_lock, flags);
@@ -406,6 +406,8 @@ static const struct extpmu_driver mvp_extpmu_driver = {
 	.formats = mvp_formats,
 	.groups = { &mvp_caps_group },
 	.check_event = mvp_check_event,
+	.begin_change = mvp_begin_change,
+	.end_change = mvp_end_change,
 };
 
 /* Return: the PMU mvp_@id, or an ERR_PTR(). */
@@ -425,8 +427,6 @@ struct mvp_pmu *devm_mvp_pmu_register(struct device *dev, struct regmap *regmap,
 	pmu->cfg = CFG_UNKNOWN;
 	raw_spin_lock_init(&pmu->schedule_lock);
 	mutex_init(&pmu->program_lock);
-	pmu->ext.pmu.pmu_disable = mvp_begin_change;
-	pmu->ext.pmu.pmu_enable = mvp_end_change;
 
 	err = devm_extpmu_register(dev, &pmu->ext, &mvp_extpmu_driver, name);
 	return err ? ERR_PTR(err) : pmu;

@@ -5,6 +5,7 @@
 #include <linux/kprobes.h>
 #include <linux/ptrace.h>
 
+#include <extpmu/perf-internals.h>
 #include <extpmu/pmu.h>
 
 #define NETBURST_MASK_BITS 11

@@ -19,15 +19,6 @@ static DEFINE_PER_CPU(struct rnd_state, netburst_randomness);
 
 static int netburst_earlier_interval_ms;
 
-static inline void extpmu_set_turn(struct pmu *pmu, int cpu, u64 ns)
-{
-#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
-	per_cpu_ptr(pmu->pmu_cpu_context, cpu)->hrtimer_interval = ns_to_ktime(ns);
-#else
-	extpmu_cpu_pmu_context(pmu, cpu)->hrtimer_interval = ns_to_ktime(ns);
-#endif
-}
-
 /* Chooses the length of this CPU's next turn. Any context that cannot be preempted. */
 void netburst_vary_turn(struct pmu *p4)
 {

@@ -14,6 +14,7 @@
 #include <linux/refcount.h>
 #include <linux/workqueue.h>
 
+#include <extpmu/perf-internals.h>
 #include <extpmu/pmu.h>
 #include <uapi/extpmu/region.h>
 

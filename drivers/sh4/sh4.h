@@ -7,6 +7,7 @@
 #include <linux/irq_work.h>
 #include <linux/mutex.h>
 
+#include <extpmu/perf-internals.h>
 #include <extpmu/pmu.h>
 
 #define SH4_COUNTERS	2

@@ -5,7 +5,6 @@
 
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
-#include <linux/slab.h>
 #include <linux/uprobes.h>
 
 #ifndef EXTPMU_HAS_HRTIMER_SETUP
@@ -39,10 +38,10 @@ static inline u32 extpmu_requested_type(const struct perf_event *event)
 #endif
 }
 
-/* Whether @attr sets a config word past config1. */
+/* Whether @attr sets a config word past config2. */
 static inline bool extpmu_high_config_set(const struct perf_event_attr *attr)
 {
-	u64 bits = attr->config2;
+	u64 bits = 0;
 
 #ifdef PERF_ATTR_SIZE_VER8
 	bits |= attr->config3;
@@ -53,141 +52,18 @@ static inline bool extpmu_high_config_set(const struct perf_event_attr *attr)
 	return bits;
 }
 
-/* Before Linux 6.2 a task has two perf contexts, for hardware and for software. */
-#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
-#define EXTPMU_TASK_CONTEXTS perf_nr_task_contexts
+static inline void extpmu_save_raw_data(struct perf_sample_data *data, struct perf_event *event,
+					struct perf_raw_record *raw)
+{
+#if defined(EXTPMU_HAS_RAW_DATA_EVENT)
+	perf_sample_save_raw_data(data, event, raw);
+#elif defined(EXTPMU_HAS_SAVE_RAW_DATA)
+	perf_sample_save_raw_data(data, raw);
 #else
-#define EXTPMU_TASK_CONTEXTS 1
-#endif
-
-/* Return: a context that RCU keeps alive, or NULL. */
-static inline struct perf_event_context *extpmu_task_context(struct task_struct *task, int index)
-{
-#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
-	return READ_ONCE(task->perf_event_ctxp[index]);
-#else
-	return READ_ONCE(task->perf_event_ctxp);
+	data->raw = raw;
+	data->sample_flags |= PERF_SAMPLE_RAW;
 #endif
 }
-
-/*
- * A split context points to the PMU that caused it, and outlives that PMU's
- * events. So a module lets one that cannot be unloaded go first.
- */
-static inline int extpmu_prepare_software_context(struct task_struct *task)
-{
-#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_DUMMY,
-		.disabled = 1,
-	};
-	struct perf_event *dummy;
-
-	if (extpmu_task_context(task, perf_sw_context))
-		return 0;
-	dummy = perf_event_create_kernel_counter(&attr, -1, task, NULL, NULL);
-	if (IS_ERR(dummy))
-		return PTR_ERR(dummy);
-	perf_event_release_kernel(dummy);
-#endif
-	return 0;
-}
-
-#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
-
-/* Without this, only the first PMU since boot may use the hardware context. */
-#define EXTPMU_CAP_SHARES_CONTEXT PERF_PMU_CAP_HETEROGENEOUS_CPUS
-
-/* Return: the PMU that perf pauses to schedule @event, which need not be its own. */
-static inline struct pmu *extpmu_scheduling_pmu(struct perf_event *event)
-{
-	return event->ctx->pmu;
-}
-
-/* Whether perf schedules any event of @cpu as a whole through @pmu. */
-static inline bool extpmu_schedules_on_cpu(struct pmu *pmu, int cpu)
-{
-	struct perf_event_context *context = &per_cpu_ptr(pmu->pmu_cpu_context, cpu)->ctx;
-
-	return context->pmu == pmu && READ_ONCE(context->nr_events);
-}
-
-static inline void extpmu_cancel_multiplexing(struct pmu *pmu, int cpu)
-{
-	struct perf_cpu_context *cpu_context = per_cpu_ptr(pmu->pmu_cpu_context, cpu);
-
-	if (cpu_context->ctx.pmu == pmu)
-		hrtimer_cancel(&cpu_context->hrtimer);
-}
-
-/*
- * No built-in PMU need exist to go first in the hardware context, so a copy does,
- * which is never freed. With no events, perf follows only its per-CPU data and
- * pmu_enable and pmu_disable, which @pmu must have left to perf's defaults.
- *
- * Return: what contexts should point to in place of the registered @pmu, or NULL.
- */
-static inline struct pmu *extpmu_make_stand_in(struct pmu *pmu)
-{
-	struct pmu *copy = kmemdup(pmu, sizeof(*pmu), GFP_KERNEL);
-	int cpu;
-
-	if (!copy)
-		return NULL;
-	copy->pmu_disable_count = alloc_percpu(int);
-	if (!copy->pmu_disable_count) {
-		kfree(copy);
-		return NULL;
-	}
-	for_each_possible_cpu(cpu)
-		cmpxchg(&per_cpu_ptr(pmu->pmu_cpu_context, cpu)->ctx.pmu, pmu, copy);
-	return copy;
-}
-
-#else
-
-#define EXTPMU_CAP_SHARES_CONTEXT 0
-
-static inline struct pmu *extpmu_scheduling_pmu(struct perf_event *event)
-{
-	return event->pmu_ctx->pmu;
-}
-
-static inline struct perf_cpu_pmu_context *extpmu_cpu_pmu_context(struct pmu *pmu, int cpu)
-{
-#ifdef EXTPMU_HAS_CPC_POINTERS
-	return *per_cpu_ptr(pmu->cpu_pmu_context, cpu);
-#else
-	return per_cpu_ptr(pmu->cpu_pmu_context, cpu);
-#endif
-}
-
-static inline bool extpmu_schedules_on_cpu(struct pmu *pmu, int cpu)
-{
-	struct perf_event_pmu_context *context = &extpmu_cpu_pmu_context(pmu, cpu)->epc;
-
-#ifdef EXTPMU_HAS_CPC_POINTERS
-	/* The PMU keeps one reference for itself. */
-	return atomic_read(&context->refcount) > 1;
-#else
-	/* The count says nothing: it is also 1 before the first event. */
-	return READ_ONCE(context->ctx);
-#endif
-}
-
-static inline void extpmu_cancel_multiplexing(struct pmu *pmu, int cpu)
-{
-	hrtimer_cancel(&extpmu_cpu_pmu_context(pmu, cpu)->hrtimer);
-}
-
-static inline struct pmu *extpmu_make_stand_in(struct pmu *pmu)
-{
-	return pmu;
-}
-
-#endif
 
 #ifdef CONFIG_UPROBES
 

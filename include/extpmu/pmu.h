@@ -32,7 +32,7 @@ struct extpmu_event_name {
 /**
  * struct extpmu_format - a file in the PMU's format folder
  * @name: the term
- * @word: 0 for config, 1 for config1
+ * @word: 0 for config, 1 for config1, 2 for config2
  * @mask: its bits there, which are adjacent
  */
 struct extpmu_format {
@@ -47,22 +47,27 @@ struct extpmu_format {
  * @close: undoes @open; may sleep; optional
  * @pick_counter: a counter that is not in @used, or -EAGAIN. The core keeps the
  *	result in hw.idx. NULL for an event that needs none.
+ * @takes_turns: whether the driver will find this event a counter by itself, so
+ *	that @pick_counter only checks its group, and hw.idx is -1; optional
  * @start: starts an event that is stopped
  * @stop: stops an event that is started, and brings its count up to date
  * @read: brings the count of a started event up to date
+ * @move: a started event leaves this CPU, or has @arrived on it; optional
  * @min_period: the least sampling period
- * @runs_in_transit: the event can stay started while it moves to another CPU,
- *	and so misses nothing
+ * @runs_in_transit: the event stays started while perf reschedules it or moves it
+ *	to another CPU, and so misses nothing. Only for a PMU that has an owner.
  *
- * @pick_counter, @start, @stop and @read run with interrupts off.
+ * All but @open and @close run with interrupts off.
  */
 struct extpmu_event_ops {
 	int (*open)(struct perf_event *event);
 	void (*close)(struct perf_event *event);
 	int (*pick_counter)(struct perf_event *event, unsigned long used);
+	bool (*takes_turns)(struct perf_event *event);
 	void (*start)(struct perf_event *event);
 	void (*stop)(struct perf_event *event);
 	void (*read)(struct perf_event *event);
+	void (*move)(struct perf_event *event, bool arrived);
 	u64 min_period;
 	bool runs_in_transit;
 };
@@ -77,10 +82,15 @@ struct extpmu_event_ops {
  * @event_listed: whether one PMU lists the name of @config; optional
  * @check_event: validates a new event; returns its operations or an ERR_PTR()
  * @foreign_counters: a mask of those that others are using now; atomic; optional
+ * @sample_types: what it can put in a sample, beyond %EXTPMU_SAMPLE_TYPES
  * @rank_owner: how well @cpu suits as the owner, higher being better; optional
  * @owner_changed: moves interrupts to the new owner; may sleep; optional
  *
- * The last two serve only PMUs that have an owner.
+ * @begin_change: perf may now start and stop events; atomic; optional
+ * @end_change: it has finished, so they can take effect together; atomic; optional
+ * @reading_group: perf begins or ends the reading of a whole group; atomic; optional
+ *
+ * Those from @rank_owner on serve only PMUs that have an owner.
  */
 struct extpmu_driver {
 	struct module *module;
@@ -91,8 +101,12 @@ struct extpmu_driver {
 	bool (*event_listed)(struct extpmu *ext, u32 config);
 	const struct extpmu_event_ops *(*check_event)(struct perf_event *event);
 	unsigned long (*foreign_counters)(struct extpmu *ext);
+	u64 sample_types;
 	int (*rank_owner)(struct extpmu *ext, unsigned int cpu);
 	void (*owner_changed)(struct extpmu *ext);
+	void (*begin_change)(struct extpmu *ext);
+	void (*end_change)(struct extpmu *ext);
+	void (*reading_group)(struct extpmu *ext, bool reading);
 };
 
 /**
@@ -115,7 +129,9 @@ struct extpmu {
 	const struct attribute_group *groups[3 + EXTPMU_DRIVER_GROUPS + 1];
 	struct hlist_node hotplug_node;
 	struct mutex migration_lock;	/* held while the owner changes */
-	bool migrating, owner_is_chosen;
+	struct task_struct *mover;	/* the task that is changing it */
+	struct list_head moving;	/* the events that it takes along */
+	bool owner_is_chosen;
 	struct mutex events_lock;	/* guards @events */
 	struct list_head events;
 	struct ratelimit_state refusal_limit;
@@ -156,17 +172,31 @@ __printf(3, 4) int extpmu_refuse(struct perf_event *event, int err, const char *
  * @tid: the thread, likewise
  * @cpu: the CPU to show
  * @kernel: whether @ip is a kernel address
+ * @raw_size: the number of bytes at @raw
+ * @raw: further data, for PERF_SAMPLE_RAW, or NULL
  */
 struct extpmu_sample {
 	u64 ip;
 	u64 period;
 	u32 pid, tid, cpu;
 	bool kernel;
+	u32 raw_size;
+	const void *raw;
 };
+
+/* Whatever else perf can put in a sample would describe the interrupted task. */
+#define EXTPMU_SAMPLE_TYPES \
+	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_READ | \
+	 PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_STREAM_ID | \
+	 PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_RAW)
 
 int extpmu_check_sampling(struct perf_event *event);
 void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *sample);
 void extpmu_output_task_sample(struct perf_event *event, u64 period, struct pt_regs *regs);
 void extpmu_lose_samples(struct perf_event *event, u64 samples);
+
+u64 extpmu_time_since(struct perf_event *event, u64 *mark);
+void extpmu_take_back_time(struct perf_event *event, u64 *mark, u64 ns);
+void extpmu_vary_turn(struct pmu *pmu);
 
 #endif

@@ -12,7 +12,7 @@ $(O)/tests/stripped/shares.elf: FIRMWARE_FLAGS += -s
 $(SHARES): firmware/shares.c $(FIRMWARE)
 	$(build-firmware)
 
-tests: $(SHARES) $(patsubst %,$(O)/tests/%.elf,control locked phases rig shares)
+tests: $(SHARES) $(patsubst %,$(O)/tests/%.elf,bursts control locked phases rig shares)
 
 tests: $(O)/tests/a53/stimulus
 $(O)/tests/a53/stimulus: $(O)/objects/a53/stimulus.o $(O)/objects/library.a

@@ -214,7 +214,7 @@ TEST_F(linux_core, a_term_selects_one_vmid)
 	EXPECT_TRUE(log_has("VMID"));
 }
 
-TEST_F(linux_core, a_relocked_debug_frame_never_blames_the_wrong_task_in_silence)
+TEST_F(linux_core, a_relocked_debug_frame_never_blames_the_wrong_task)
 {
 	pid_t first = start_spinner(OUR_CORE), second;
 	int fd = event_open(pc_attr(), -1);
@@ -241,7 +241,7 @@ TEST_F(linux_core, a_relocked_debug_frame_never_blames_the_wrong_task_in_silence
 		fresh += sample->pid == second;
 	}
 	printf("# %d samples name the dead task, and %d the live one\n", stale, fresh);
-	EXPECT_LE(stale, log_has("locked the debug frame") ? 16 : 0);
+	EXPECT_EQ(0, stale);
 	EXPECT_GT(fresh, 300);
 }
 

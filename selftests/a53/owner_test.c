@@ -142,4 +142,96 @@ TEST_F(owner, can_move_while_events_take_turns)
 		EXPECT_EQ(7, event_count(fds[i]));
 }
 
+static void *move_to(void *cpu)
+{
+	run_on_cpu(1);
+	return (void *)(long)write_file(CPUMASK, cpu);
+}
+
+static bool is_enabled(int fd)
+{
+	__u64 before = event_read(fd).enabled_ns;
+
+	usleep(100);
+	return event_read(fd).enabled_ns != before;
+}
+
+TEST_F(owner, a_move_undoes_no_ioctl_that_meets_it)
+{
+	int rounds_met = 0;
+
+	run_on_cpu(2);
+	for (int round = 0; round < 40; round++) {
+		int on[4], off[4], untouched = event_open(event_attr(PMU, REFILL_NAME), -1);
+		pthread_t mover;
+		__u64 start;
+		void *error;
+
+		for (int i = 0; i < 4; i++) {
+			on[i] = event_open(event_attr(PMU, i % 2 ? REFILL_NAME : "a53_lost_time"),
+					   -1);
+			off[i] = start_counting(i % 2 ? REFILL_NAME : "a53_lost_time");
+		}
+		ASSERT_EQ(0, pthread_create(&mover, NULL, move_to, round % 2 ? "0" : "1"));
+		/* From before the move begins until it is well under way. */
+		for (start = now_ns(); now_ns() - start < round * round * 1000;)
+			spin(500);
+
+		start = now_ns();
+		for (int i = 0; i < 4; i++) {
+			event_enable(on[i]);
+			event_disable(off[i]);
+		}
+		rounds_met += now_ns() - start > NS_PER_MS;
+		pthread_join(mover, &error);
+		ASSERT_EQ(NULL, error);
+
+		for (int i = 0; i < 4; i++) {
+			ASSERT_TRUE(is_enabled(on[i]));
+			ASSERT_FALSE(is_enabled(off[i]));
+			close(on[i]);
+			close(off[i]);
+		}
+		ASSERT_FALSE(is_enabled(untouched));
+		close(untouched);
+	}
+	EXPECT_GT(rounds_met, 10);
+}
+
+TEST_F(owner, a_move_leaves_a_disabled_software_leader_disabled)
+{
+	struct perf_event_attr dummy = event_attr(PMU, REFILL_NAME);
+	int leader, member;
+
+	dummy.type = PERF_TYPE_SOFTWARE;
+	dummy.config = PERF_COUNT_SW_DUMMY;
+	leader = event_open(dummy, -1);
+	member = event_open(event_attr(PMU, REFILL_NAME), leader);
+	ASSERT_EQ(0, write_file(CPUMASK, "1"));
+	board_inject(CORE, REFILL, 5);
+	event_enable(leader);
+	board_inject(CORE, REFILL, 7);
+	EXPECT_EQ(7, event_count(member));
+}
+
+TEST_F(owner, a_list_of_cpus_cannot_count_the_core_twice)
+{
+	struct perf_event_attr attr = event_attr(PMU, REFILL_NAME);
+
+	ASSERT_EQ(0, write_file(CPUMASK, "1"));
+	for (int first = 0; first < 3; first++) {
+		int fd = event_open_on(attr, -1, first, -1);
+
+		ASSERT_GE(fd, 0);
+		EXPECT_EQ(-EINVAL, event_open_on(attr, -1, (first + 1) % 3, -1));
+		close(fd);
+	}
+	EXPECT_TRUE(log_has("drop perf's -C"));
+
+	/* A program that follows cpumask has made no list. */
+	EXPECT_GE(event_open_on(attr, -1, 1, -1), 0);
+	ASSERT_EQ(0, write_file(CPUMASK, "0"));
+	EXPECT_GE(event_open_on(attr, -1, 0, -1), 0);
+}
+
 TEST_HARNESS_MAIN

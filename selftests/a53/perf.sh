@@ -47,10 +47,10 @@ a_sampled_group_gives_a_time_line_of_counts() {
 	! is_old_perf || group='{a53_pmu_3/a53_pc/,a53_pmu_3/a53_exc_irq/}:S'
 	stimulus reset
 	start=$(cut -d' ' -f1 /proc/uptime)
-	perf record -q -a -k CLOCK_MONOTONIC -F 200 --no-inherit --sample-cpu --synth=no -B \
+	perf record -q -a -k CLOCK_MONOTONIC -F 200 --no-inherit --synth=no -B \
 		-e "$group" \
 		-- sh -c "$RUN_FOR" "$TESTS/control.elf" 0.5
-	perf script -F cpu,time,event,period | sed -n 's/^ *\[003\]//p' >line
+	perf script -F pid,time,event,period | sed -n 's/^ *5000003 *//p' >line
 	# Each sample's count is that of the milliseconds since the one before.
 	awk '/exc_irq/ { if (last && ++n > 1) { off = $2 - 1000 * ($1 - last);
 		if (off * off > 1.1) wrong++ } last = $1 + 0 } END { print n, wrong + 0 }' line >result
@@ -71,6 +71,21 @@ record_says_what_it_cannot_do() {
 	equal "the number of messages" "$(grep -c refused log)" 2
 }
 
+a_list_of_cpus_is_refused_with_the_reason() {
+	stimulus reset
+	stimulus rig
+	dmesg -c >/dev/null
+	event=a53_pmu_3/a53_inst_retired/
+	perf stat -x, -o counts -C 0-2 -e $event -- "$TESTS/a53/stimulus" loop 1000 || true
+	equal "the count for three CPUs" "$(field counts $event)" '<not supported>'
+	perf stat -x, -o counts -C 2 -e $event -- "$TESTS/a53/stimulus" loop 1000
+	equal "the count for one" "$(field counts $event)" 15012
+	fails_with . perf record -C 2 -e a53_pmu_3/a53_pc/ true
+	dmesg >log
+	has log "refused: .*drop perf's -C"
+	has log 'use perf record -a in place of -C'
+}
+
 run_tests the_kernel_log_is_clean_after_loading stat_counts_a_known_loop_exactly \
 	stat_takes_bare_names_and_intervals a_sampled_group_gives_a_time_line_of_counts \
-	record_says_what_it_cannot_do
+	record_says_what_it_cannot_do a_list_of_cpus_is_refused_with_the_reason

@@ -66,7 +66,7 @@ TEST_F(core, that_is_down_is_waited_for)
 	rig_call(CORE, RIG_LOOP, 1000);
 	EXPECT_EQ(RIG_LOOP_INSTRUCTIONS(1000), event_count(instructions) - before);
 	EXPECT_NE(NULL, ring_next(&ring));
-	EXPECT_LE(event_count(lost), 2 * NS_PER_MS);
+	EXPECT_LE(event_count(lost), NS_PER_MS);
 }
 
 TEST_F(core, that_restarts_keeps_its_totals)
@@ -86,7 +86,7 @@ TEST_F(core, that_restarts_keeps_its_totals)
 
 		lost_now = event_count(lost);
 		EXPECT_GT(lost_now, lost_before);
-		EXPECT_LE(lost_now - lost_before, 10 * NS_PER_MS);
+		EXPECT_LE(lost_now - lost_before, 6 * NS_PER_MS);
 		lost_before = lost_now;
 		EXPECT_TRUE(log_has("restarted; up to"));
 		EXPECT_EQ(1000 * restart, event_count(refills));

@@ -81,7 +81,8 @@ TEST_F(pc, samples_come_at_the_rate_and_describe_the_firmware)
 	for (last = start; (sample = ring_next(&ring)); last = sample->time, count++) {
 		ASSERT_EQ(PERF_RECORD_MISC_USER, sample->header.misc);
 		ASSERT_EQ(EXTPMU_A53_FIRMWARE_PID(CORE), sample->pid);
-		ASSERT_EQ(CORE, sample->cpu);
+		/* Linux has no CPU for the core, and perf would look the number up. */
+		ASSERT_EQ(0, sample->cpu);
 		ASSERT_EQ(200000, sample->period);
 		ASSERT_GT(sample->time, last);
 	}
@@ -135,16 +136,19 @@ TEST_F(pc, no_sample_is_never_an_address)
 	EXPECT_NEAR(100, 15, count);
 }
 
-TEST_F(pc, a_wfi_that_hides_the_pc_gives_lost_samples)
+TEST_F(pc, a_wfi_that_hides_the_pc_shows_as_sleep)
 {
 	const struct profile *profile;
+	int asleep = 0;
 
 	set_debug(A53_AUTH_NON_SECURE);
 	board_switch(CORE, A53_WFI_HIDES_PC, true);
 	board_start_firmware(CORE, "control.elf", 1);
-	profile = take_profile(pc_attr(), 1000);
-	EXPECT_NEAR(66.7, 6, share_of(profile, "control.elf", "filter"));
-	EXPECT_TRUE(log_has("gave no PC"));
+	profile = take_profile(pc_attr(), SAMPLES);
+	for (int i = 0; i < SAMPLES; i++)
+		asleep += profile->ip[i] == EXTPMU_A53_ASLEEP_IP;
+	EXPECT_NEAR(70, POINTS, 100.0 * asleep / SAMPLES);
+	EXPECT_NEAR(20, POINTS, share_of(profile, "control.elf", "filter"));
 	EXPECT_FALSE(log_has("Secure"));
 }
 

@@ -49,6 +49,8 @@ TEST_F_TIMEOUT(threads, restarts_race_with_every_kind_of_event, TIMEOUT_S)
 	struct ring ring;
 
 	run_on_cpu(1);
+	/* Where they are ignored, no driver can survive a power-down in mid-burst. */
+	board_switch(CORE, A53_HONOUR_POWER_REQUESTS, true);
 	board_start_firmware(CORE, "phases.elf", 1);
 	instructions = start_counting("a53_inst_retired");
 	start_counting("a53_busy_time");

@@ -11,6 +11,8 @@
 static void start_firmware(void)
 {
 	reset_board();
+	/* Where they are ignored, no driver can survive a power-down in mid-burst. */
+	board_switch(CORE, A53_HONOUR_POWER_REQUESTS, true);
 	rig_start(CORE, 1);
 }
 

@@ -10,4 +10,7 @@
 /* The PID and TID in samples of firmware. No Linux task has one this high. */
 #define EXTPMU_A53_FIRMWARE_PID(core)	(5000000 + (core))
 
+/* The address in samples of firmware that is asleep, on a core that then gives no PC. */
+#define EXTPMU_A53_ASLEEP_IP	0xffffffffULL
+
 #endif

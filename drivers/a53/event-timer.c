@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a timer can sample through the debug frame: a53_pc and a53_busy_time. */
+
+#include <linux/math64.h>
+#include <linux/timekeeping.h>
+
+#include "event-timer.h"
+#include "sample.h"
+
+#define MIN_PC_PERIOD_NS	(10 * NSEC_PER_USEC)
+#define MAX_REST_NS		(100 * NSEC_PER_USEC)
+#define BUSY_PERIOD_NS		(250 * NSEC_PER_USEC)
+/* No look is due later than one and a half periods, so more than this is a stall. */
+#define MAX_BUSY_GAP_NS		(2 * BUSY_PERIOD_NS)
+/* Any kernel has shorter stalls now and then, which the lost samples show well enough. */
+#define MIN_LOGGED_STALL_NS	(1 * NSEC_PER_MSEC)
+
+/* With attr.freq cleared, perf leaves these fields to us. */
+#define hw_due_ns(hw)		((hw)->freq_time_stamp)
+#define hw_interval_ns(hw)	((hw)->freq_count_stamp)
+#define hw_running_mark_ns(hw)	((hw)->freq_time_stamp)
+#define hw_missed_ns(hw)	((hw)->freq_count_stamp)
+
+/* Return: the time since the last call, or since the event started. */
+static u64 take_elapsed(struct perf_event *event, u64 now)
+{
+	return now - local64_xchg(&event->hw.prev_count, now);
+}
+
+static void lose_to_stall(struct a53_pmu *a53, u64 from_ns, u64 to_ns)
+{
+	a53_lose_time(&a53->loss,
+		      to_ns - from_ns < MIN_LOGGED_STALL_NS ? A53_NO_OBSTACLE : A53_READER_STALLED,
+		      from_ns, to_ns);
+}
+
+/* A timer is bound to its CPU. One that expires during the move runs late, like any other. */
+static void move_timer(struct perf_event *event, bool arrived)
+{
+	if (!arrived)
+		hrtimer_try_to_cancel(&event->hw.hrtimer);
+	else if (!(event->hw.state & PERF_HES_STOPPED))
+		hrtimer_start_expires(&event->hw.hrtimer, HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+static void pc_read(struct perf_event *event)
+{
+	local64_add(take_elapsed(event, ktime_get_ns()), &event->count);
+}
+
+/* Skips the whole periods by which the next sample is overdue at @now, and counts them as lost. */
+static noinline void skip_missed_samples(struct perf_event *event, u64 now)
+{
+	struct a53_pmu *a53 = to_a53(event->pmu);
+	struct hw_perf_event *hw = &event->hw;
+	u64 due = hw_due_ns(hw), missed = (now - due) / hw->sample_period;
+
+	hw_due_ns(hw) += missed * hw->sample_period;
+	raw_spin_lock(&a53->frames.lock);
+	if (missed && !a53_is_down(a53->frames.state)) {
+		extpmu_lose_samples(event, missed);
+		lose_to_stall(a53, due, min(hw_due_ns(hw), ktime_get_ns()));
+	}
+	raw_spin_unlock(&a53->frames.lock);
+}
+
+/*
+ * Keeps the rate: a late tick does not move the later ones. But it must leave the
+ * owner a rest about as long as it took.
+ */
+static void forward_timer(struct perf_event *event, u64 interval)
+{
+	struct hw_perf_event *hw = &event->hw;
+	u64 now = ktime_get_ns(), taken = now - hrtimer_get_expires(&hw->hrtimer);
+	u64 earliest = now + min_t(u64, taken, min_t(u64, MAX_REST_NS, hw->sample_period));
+
+	hw_interval_ns(hw) = interval;
+	hw_due_ns(hw) += interval;
+	if (unlikely(earliest > hw_due_ns(hw) + hw->sample_period))
+		skip_missed_samples(event, earliest);
+	hrtimer_set_expires(&hw->hrtimer, max(hw_due_ns(hw), earliest));
+}
+
+/* Return: whether there is a sample all the same. */
+static noinline bool handle_obstacle(struct perf_event *event, enum a53_obstacle obstacle,
+				     struct extpmu_sample *sample)
+{
+	struct a53_loss *loss = &to_a53(event->pmu)->loss;
+	struct hw_perf_event *hw = &event->hw;
+
+	if (obstacle == A53_NO_PC && a53_build_sleep_sample(event, sample))
+		return true;
+
+	if (a53_is_down(obstacle)) {
+		a53_report(loss, obstacle);
+	} else {
+		a53_lose_time(loss, obstacle, hw_due_ns(hw) - hw_interval_ns(hw), hw_due_ns(hw));
+		extpmu_lose_samples(event, 1);
+	}
+	return false;
+}
+
+static enum hrtimer_restart pc_tick(struct hrtimer *timer)
+{
+	struct perf_event *event = container_of(timer, struct perf_event, hw.hrtimer);
+	struct extpmu_sample sample = { .period = event->hw.sample_period };
+	struct a53_pmu *a53 = to_a53(event->pmu);
+	enum a53_obstacle obstacle;
+	u64 interval;
+	bool wanted;
+
+	raw_spin_lock(&a53->frames.lock);
+	obstacle = a53_check(&a53->frames);
+	if (likely(a53_debug_safe(obstacle)))
+		obstacle = a53_look(a53);
+
+	if (likely(!obstacle))
+		wanted = a53_build_sample(event, &sample);
+	else
+		wanted = handle_obstacle(event, obstacle, &sample);
+	interval = a53_dither(&a53->dither_seed, sample.period);
+	raw_spin_unlock(&a53->frames.lock);
+
+	if (wanted) {
+		/* perf brings the rest of the group up to date, but not its leader. */
+		if (event->attr.sample_type & PERF_SAMPLE_READ)
+			pc_read(event);
+		extpmu_output_sample(event, &sample);
+	}
+	if (event->hw.state & PERF_HES_STOPPED)
+		return HRTIMER_NORESTART;
+
+	forward_timer(event, interval);
+	return HRTIMER_RESTART;
+}
+
+static u64 dither(struct a53_pmu *a53, u64 period)
+{
+	raw_spin_lock(&a53->frames.lock);
+	period = a53_dither(&a53->dither_seed, period);
+	raw_spin_unlock(&a53->frames.lock);
+	return period;
+}
+
+/* An event that was stopped takes up its period where it left off. A new period clears that. */
+static void pc_start(struct perf_event *event)
+{
+	struct hw_perf_event *hw = &event->hw;
+	u64 now = ktime_get_ns();
+
+	take_elapsed(event, now);
+	if (!is_sampling_event(event))
+		return;
+
+	hw_interval_ns(hw) = local64_read(&hw->period_left) ?:
+			     dither(to_a53(event->pmu), hw->sample_period);
+	hw_due_ns(hw) = now + hw_interval_ns(hw);
+	hrtimer_start(&hw->hrtimer, hw_due_ns(hw), HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+static void pc_stop(struct perf_event *event)
+{
+	struct hw_perf_event *hw = &event->hw;
+	u64 now = ktime_get_ns();
+
+	pc_read(event);
+	if (!is_sampling_event(event))
+		return;
+
+	/* If the handler is running, it is our caller, and sees that we stopped. */
+	hrtimer_try_to_cancel(&hw->hrtimer);
+	if (now > hw_due_ns(hw))
+		skip_missed_samples(event, now);
+	local64_set(&hw->period_left, max_t(s64, hw_due_ns(hw) - now, 1));
+}
+
+static void pc_move(struct perf_event *event, bool arrived)
+{
+	if (is_sampling_event(event))
+		move_timer(event, arrived);
+}
+
+static void timer_event_close(struct perf_event *event)
+{
+	struct a53_pmu *a53 = to_a53(event->pmu);
+
+	mutex_lock(&a53->users_lock);
+	a53_put(a53);
+	mutex_unlock(&a53->users_lock);
+}
+
+static int timer_event_open(struct perf_event *event,
+			    enum hrtimer_restart (*tick)(struct hrtimer *))
+{
+	struct a53_pmu *a53 = to_a53(event->pmu);
+	enum a53_obstacle obstacle;
+	int err;
+
+	hrtimer_setup(&event->hw.hrtimer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
+
+	mutex_lock(&a53->users_lock);
+	err = a53_get(a53);
+	if (!err && is_sampling_event(event)) {
+		obstacle = a53_try_sampling(a53);
+		if (obstacle) {
+			a53_put(a53);
+			err = a53_refuse(event, obstacle);
+		}
+	}
+	mutex_unlock(&a53->users_lock);
+	return err;
+}
+
+static int pc_open(struct perf_event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+	struct hw_perf_event *hw = &event->hw;
+
+	if (attr->exclude_user != attr->exclude_kernel &&
+	    (a53_filters_by_vmid(event) || !READ_ONCE(to_a53(event->pmu)->linux_core.online)))
+		return extpmu_refuse(event, -EOPNOTSUPP,
+				     "PC samples of firmware and guests do not tell EL0 from EL1; exclude both or neither");
+
+	if (is_sampling_event(event)) {
+		/* A frequency is a fixed period here, as for perf's own clock events. */
+		if (attr->freq) {
+			attr->sample_period = NSEC_PER_SEC / attr->sample_freq;
+			attr->freq = 0;
+		}
+		if (attr->sample_period < MIN_PC_PERIOD_NS)
+			return extpmu_refuse(event, -EINVAL,
+					     "the period of a53_pc is in ns, and must be at least %ld (%ld Hz)",
+					     MIN_PC_PERIOD_NS, NSEC_PER_SEC / MIN_PC_PERIOD_NS);
+		hw->sample_period = attr->sample_period;
+		hw->last_period = attr->sample_period;
+		local64_set(&hw->period_left, 0);
+	}
+	return timer_event_open(event, pc_tick);
+}
+
+const struct extpmu_event_ops a53_pc_ops = {
+	.open = pc_open,
+	.close = timer_event_close,
+	.start = pc_start,
+	.stop = pc_stop,
+	.read = pc_read,
+	.move = pc_move,
+	.min_period = MIN_PC_PERIOD_NS,
+	.runs_in_transit = true,
+};
+
+/* Credits the time since the last look, if the core is awake now. */
+static void look_if_busy(struct perf_event *event)
+{
+	u64 now = ktime_get_ns(), elapsed = take_elapsed(event, now), missed = 0;
+	struct a53_pmu *a53 = to_a53(event->pmu);
+	enum a53_obstacle state;
+
+	raw_spin_lock(&a53->frames.lock);
+	state = a53_check(&a53->frames);
+	if (a53_is_down(state)) {
+		a53_report(&a53->loss, state);
+	} else if (!a53_debug_safe(state)) {
+		missed = elapsed;
+		a53_lose_time(&a53->loss, state, now - elapsed, now);
+	} else {
+		/* One look cannot stand for the whole of a stall. */
+		if (elapsed > max_t(u64, MAX_BUSY_GAP_NS, 2ULL * hrtimer_resolution)) {
+			missed = elapsed - BUSY_PERIOD_NS;
+			lose_to_stall(a53, now - missed, now);
+		}
+		if (a53_is_awake(&a53->frames))
+			local64_add(elapsed - missed, &event->count);
+	}
+	raw_spin_unlock(&a53->frames.lock);
+	hw_missed_ns(&event->hw) += missed;
+}
+
+static void busy_read(struct perf_event *event)
+{
+	struct hw_perf_event *hw = &event->hw;
+	u64 span = extpmu_time_since(event, &hw_running_mark_ns(hw));
+
+	look_if_busy(event);
+	if (span && hw_missed_ns(hw)) {
+		extpmu_take_back_time(event, &hw_running_mark_ns(hw), min(span, hw_missed_ns(hw)));
+		hw_missed_ns(hw) = 0;
+	}
+}
+
+static void await_next_look(struct perf_event *event)
+{
+	hrtimer_start(&event->hw.hrtimer,
+		      ktime_add_ns(ktime_get(), dither(to_a53(event->pmu), BUSY_PERIOD_NS)),
+		      HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+static enum hrtimer_restart busy_tick(struct hrtimer *timer)
+{
+	struct perf_event *event = container_of(timer, struct perf_event, hw.hrtimer);
+
+	look_if_busy(event);
+	await_next_look(event);
+	return HRTIMER_NORESTART;
+}
+
+static void busy_start(struct perf_event *event)
+{
+	take_elapsed(event, ktime_get_ns());
+	await_next_look(event);
+}
+
+static void busy_stop(struct perf_event *event)
+{
+	hrtimer_try_to_cancel(&event->hw.hrtimer);
+	busy_read(event);
+}
+
+static int busy_open(struct perf_event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv)
+		return extpmu_refuse(event, -EOPNOTSUPP,
+				     "a53_busy_time cannot tell exception levels apart; drop the exclude bits");
+	return timer_event_open(event, busy_tick);
+}
+
+const struct extpmu_event_ops a53_busy_time_ops = {
+	.open = busy_open,
+	.close = timer_event_close,
+	.start = busy_start,
+	.stop = busy_stop,
+	.read = busy_read,
+	.move = move_timer,
+	.runs_in_transit = true,
+};

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef EXTPMU_A53_PMU_H
+#define EXTPMU_A53_PMU_H
+
+#include <linux/hrtimer.h>
+#include <linux/mutex.h>
+
+#include <extpmu/pmu.h>
+
+#include "cpu-type.h"
+#include "frames.h"
+#include "linux-core.h"
+#include "loss.h"
+#include "pace.h"
+#include "pc.h"
+#include "schedule.h"
+
+/**
+ * struct a53_poll - the timer that settles the counters and ends their turns
+ * @timer: the timer
+ * @is_armed: it will expire
+ * @pace: the length of the turns
+ * @changed: perf has started or stopped an event in its current change
+ * @settled_for_stop: and the counters have been settled for that
+ * @reading_group: perf is reading a whole group
+ * @group_checked: and one check of the frames has been made for all of it
+ */
+struct a53_poll {
+	struct hrtimer timer;
+	bool is_armed;
+	struct a53_pace pace;
+	bool changed, settled_for_stop, reading_group, group_checked;
+};
+
+/**
+ * struct a53_overflow - the overflow interrupt
+ * @irq: its number, or 0
+ * @users: the open sampling events, guarded by users_lock
+ * @irq_held_off: bit 0 is set while the handler has used up its time
+ * @overdue: the counters that the last poll found past their period
+ * @polled_ns: when that poll was
+ * @handler_ns: the time that interrupts have taken since
+ * @handled_ns: when the last one ended
+ */
+struct a53_overflow {
+	int irq;
+	unsigned int users;
+	unsigned long irq_held_off, overdue;
+	u64 polled_ns;
+	atomic64_t handler_ns;
+	u64 handled_ns;
+};
+
+/* What a CONTEXTIDR value means in one PID namespace. */
+struct a53_task {
+	struct pid_namespace *ns;
+	u32 contextidr, pid, tid;
+};
+
+/* One watched core. */
+struct a53_pmu {
+	struct extpmu ext;
+	struct extpmu_driver driver;
+	const struct a53_cpu_type *type;
+	unsigned int core;
+	struct a53_linux_core linux_core;
+
+	/* Guards the fields up to @frames, and is taken before their lock. */
+	struct mutex users_lock;
+	unsigned int users, counter_users;
+	u64 common_events;
+
+	/* The lock in here guards the rest. */
+	struct a53_frames frames;
+	struct a53_loss loss;
+	struct a53_schedule schedule;
+	struct a53_poll poll;
+	struct a53_overflow overflow;
+	struct a53_pc pc;
+	struct a53_task last_task;
+	u64 dither_seed, sleep_ns_at_suspend;
+};
+
+static inline struct a53_pmu *to_a53(struct pmu *pmu)
+{
+	return container_of(pmu, struct a53_pmu, ext.pmu);
+}
+
+void a53_pmu_init(struct a53_pmu *a53, const struct a53_cpu_type *type);
+int a53_get(struct a53_pmu *a53);
+void a53_put(struct a53_pmu *a53);
+void a53_pause(struct a53_pmu *a53, enum a53_obstacle cause, bool pause);
+void a53_learn_common_events(struct a53_pmu *a53);
+bool a53_event_listed(struct extpmu *ext, u32 config);
+
+#endif

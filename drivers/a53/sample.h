@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef EXTPMU_A53_SAMPLE_H
+#define EXTPMU_A53_SAMPLE_H
+
+#include "pmu.h"
+
+#define A53_CONFIG1_VMID	GENMASK(7, 0)
+#define A53_CONFIG1_BY_VMID	BIT(8)
+
+static inline bool a53_filters_by_vmid(const struct perf_event *event)
+{
+	return event->attr.config1 & (A53_CONFIG1_VMID | A53_CONFIG1_BY_VMID);
+}
+
+/* Reads all that a sample needs from the core. The debug frame must be safe. */
+static inline enum a53_obstacle a53_look(struct a53_pmu *a53)
+{
+	return a53_read_pc(&a53->pc, READ_ONCE(a53->linux_core.online));
+}
+
+enum a53_obstacle a53_try_sampling(struct a53_pmu *a53);
+bool a53_build_sample(struct perf_event *event, struct extpmu_sample *sample);
+bool a53_build_sleep_sample(struct perf_event *event, struct extpmu_sample *sample);
+
+#endif

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef EXTPMU_A53_TURNS_H
+#define EXTPMU_A53_TURNS_H
+
+#include <linux/list.h>
+#include <linux/perf_event.h>
+
+#define A53_NO_COUNTER (-1)
+
+/**
+ * struct a53_share - what an event has had of the counters since it was last read
+ * @event: the event
+ * @node: in one of the lists of struct a53_turns, next to the rest of its group
+ * @work: the work that the core did while the event was counting
+ * @work_base: the PMU's total of work at that reading
+ * @squares_base: likewise
+ * @lost_base: likewise, for its total of lost time
+ * @counter: the counter that it has now
+ * @twin: a second counter, which keeps the total while @counter is reloaded
+ * @is_new: it has yet to be given to the hardware
+ */
+struct a53_share {
+	struct perf_event *event;
+	struct list_head node;
+	u64 work, work_base, squares_base, lost_base;
+	s8 counter, twin;
+	bool is_new;
+};
+
+/**
+ * struct a53_turns - the started events that need a counter
+ * @keepers: those that perf has given a counter to keep
+ * @due: the others, if they have yet to get a turn in this round
+ * @served: the rest
+ * @crowded: some group is waiting for a turn
+ * @work: the core's work so far, in cycles
+ * @squares: the sum of the squares of each crowded turn's work
+ * @work_when_last_busy: @work after the last turn in which the core was awake
+ * @seed: for the order of the turns
+ */
+struct a53_turns {
+	struct list_head keepers, due, served;
+	bool crowded;
+	u64 work, squares, work_when_last_busy;
+	u64 seed;
+};
+
+/* perf leaves these fields to the driver. */
+static inline struct a53_share *a53_share_of(struct perf_event *event)
+{
+	return (struct a53_share *)event->hw.config_base;
+}
+
+static inline void a53_set_share(struct perf_event *event, struct a53_share *share)
+{
+	event->hw.config_base = (unsigned long)share;
+}
+
+#define hw_unpublished_count(hw)	((hw)->prev_count)
+#define hw_running_mark(hw)		((hw)->last_tag)
+
+static inline bool a53_keeps_its_counter(struct perf_event *event)
+{
+	return event->hw.idx >= 0;
+}
+
+static inline void a53_credit(struct a53_share *share, u32 events)
+{
+	struct perf_event *event = share->event;
+
+	if (!a53_keeps_its_counter(event)) {
+		local64_add(events, &hw_unpublished_count(&event->hw));
+		return;
+	}
+	local64_add(events, &event->count);
+	if (is_sampling_event(event))
+		local64_sub(events, &event->hw.period_left);
+}
+
+/* Return: whether the event has had a counter for all of the work since its last reading. */
+static inline bool a53_saw_all_work(const struct a53_turns *turns, const struct a53_share *share)
+{
+	return share->counter != A53_NO_COUNTER && share->work == turns->work - share->work_base;
+}
+
+void a53_turns_init(struct a53_turns *turns);
+bool a53_turns_are_empty(const struct a53_turns *turns);
+int a53_pick_counter(struct perf_event *event, unsigned long free, unsigned long in_use);
+void a53_turns_join(struct a53_turns *turns, struct a53_share *share);
+void a53_turns_leave(struct a53_share *share);
+void a53_turns_deal(struct a53_turns *turns, unsigned long usable, unsigned long twins,
+		    bool new_turn);
+void a53_turns_add_work(struct a53_turns *turns, u64 work, bool busy);
+void a53_share_restart(const struct a53_turns *turns, struct a53_share *share, u64 lost_ns);
+bool a53_share_publish(const struct a53_turns *turns, struct a53_share *share, u64 lost_ns);
+
+#endif

@@ -1,0 +1,240 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Everything that reads or writes perf's private state. perf exports too little
+ * for a module to do these things in any other way, so check each helper against
+ * a new kernel. Documentation/testing.rst lists the kernels that have run them.
+ */
+#ifndef EXTPMU_PERF_INTERNALS_H
+#define EXTPMU_PERF_INTERNALS_H
+
+#include <linux/mutex.h>
+#include <linux/perf_event.h>
+#include <linux/slab.h>
+
+/* Before Linux 6.2 a task has two perf contexts, for hardware and for software. */
+#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
+#define EXTPMU_TASK_CONTEXTS perf_nr_task_contexts
+#else
+#define EXTPMU_TASK_CONTEXTS 1
+#endif
+
+/* Return: a context that RCU keeps alive, or NULL. */
+static inline struct perf_event_context *extpmu_task_context(struct task_struct *task, int index)
+{
+#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
+	return READ_ONCE(task->perf_event_ctxp[index]);
+#else
+	return READ_ONCE(task->perf_event_ctxp);
+#endif
+}
+
+/*
+ * A split context points to the PMU that caused it, and outlives that PMU's
+ * events. So a module lets one that cannot be unloaded go first.
+ */
+static inline int extpmu_prepare_software_context(struct task_struct *task)
+{
+#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+	};
+	struct perf_event *dummy;
+
+	if (extpmu_task_context(task, perf_sw_context))
+		return 0;
+	dummy = perf_event_create_kernel_counter(&attr, -1, task, NULL, NULL);
+	if (IS_ERR(dummy))
+		return PTR_ERR(dummy);
+	perf_event_release_kernel(dummy);
+#endif
+	return 0;
+}
+
+#ifdef EXTPMU_HAS_SPLIT_CONTEXTS
+
+/* Without this, only the first PMU since boot may use the hardware context. */
+#define EXTPMU_CAP_SHARES_CONTEXT PERF_PMU_CAP_HETEROGENEOUS_CPUS
+
+/* Return: the PMU that perf pauses to schedule @event, which need not be its own. */
+static inline struct pmu *extpmu_scheduling_pmu(struct perf_event *event)
+{
+	return event->ctx->pmu;
+}
+
+/* Whether perf schedules any event of @cpu as a whole through @pmu. */
+static inline bool extpmu_schedules_on_cpu(struct pmu *pmu, int cpu)
+{
+	struct perf_event_context *context = &per_cpu_ptr(pmu->pmu_cpu_context, cpu)->ctx;
+
+	return context->pmu == pmu && READ_ONCE(context->nr_events);
+}
+
+/* Sets how long @pmu's events keep their counters on @cpu. perf takes only whole ms. */
+static inline void extpmu_set_turn(struct pmu *pmu, int cpu, u64 ns)
+{
+	per_cpu_ptr(pmu->pmu_cpu_context, cpu)->hrtimer_interval = ns_to_ktime(ns);
+}
+
+static inline void extpmu_cancel_multiplexing(struct pmu *pmu, int cpu)
+{
+	struct perf_cpu_context *cpu_context = per_cpu_ptr(pmu->pmu_cpu_context, cpu);
+
+	if (cpu_context->ctx.pmu == pmu)
+		hrtimer_cancel(&cpu_context->hrtimer);
+}
+
+/*
+ * No built-in PMU need exist to go first in the hardware context, so a copy does,
+ * which is never freed. With no events, perf follows only its per-CPU data and
+ * pmu_enable and pmu_disable, which @pmu must have left to perf's defaults.
+ *
+ * Return: what contexts should point to in place of the registered @pmu, or NULL.
+ */
+static inline struct pmu *extpmu_make_stand_in(struct pmu *pmu)
+{
+	struct pmu *copy = kmemdup(pmu, sizeof(*pmu), GFP_KERNEL);
+	int cpu;
+
+	if (!copy)
+		return NULL;
+	copy->pmu_disable_count = alloc_percpu(int);
+	if (!copy->pmu_disable_count) {
+		kfree(copy);
+		return NULL;
+	}
+	for_each_possible_cpu(cpu)
+		cmpxchg(&per_cpu_ptr(pmu->pmu_cpu_context, cpu)->ctx.pmu, pmu, copy);
+	return copy;
+}
+
+#else
+
+#define EXTPMU_CAP_SHARES_CONTEXT 0
+
+static inline struct pmu *extpmu_scheduling_pmu(struct perf_event *event)
+{
+	return event->pmu_ctx->pmu;
+}
+
+static inline struct perf_cpu_pmu_context *extpmu_cpu_pmu_context(struct pmu *pmu, int cpu)
+{
+#ifdef EXTPMU_HAS_CPC_POINTERS
+	return *per_cpu_ptr(pmu->cpu_pmu_context, cpu);
+#else
+	return per_cpu_ptr(pmu->cpu_pmu_context, cpu);
+#endif
+}
+
+static inline bool extpmu_schedules_on_cpu(struct pmu *pmu, int cpu)
+{
+	struct perf_event_pmu_context *context = &extpmu_cpu_pmu_context(pmu, cpu)->epc;
+
+#ifdef EXTPMU_HAS_CPC_POINTERS
+	/* The PMU keeps one reference for itself. */
+	return atomic_read(&context->refcount) > 1;
+#else
+	/* The count says nothing: it is also 1 before the first event. */
+	return READ_ONCE(context->ctx);
+#endif
+}
+
+static inline void extpmu_set_turn(struct pmu *pmu, int cpu, u64 ns)
+{
+	extpmu_cpu_pmu_context(pmu, cpu)->hrtimer_interval = ns_to_ktime(ns);
+}
+
+static inline void extpmu_cancel_multiplexing(struct pmu *pmu, int cpu)
+{
+	hrtimer_cancel(&extpmu_cpu_pmu_context(pmu, cpu)->hrtimer);
+}
+
+static inline struct pmu *extpmu_make_stand_in(struct pmu *pmu)
+{
+	return pmu;
+}
+
+#endif
+
+/* perf_event_overflow() is not exported, so this calls the handler behind it. */
+static __always_inline void extpmu_call_overflow_handler(struct perf_event *event,
+							 struct perf_sample_data *data,
+							 struct pt_regs *regs)
+{
+	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
+
+	handler(event, data, regs);
+}
+
+/* perf counts only the samples that its buffer had no room for. read() shows the parent's. */
+static inline void extpmu_add_lost_samples(struct perf_event *event, u64 samples)
+{
+	atomic64_add(samples, &(event->parent ?: event)->lost_samples);
+}
+
+/* perf takes an event to be counting whenever it is scheduled, and scales by this time. */
+static inline u64 extpmu_running_time(const struct perf_event *event)
+{
+	return event->total_time_running;
+}
+
+static inline u64 extpmu_enabled_time(const struct perf_event *event)
+{
+	return event->total_time_enabled;
+}
+
+static inline void extpmu_write_running_time(struct perf_event *event, u64 ns)
+{
+	event->total_time_running = ns;
+}
+
+/*
+ * Once one group finds no counter, perf tries no further group unless all its
+ * members are software events. perf clears this mark when a hardware event joins.
+ */
+static inline void extpmu_schedule_like_software(struct perf_event *leader)
+{
+	leader->group_caps |= PERF_EV_CAP_SOFTWARE;
+}
+
+/*
+ * A migration makes a software leader forget that its group has a hardware event.
+ * Linux 6.1 would then move it to the context that it is in, and lock that twice.
+ */
+static inline void extpmu_mark_hardware_group(struct perf_event *leader)
+{
+	leader->group_caps &= ~PERF_EV_CAP_SOFTWARE;
+}
+
+/*
+ * perf holds this mutex for an ioctl and for a migration. Its callbacks come by
+ * interrupt, so nothing else tells them who asked.
+ *
+ * Return: the task that is changing the context of @event, or NULL. Only compare it.
+ */
+static inline const struct task_struct *extpmu_context_changer(const struct perf_event *event)
+{
+#ifdef CONFIG_PREEMPT_RT
+	unsigned long owner = (unsigned long)READ_ONCE(event->ctx->mutex.rtmutex.owner);
+#else
+	unsigned long owner = atomic_long_read(&event->ctx->mutex.owner);
+#endif
+
+	/* The low bits are the mutex's flags. */
+	return (const struct task_struct *)(owner & ~7UL);
+}
+
+/*
+ * A migration enables every event that it moves, and perf_event_disable() afterwards
+ * would undo a user's ioctl too. Call this under the context's lock, before perf
+ * has scheduled the event.
+ */
+static inline void extpmu_undo_enabling(struct perf_event *event)
+{
+	if (event->attach_state & PERF_ATTACH_CONTEXT && event->state == PERF_EVENT_STATE_INACTIVE)
+		WRITE_ONCE(event->state, PERF_EVENT_STATE_OFF);
+}
+
+#endif
