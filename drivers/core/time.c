@@ -51,6 +51,33 @@ void extpmu_take_back_time(struct perf_event *event, u64 *mark, u64 ns)
 }
 EXPORT_SYMBOL_GPL(extpmu_take_back_time);
 
+/* Return: for how long @event has been enabled, as of perf's last read or change of it. */
+u64 extpmu_time_enabled(const struct perf_event *event)
+{
+	return extpmu_enabled_time(event);
+}
+EXPORT_SYMBOL_GPL(extpmu_time_enabled);
+
+/* Whether perf last read or changed these two members of a group in one go. */
+bool extpmu_timed_together(const struct perf_event *event, const struct perf_event *other)
+{
+	return extpmu_time_of_update(event) == extpmu_time_of_update(other);
+}
+EXPORT_SYMBOL_GPL(extpmu_timed_together);
+
+/**
+ * extpmu_set_time_running() - for a driver that works out the running time by itself
+ * @event: the event
+ * @ns: the total, which must never fall
+ *
+ * Context: as for extpmu_time_since(), or the end_change after such a stop.
+ */
+void extpmu_set_time_running(struct perf_event *event, u64 ns)
+{
+	extpmu_take_back_time(event, &ns, 0);
+}
+EXPORT_SYMBOL_GPL(extpmu_set_time_running);
+
 static DEFINE_PER_CPU(u32, turn_seed);
 
 /**

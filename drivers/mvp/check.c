@@ -68,7 +68,7 @@ int mvp_check(struct mvp *mvp, const struct extpmu_mvp_run *run, size_t buffer_s
 	const struct extpmu_mvp_program *program = &run->program;
 	int i, err = 0;
 
-	if (run->options & ~MVP_CFG_OPTIONS || run->reserved)
+	if (run->options & ~(MVP_CFG_OPTIONS | EXTPMU_MVP_INTERRUPTIBLE) || run->reserved)
 		return mvp_refuse(mvp, -EINVAL, "unknown options, or a reserved field is set");
 
 	for (i = 0; i < EXTPMU_MVP_LOOPS; i++)

@@ -33,8 +33,8 @@ static int mvp_open(struct inode *inode, struct file *file)
 	if (!user)
 		return -ENOMEM;
 	user->mvp = container_of(file->private_data, struct mvp, misc);
-	user->hold = mvp_pmu_get(user->mvp->pmu);
-	if (!user->hold) {
+	user->hold = user->mvp->pmu;
+	if (!extpmu_get(user->hold)) {
 		kfree(user);
 		return -ENODEV;
 	}

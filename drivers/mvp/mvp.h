@@ -3,11 +3,12 @@
 #ifndef EXTPMU_MVP_H
 #define EXTPMU_MVP_H
 
-#include <linux/atomic.h>
+#include <linux/completion.h>
+#include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/miscdevice.h>
 #include <linux/mutex.h>
-#include <linux/wait.h>
+#include <linux/spinlock.h>
 
 #include "pmu.h"
 #include "regs.h"
@@ -16,7 +17,8 @@
  * struct mvp - one Matrix Vector Processor
  * @dev: its device
  * @regmap: its registers
- * @pmu: its counters
+ * @counters: its counters
+ * @pmu: mvp_N
  * @id: the N of mvp_N and /dev/mvpN
  * @misc: /dev/mvpN
  * @turn: held from loading a program until it has ended; guards the next four
@@ -24,15 +26,18 @@
  * @loaded: what the program registers hold
  * @loaded_valid: whether @loaded and the options in @cfg can be believed
  * @stuck: a reset has failed, so a program may still be running
- * @flags_lock: guards IF and changes to @flags
+ * @flags_lock: guards IF, @resetting and changes to @flags
+ * @resetting: IF must be left alone
  * @flags: the IF bits that the current program has raised
  * @flags_changed: wakes its submitter
- * @interrupted_ns: when the interrupt that awaits its thread came, or 0
+ * @poll: looks at IF during a long program, to bound how long a flag can wait
+ * @poll_ns: how often
  */
 struct mvp {
 	struct device *dev;
 	struct regmap *regmap;
-	struct mvp_pmu *pmu;
+	struct mvp_counters counters;
+	struct extpmu *pmu;
 	int id;
 	struct miscdevice misc;
 
@@ -42,10 +47,12 @@ struct mvp {
 	bool loaded_valid;
 	bool stuck;
 
-	struct mutex flags_lock;	/* taken before the PMU's locks */
+	raw_spinlock_t flags_lock;	/* taken before mvp_tally_lock */
+	bool resetting;
 	u32 flags;
-	wait_queue_head_t flags_changed;
-	atomic64_t interrupted_ns;
+	struct completion flags_changed;
+	struct hrtimer poll;
+	u64 poll_ns;
 };
 
 /* Logs why a call on /dev/mvpN is refused, and yields @err. */
@@ -64,6 +71,6 @@ extern const struct file_operations mvp_fops;
 int mvp_run(struct mvp *mvp, struct extpmu_mvp_run *run, dma_addr_t buffer);
 int mvp_reset(struct mvp *mvp);
 irqreturn_t mvp_interrupt(int irq, void *data);
-irqreturn_t mvp_interrupt_thread(int irq, void *data);
+enum hrtimer_restart mvp_poll(struct hrtimer *timer);
 
 #endif

@@ -1,63 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The counting. The two counters restart with every program, so there is no
- * difference to take: a program's totals are read once it has ended, and go to
- * the events that held the counters when it started. perf's callbacks only note
- * who holds them, and touch no register.
+ * perf's side of the counting. Its callbacks only note which events are enabled,
+ * and touch no register. perf never has to make an event wait: counters.c deals
+ * the counters afresh for each program.
  */
 
-#include <linux/math64.h>
 #include <linux/module.h>
-#include <linux/sched.h>
+#include <linux/ratelimit.h>
+#include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
 
 #include <extpmu/pmu.h>
 
 #include "pmu.h"
-#include "regs.h"
 
-#define CFG_UNKNOWN U32_MAX
-
-/* Scaled counts can be trusted while this many programs fit in one of perf's turns. */
-#define MIN_PROGRAMS_PER_TURN 4
+/* Enough for a script that calls perf stat in a loop. */
+#define DOUBT_BURST 100
 
 /**
- * struct mvp_pmu - the counters of one MVP
- * @ext: the PMU
- * @regmap: its registers
- * @clk: its clock
+ * struct mvp_pmu - the PMU of one MVP
+ * @ext: the core's side of it
+ * @counters: its counters
  * @version: its IPVERSION
- * @schedule_lock: guards the fields from here to @program_lock
- * @started: the events that perf has started, by counter
- * @holders: @started, as it was when perf last finished a change
- * @changes: how many of perf's changes are under way
- * @crowded: an enabled event is waiting for a counter
- * @crowded_since_ns: from when the current program has overlapped that, or 0
- * @program_lock: guards the rest, and keeps @credited open
- * @credited: @holders, as it was when the current program started
- * @wrapped: what each counter has lost to wrapping in this program
- * @cfg: our bits of CFG
- * @warned_of_length: since an event was last opened
+ * @explained: the doubts that were logged since an event was last opened, as a mask
  */
 struct mvp_pmu {
 	struct extpmu ext;
-	struct regmap *regmap;
-	struct clk *clk;
+	struct mvp_counters *counters;
 	u32 version;
-
-	raw_spinlock_t schedule_lock;
-	struct perf_event *started[MVP_COUNTERS];
-	struct perf_event *holders[MVP_COUNTERS];
-	unsigned int changes;
-	bool crowded;
-	u64 crowded_since_ns;
-
-	struct mutex program_lock;	/* taken before @schedule_lock */
-	struct perf_event *credited[MVP_COUNTERS];
-	u64 wrapped[MVP_COUNTERS];
-	u32 cfg;
-	bool warned_of_length;
+	unsigned long explained;
 };
 
 static struct mvp_pmu *to_mvp_pmu(struct pmu *pmu)
@@ -65,261 +37,195 @@ static struct mvp_pmu *to_mvp_pmu(struct pmu *pmu)
 	return container_of(pmu, struct mvp_pmu, ext.pmu);
 }
 
-/**
- * mvp_pmu_starting() - a program is about to start
- * @pmu: its MVP's counters
- *
- * Return: 0 or a negative error number
- */
-int mvp_pmu_starting(struct mvp_pmu *pmu)
-{
-	unsigned int counter;
-	u32 cfg = 0;
-	int err = 0;
-
-	mutex_lock(&pmu->program_lock);
-	raw_spin_lock_irq(&pmu->schedule_lock);
-	memcpy(pmu->credited, pmu->holders, sizeof(pmu->credited));
-	pmu->crowded_since_ns = pmu->crowded ? ktime_get_ns() : 0;
-	raw_spin_unlock_irq(&pmu->schedule_lock);
-
-	for (counter = 0; counter < MVP_COUNTERS; counter++) {
-		pmu->wrapped[counter] = 0;
-		if (pmu->credited[counter])
-			cfg |= MVP_CFG_PERFCNTEN |
-			       MVP_CFG_SELECT(counter, pmu->credited[counter]->attr.config);
-	}
-	if (cfg != pmu->cfg) {
-		err = regmap_update_bits(pmu->regmap, MVP_CFG,
-					 MVP_CFG_PERFCNTEN | MVP_CFG_SELECTORS, cfg);
-		pmu->cfg = err ? CFG_UNKNOWN : cfg;
-	}
-	mutex_unlock(&pmu->program_lock);
-	return err;
-}
-
-/**
- * mvp_pmu_overflowed() - a counter's overflow flag was set, and is now clear
- * @pmu: the counters
- * @counter: which one
- * @latency_ns: how long the flag may have been set
- */
-void mvp_pmu_overflowed(struct mvp_pmu *pmu, unsigned int counter, u64 latency_ns)
-{
-	u64 cycles = mul_u64_u64_div_u64(latency_ns, clk_get_rate(pmu->clk), NSEC_PER_SEC);
-
-	mutex_lock(&pmu->program_lock);
-	pmu->wrapped[counter] += MVP_COUNTER_RANGE;
-	if (pmu->credited[counter] && cycles >= MVP_COUNTER_RANGE)
-		pr_warn_ratelimited("%s: an overflow waited %llu ms, so a count may lack a multiple of 2^24; raise the priority of the interrupt's thread\n",
-				    pmu->ext.pmu.name, div_u64(latency_ns, NSEC_PER_MSEC));
-	mutex_unlock(&pmu->program_lock);
-}
-
-/* Keeps the whole device from being removed, until extpmu_put() of the result. */
-struct extpmu *mvp_pmu_get(struct mvp_pmu *pmu)
-{
-	return extpmu_get(&pmu->ext) ? &pmu->ext : NULL;
-}
-
-struct delivery {
-	struct perf_event *event;
-	struct extpmu_sample sample;
+static const char * const doubts[] = {
+	[MVP_STILL_RUNNING] =
+		"a long program was still running; measure for longer",
+	[MVP_STRADDLED] =
+		"a long program ran across the start of the measurement; measure for longer",
+	[MVP_TOO_FEW_TURNS] =
+		"events took turns, and too few programs were alike to estimate it; repeat the work, or count two events at a time",
+	[MVP_NO_COUNTER] =
+		"sampling or pinned events had both counters",
+	[MVP_TWIN_WITHHELD] =
+		"perf stat may add it to another MVP's, which is withheld; name one MVP, as in mvp_0/mvp_run/",
+	[MVP_MISCOUNTED] =
+		"a program could not be counted: interrupts were off while a counter could wrap twice, or it ignored HALT",
 };
 
-static void deliver(void *data)
+static void publish(struct mvp_pmu *pmu, struct mvp_tally *tally)
 {
-	struct delivery *delivery = data;
+	static DEFINE_RATELIMIT_STATE(limit, DEFAULT_RATELIMIT_INTERVAL, DOUBT_BURST);
+	enum mvp_doubt doubt;
 
-	extpmu_output_sample(delivery->event, &delivery->sample);
-}
-
-/* The submitter waits for this, which bounds the rate of samples. */
-static void sample_program(struct perf_event *event, u64 count, u64 ip)
-{
-	struct delivery delivery = {
-		.event = event,
-		.sample = {
-			.ip = ip,
-			.period = count,
-			.pid = task_tgid_nr_ns(current, event->ns),
-			.tid = task_pid_nr_ns(current, event->ns),
-			.cpu = raw_smp_processor_id(),
-		},
-	};
-
-	if (smp_call_function_single(READ_ONCE(event->cpu), deliver, &delivery, true))
-		extpmu_lose_samples(event, 1);
-}
-
-static void check_length(struct mvp_pmu *pmu)
-{
-	int turn_ms = READ_ONCE(pmu->ext.pmu.hrtimer_interval_ms);
-	u64 ns;
-
-	/* Only mvp_pmu_starting() clears it, and the common case should take no lock. */
-	if (!data_race(pmu->crowded_since_ns) || pmu->warned_of_length)
+	if (mvp_tally_is_published(tally))
 		return;
-
-	raw_spin_lock_irq(&pmu->schedule_lock);
-	ns = ktime_get_ns() - pmu->crowded_since_ns;
-	raw_spin_unlock_irq(&pmu->schedule_lock);
-	if (ns * MIN_PROGRAMS_PER_TURN <= (u64)turn_ms * NSEC_PER_MSEC)
-		return;
-
-	pmu->warned_of_length = true;
-	pr_warn_ratelimited("%s: a program took %llu us while events took turns of %d ms, so scaled counts are unreliable; count two events at a time, or raise perf_event_mux_interval_ms\n",
-			    pmu->ext.pmu.name, div_u64(ns, NSEC_PER_USEC), turn_ms);
-}
-
-static void credit_program(struct mvp_pmu *pmu, u64 ip)
-{
-	u64 counts[MVP_COUNTERS];
-	unsigned int counter, low;
-
-	/* Even one that is not held: it may be the read that clears it, and not START. */
-	for (counter = 0; counter < MVP_COUNTERS; counter++) {
-		if (regmap_read(pmu->regmap, MVP_PERFCNT(counter), &low)) {
-			pr_warn_ratelimited("%s: a program went uncounted, because the bus failed\n",
-					    pmu->ext.pmu.name);
-			low = 0;
-		}
-		counts[counter] = pmu->wrapped[counter] + low;
-		if (pmu->credited[counter])
-			local64_add(counts[counter], &pmu->credited[counter]->count);
-	}
-
-	/* After both are credited, since a sample can read its whole group. */
-	for (counter = 0; counter < MVP_COUNTERS; counter++) {
-		struct perf_event *event = pmu->credited[counter];
-
-		if (event && is_sampling_event(event) && counts[counter])
-			sample_program(event, counts[counter], ip);
+	doubt = mvp_tally_publish(tally);
+	if (doubt && !test_bit(doubt, &pmu->explained) && __ratelimit(&limit)) {
+		set_bit(doubt, &pmu->explained);
+		pr_warn("%s: a count is withheld, because %s\n", pmu->ext.pmu.name, doubts[doubt]);
 	}
 }
 
 /**
- * mvp_pmu_ended() - a program has finished, faulted or been stopped
- * @pmu: its MVP's counters
- * @ip: the user address to credit it to
+ * struct group - what the events of a group ask for
+ * @numbers: the numbers of those on the MVP, as a mask
+ * @size: how many those are
+ * @sampled: whether any takes samples
+ * @mixed: whether any is a software event
  */
-void mvp_pmu_ended(struct mvp_pmu *pmu, u64 ip)
+struct group {
+	u16 numbers;
+	unsigned int size;
+	bool sampled, mixed;
+};
+
+static void add_member(struct group *group, struct pmu *pmu, struct perf_event *member)
 {
-	mutex_lock(&pmu->program_lock);
-	if (pmu->cfg & MVP_CFG_PERFCNTEN)
-		credit_program(pmu, ip);
-	check_length(pmu);
-	mutex_unlock(&pmu->program_lock);
+	group->sampled |= is_sampling_event(member);
+	if (member->pmu == pmu) {
+		group->numbers |= BIT(member->attr.config);
+		group->size++;
+	} else {
+		group->mixed = true;
+	}
 }
 
-/*
- * To change anything, perf takes events off and puts them back. A program that
- * starts meanwhile on another CPU must not find the counters unheld.
- */
-static void mvp_begin_change(struct extpmu *ext)
+static struct group group_of(struct perf_event *event)
 {
-	struct mvp_pmu *pmu = to_mvp_pmu(&ext->pmu);
-	unsigned long flags;
+	struct perf_event *sibling, *leader = event->group_leader;
+	struct group group = {};
 
-	raw_spin_lock_irqsave(&pmu->schedule_lock, flags);
-	pmu->changes++;
-	raw_spin_unlock_irqrestore(&pmu->schedule_lock, flags);
+	add_member(&group, event->pmu, event);
+	if (leader != event)
+		add_member(&group, event->pmu, leader);
+	/* A new leader has no siblings, nor the lock that walking them needs. */
+	if (leader == event && !(event->attach_state & PERF_ATTACH_CONTEXT))
+		return group;
+	for_each_sibling_event(sibling, leader)
+		if (sibling != event)
+			add_member(&group, event->pmu, sibling);
+	return group;
 }
 
-static void publish_holders(struct mvp_pmu *pmu)
+static void note_group(struct mvp_tally *tally)
 {
-	if (!pmu->changes)
-		memcpy(pmu->holders, pmu->started, sizeof(pmu->holders));
+	struct group group = group_of(tally->event);
+
+	tally->group = group.numbers;
+	tally->sampled = group.sampled;
+	/* perf would scale a software event's count along with our estimates. */
+	if (tally->reserved)
+		tally->rank = MVP_RESERVED;
+	else if (tally->event->group_leader->attr.pinned || group.mixed || group.sampled)
+		tally->rank = MVP_PINNED;
+	else
+		tally->rank = MVP_TAKES_TURNS;
 }
 
+/* Events start and stop only now, so that no program finds half of a group enabled. */
 static void mvp_end_change(struct extpmu *ext)
 {
 	struct mvp_pmu *pmu = to_mvp_pmu(&ext->pmu);
+	struct mvp_tally *tally;
 	unsigned long flags;
 
-	raw_spin_lock_irqsave(&pmu->schedule_lock, flags);
-	pmu->changes--;
-	publish_holders(pmu);
-	raw_spin_unlock_irqrestore(&pmu->schedule_lock, flags);
+	raw_spin_lock_irqsave(&mvp_tally_lock, flags);
+	list_for_each_entry(tally, &pmu->counters->tallies, node) {
+		/* Members may have joined or left. */
+		if (tally->started && READ_ONCE(tally->event->oncpu) == smp_processor_id())
+			note_group(tally);
+		if (tally->enabled == tally->started || tally->changed_on != smp_processor_id())
+			continue;
+
+		tally->enabled = tally->started;
+		if (tally->enabled) {
+			tally->enabled_ns = ktime_get_ns();
+			tally->period.share = MVP_WHOLE_SHARE;
+		} else {
+			/* perf does not ask again when it reads a disabled event. */
+			publish(pmu, tally);
+		}
+	}
+	mvp_counters_share_out(pmu->counters);
+	raw_spin_unlock_irqrestore(&mvp_tally_lock, flags);
 }
 
-static void set_started(struct mvp_pmu *pmu, int counter, struct perf_event *event)
+static void set_started(struct mvp_tally *tally, bool started)
 {
-	raw_spin_lock(&pmu->schedule_lock);
-	pmu->started[counter] = event;
-	/* If an event is still waiting, perf's next turn shows it again. */
-	pmu->crowded = false;
-	publish_holders(pmu);
-	raw_spin_unlock(&pmu->schedule_lock);
+	raw_spin_lock(&mvp_tally_lock);
+	tally->started = started;
+	tally->changed_on = smp_processor_id();
+	raw_spin_unlock(&mvp_tally_lock);
 }
 
 static void mvp_event_start(struct perf_event *event)
 {
-	set_started(to_mvp_pmu(event->pmu), event->hw.idx, event);
+	set_started(mvp_tally_of(event), true);
 }
 
 static void mvp_event_stop(struct perf_event *event)
 {
-	set_started(to_mvp_pmu(event->pmu), event->hw.idx, NULL);
+	set_started(mvp_tally_of(event), false);
 }
 
-/* The count already has every program that has ended. */
 static void mvp_event_read(struct perf_event *event)
 {
-}
-
-static int mvp_pick_counter(struct perf_event *event, unsigned long used)
-{
 	struct mvp_pmu *pmu = to_mvp_pmu(event->pmu);
+	struct mvp_tally *tally = mvp_tally_of(event);
 
-	if (ffz(used) < MVP_COUNTERS)
-		return ffz(used);
-
-	/* Otherwise this is only the trial of a new group. */
-	if (event->attach_state & PERF_ATTACH_CONTEXT) {
-		raw_spin_lock(&pmu->schedule_lock);
-		pmu->crowded = true;
-		if (!pmu->crowded_since_ns)
-			pmu->crowded_since_ns = ktime_get_ns();
-		raw_spin_unlock(&pmu->schedule_lock);
-	}
-	return -EAGAIN;
+	/* A sample reads its group without updating the times, and ends no interval. */
+	if (mvp_tally_is_published(tally))
+		return;
+	raw_spin_lock(&mvp_tally_lock);
+	publish(pmu, tally);
+	raw_spin_unlock(&mvp_tally_lock);
 }
 
 static int mvp_event_open(struct perf_event *event)
 {
 	struct mvp_pmu *pmu = to_mvp_pmu(event->pmu);
+	struct group group = group_of(event);
+	struct mvp_tally *tally;
+
+	if (group.size > MVP_COUNTERS)
+		return extpmu_refuse(event, -EINVAL,
+				     "the group needs more counters than there are; split it");
+	if (event->group_leader->attr.exclusive && event->group_leader->pmu != event->pmu)
+		return extpmu_refuse(event, -EINVAL,
+				     "an exclusive group needs an event of the MVP as its leader");
+
+	tally = kvzalloc(sizeof(*tally), GFP_KERNEL_ACCOUNT);
+	if (!tally)
+		return -ENOMEM;
+	tally->event = event;
+	tally->reserved = group.sampled ? group.numbers : 0;
+	if (mvp_counters_open(pmu->counters, tally)) {
+		kvfree(tally);
+		return extpmu_refuse(event, -EBUSY,
+				     "samples need a counter for every program, and there are two; sample at most two events at a time");
+	}
+	event->hw.event_base = (unsigned long)tally;
 
 	/* Each program is one sample, so perf has no period to adjust. */
 	event->attr.freq = 0;
-
-	mutex_lock(&pmu->program_lock);
-	pmu->warned_of_length = false;
-	mutex_unlock(&pmu->program_lock);
+	/* perf would give it turns by the clock. No counter disturbs the other anyway. */
+	if (event->attr.exclusive && event->group_leader == event) {
+		event->attr.exclusive = 0;
+		event->attr.pinned = 1;
+	}
+	WRITE_ONCE(pmu->explained, 0);
 	return 0;
 }
 
 static void mvp_event_close(struct perf_event *event)
 {
-	struct mvp_pmu *pmu = to_mvp_pmu(event->pmu);
-	unsigned int counter;
-
-	mutex_lock(&pmu->program_lock);
-	raw_spin_lock_irq(&pmu->schedule_lock);
-	for (counter = 0; counter < MVP_COUNTERS; counter++) {
-		if (pmu->holders[counter] == event)
-			pmu->holders[counter] = NULL;
-		if (pmu->credited[counter] == event)
-			pmu->credited[counter] = NULL;
-	}
-	raw_spin_unlock_irq(&pmu->schedule_lock);
-	mutex_unlock(&pmu->program_lock);
+	mvp_counters_close(to_mvp_pmu(event->pmu)->counters, mvp_tally_of(event));
+	kvfree(mvp_tally_of(event));
 }
 
 static const struct extpmu_event_ops mvp_event_ops = {
 	.open = mvp_event_open,
 	.close = mvp_event_close,
-	.pick_counter = mvp_pick_counter,
 	.start = mvp_event_start,
 	.stop = mvp_event_stop,
 	.read = mvp_event_read,
@@ -379,7 +285,9 @@ static const struct extpmu_format mvp_formats[] = {
 
 static ssize_t clock_hz_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%lu\n", clk_get_rate(to_mvp_pmu(dev_get_drvdata(dev))->clk));
+	struct mvp_pmu *pmu = to_mvp_pmu(dev_get_drvdata(dev));
+
+	return sysfs_emit(buf, "%lu\n", clk_get_rate(pmu->counters->clk));
 }
 static DEVICE_ATTR_RO(clock_hz);
 
@@ -406,13 +314,12 @@ static const struct extpmu_driver mvp_extpmu_driver = {
 	.formats = mvp_formats,
 	.groups = { &mvp_caps_group },
 	.check_event = mvp_check_event,
-	.begin_change = mvp_begin_change,
 	.end_change = mvp_end_change,
 };
 
 /* Return: the PMU mvp_@id, or an ERR_PTR(). */
-struct mvp_pmu *devm_mvp_pmu_register(struct device *dev, struct regmap *regmap, struct clk *clk,
-				      unsigned int id, u32 version)
+struct extpmu *devm_mvp_pmu_register(struct device *dev, struct mvp_counters *counters,
+				     unsigned int id, u32 version)
 {
 	const char *name = devm_kasprintf(dev, GFP_KERNEL, "mvp_%u", id);
 	struct mvp_pmu *pmu = devm_kzalloc(dev, sizeof(*pmu), GFP_KERNEL);
@@ -421,13 +328,9 @@ struct mvp_pmu *devm_mvp_pmu_register(struct device *dev, struct regmap *regmap,
 	if (!name || !pmu)
 		return ERR_PTR(-ENOMEM);
 
-	pmu->regmap = regmap;
-	pmu->clk = clk;
+	pmu->counters = counters;
 	pmu->version = version;
-	pmu->cfg = CFG_UNKNOWN;
-	raw_spin_lock_init(&pmu->schedule_lock);
-	mutex_init(&pmu->program_lock);
 
 	err = devm_extpmu_register(dev, &pmu->ext, &mvp_extpmu_driver, name);
-	return err ? ERR_PTR(err) : pmu;
+	return err ? ERR_PTR(err) : &pmu->ext;
 }

@@ -135,8 +135,9 @@ static int mvp_probe(struct platform_device *pdev)
 		return -ENOMEM;
 	mvp->dev = dev;
 	mutex_init(&mvp->turn);
-	mutex_init(&mvp->flags_lock);
-	init_waitqueue_head(&mvp->flags_changed);
+	raw_spin_lock_init(&mvp->flags_lock);
+	init_completion(&mvp->flags_changed);
+	hrtimer_setup(&mvp->poll, mvp_poll, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 	platform_set_drvdata(pdev, mvp);
 
 	irq = platform_get_irq(pdev, 0);
@@ -146,6 +147,8 @@ static int mvp_probe(struct platform_device *pdev)
 	clk = devm_clk_get_enabled(dev, NULL);
 	if (IS_ERR(clk))
 		return dev_err_probe(dev, PTR_ERR(clk), "cannot enable the node's clock\n");
+	if (!clk_get_rate(clk))
+		return dev_err_probe(dev, -EINVAL, "the node's clock has no rate\n");
 	err = dma_set_mask_and_coherent(dev, DMA_BIT_MASK(32));
 	if (err)
 		return dev_err_probe(dev, err, "no memory is within the block's 32-bit reach\n");
@@ -153,12 +156,13 @@ static int mvp_probe(struct platform_device *pdev)
 	err = map_registers(pdev, mvp) ?: enable_block(mvp, &version) ?: take_id(mvp);
 	if (err)
 		return err;
-	err = devm_request_threaded_irq(dev, irq, mvp_interrupt, mvp_interrupt_thread, IRQF_ONESHOT,
-					dev_name(dev), mvp);
+	mvp_counters_init(&mvp->counters, mvp->regmap, clk);
+	/* A real-time task could keep a thread waiting while a counter wraps again. */
+	err = devm_request_irq(dev, irq, mvp_interrupt, IRQF_NO_THREAD, dev_name(dev), mvp);
 	if (err)
 		return dev_err_probe(dev, err, "cannot get the node's interrupt\n");
 
-	mvp->pmu = devm_mvp_pmu_register(dev, mvp->regmap, clk, mvp->id, version);
+	mvp->pmu = devm_mvp_pmu_register(dev, &mvp->counters, mvp->id, version);
 	if (IS_ERR(mvp->pmu))
 		return dev_err_probe(dev, PTR_ERR(mvp->pmu), "cannot register the PMU\n");
 	err = add_node(mvp);

@@ -2,14 +2,13 @@
 /* Running one checked program: loading it, waiting for it, and stopping it. */
 
 #include <linux/jiffies.h>
-#include <linux/timekeeping.h>
+#include <linux/sched/signal.h>
 
 #include "mvp.h"
 
 /* A short program ends sooner than an interrupt could say so. */
 #define POLLS_BEFORE_SLEEP	16
-/* So that a stray signal, such as a timer's, ruins no program of ordinary length. */
-#define SIGNAL_GRACE_MS		10
+#define SIGNAL_CHECK_MS		100
 
 #define SETTLE_POLL_US		10
 #define SETTLE_TIMEOUT_US	(20 * USEC_PER_MSEC)
@@ -28,21 +27,29 @@ static int settle(struct mvp *mvp, unsigned int reg, u32 mask, u32 wanted)
 					SETTLE_POLL_US, SETTLE_TIMEOUT_US);
 }
 
+static void set_resetting(struct mvp *mvp, bool resetting)
+{
+	raw_spin_lock_irq(&mvp->flags_lock);
+	mvp->resetting = resetting;
+	raw_spin_unlock_irq(&mvp->flags_lock);
+}
+
 /* Stops whatever runs, and leaves the block enabled, with @mvp->cfg in CFG. */
 int mvp_reset(struct mvp *mvp)
 {
 	int err;
 
-	mutex_lock(&mvp->flags_lock);
+	err = regmap_write(mvp->regmap, MVP_IEN, 0);
+	set_resetting(mvp, true);
 	/* EN may not survive the reset. */
-	err = regmap_write(mvp->regmap, MVP_EN, MVP_EN_EN) ?:
+	err = err ?: regmap_write(mvp->regmap, MVP_EN, MVP_EN_EN) ?:
 	      regmap_write(mvp->regmap, MVP_SWRST, MVP_SWRST_SWRST) ?:
 	      settle(mvp, MVP_SWRST, MVP_SWRST_RESETTING, 0) ?:
 	      regmap_write(mvp->regmap, MVP_EN, MVP_EN_EN) ?:
 	      settle(mvp, MVP_STATUS, MVP_STATUS_IDLE, MVP_STATUS_IDLE) ?:
-	      regmap_write(mvp->regmap, MVP_CFG, mvp->cfg) ?:
-	      regmap_write(mvp->regmap, MVP_IEN, MVP_IF_OVERFLOWS);
-	mutex_unlock(&mvp->flags_lock);
+	      regmap_write(mvp->regmap, MVP_CFG, mvp->cfg);
+	set_resetting(mvp, false);
+	err = err ?: regmap_write(mvp->regmap, MVP_IEN, MVP_IF_OVERFLOWS);
 
 	mvp->loaded_valid = false;
 	WRITE_ONCE(mvp->stuck, err);
@@ -51,51 +58,50 @@ int mvp_reset(struct mvp *mvp)
 	return err;
 }
 
-static void report_overflows(struct mvp *mvp, u32 flags)
+/**
+ * collect_flags() - move IF into @mvp->flags
+ * @mvp: the MVP
+ * @polling: whether the counters also want to hear that they have not wrapped
+ *
+ * Return: the flags that were set, or a negative error number
+ */
+static int collect_flags(struct mvp *mvp, bool polling)
 {
-	u64 since = atomic64_read(&mvp->interrupted_ns);
-	unsigned int counter;
+	unsigned int flags = 0;
+	unsigned long irqs;
+	int err = 0;
 
-	for (counter = 0; counter < MVP_COUNTERS; counter++)
-		if (flags & MVP_IF_PERFCNT(counter))
-			mvp_pmu_overflowed(mvp->pmu, counter, since ? ktime_get_ns() - since : 0);
-}
-
-/* Moves IF into @mvp->flags. Return: the flags that were set, or a negative error number. */
-static int collect_flags(struct mvp *mvp)
-{
-	unsigned int flags;
-	int err;
-
-	mutex_lock(&mvp->flags_lock);
-	err = regmap_read(mvp->regmap, MVP_IF, &flags);
+	raw_spin_lock_irqsave(&mvp->flags_lock, irqs);
+	if (!mvp->resetting)
+		err = regmap_read(mvp->regmap, MVP_IF, &flags);
 	if (!err && flags)
 		err = regmap_write(mvp->regmap, MVP_CLR(MVP_IF), flags);
 	if (!err) {
-		if (flags & MVP_IF_OVERFLOWS)
-			report_overflows(mvp, flags);
+		if (polling || flags & MVP_IF_OVERFLOWS)
+			mvp_counters_note_wraps(&mvp->counters, flags);
 		WRITE_ONCE(mvp->flags, mvp->flags | (flags & ~MVP_IF_OVERFLOWS));
 	}
-	mutex_unlock(&mvp->flags_lock);
+	raw_spin_unlock_irqrestore(&mvp->flags_lock, irqs);
 	return err ?: flags;
 }
 
 irqreturn_t mvp_interrupt(int irq, void *data)
 {
 	struct mvp *mvp = data;
+	int flags = collect_flags(mvp, false);
 
-	atomic64_set(&mvp->interrupted_ns, ktime_get_ns());
-	return IRQ_WAKE_THREAD;
+	complete(&mvp->flags_changed);
+	return IRQ_RETVAL(flags > 0);
 }
 
-irqreturn_t mvp_interrupt_thread(int irq, void *data)
+enum hrtimer_restart mvp_poll(struct hrtimer *timer)
 {
-	struct mvp *mvp = data;
-	int flags = collect_flags(mvp);
+	struct mvp *mvp = container_of(timer, struct mvp, poll);
 
-	atomic64_set(&mvp->interrupted_ns, 0);
-	wake_up(&mvp->flags_changed);
-	return IRQ_RETVAL(flags > 0);
+	if (collect_flags(mvp, true))
+		complete(&mvp->flags_changed);
+	hrtimer_forward_now(timer, ns_to_ktime(mvp->poll_ns));
+	return HRTIMER_RESTART;
 }
 
 static int load_options(struct mvp *mvp, u32 options)
@@ -115,7 +121,7 @@ static int load(struct mvp *mvp, const struct extpmu_mvp_run *run)
 	int err;
 
 	/* INIT should clear the state too, but the bounds check must not rest on that. */
-	err = load_options(mvp, run->options) ?:
+	err = load_options(mvp, run->options & MVP_CFG_OPTIONS) ?:
 	      regmap_bulk_write(mvp->regmap, MVP_STATE, clean_state, STATE_WORDS);
 
 	/* A program changes the ALU's registers. The others keep their values. */
@@ -134,39 +140,80 @@ static bool has_raised(struct mvp *mvp, u32 flags)
 	return READ_ONCE(mvp->flags) & flags;
 }
 
-static int sleep_until(struct mvp *mvp, u32 endings)
+/*
+ * fatal_signal_pending() misses a signal that dumps core, and one that comes
+ * while a harmless one is pending.
+ */
+static bool is_doomed(void)
 {
-	int err = regmap_write(mvp->regmap, MVP_SET(MVP_IEN), endings);
+	bool doomed = false;
+	sigset_t pending;
+	int number;
 
+	/* A debugger can discard any other. */
+	if (current->ptrace)
+		return fatal_signal_pending(current);
+
+	spin_lock_irq(&current->sighand->siglock);
+	sigorsets(&pending, &current->pending.signal, &current->signal->shared_pending.signal);
+	sigandnsets(&pending, &pending, &current->blocked);
+	for (number = 1; number <= _NSIG; number++)
+		doomed |= sigismember(&pending, number) && sig_fatal(current, number);
+	spin_unlock_irq(&current->sighand->siglock);
+	return doomed;
+}
+
+/* Stopping a program leaves its buffer half written, so a harmless signal has to wait. */
+static int wait_for_flags(struct mvp *mvp, u32 endings, bool interruptible)
+{
+	while (!has_raised(mvp, endings)) {
+		if (signal_pending(current) && (interruptible || is_doomed()))
+			return -EINTR;
+		if (!signal_pending(current))
+			wait_for_completion_interruptible(&mvp->flags_changed);
+		else
+			wait_for_completion_killable_timeout(&mvp->flags_changed,
+							     msecs_to_jiffies(SIGNAL_CHECK_MS));
+	}
+	return 0;
+}
+
+static int sleep_until(struct mvp *mvp, u32 endings, bool interruptible)
+{
+	int err;
+
+	reinit_completion(&mvp->flags_changed);
+	err = regmap_write(mvp->regmap, MVP_SET(MVP_IEN), endings);
 	if (err)
 		return err;
-	if (wait_event_interruptible(mvp->flags_changed, has_raised(mvp, endings)) &&
-	    !wait_event_timeout(mvp->flags_changed, has_raised(mvp, endings),
-				msecs_to_jiffies(SIGNAL_GRACE_MS)))
-		err = -EINTR;
+	mvp->poll_ns = mvp_counters_poll_ns(&mvp->counters);
+	if (mvp->poll_ns)
+		hrtimer_start(&mvp->poll, ns_to_ktime(mvp->poll_ns), HRTIMER_MODE_REL_HARD);
+	err = wait_for_flags(mvp, endings, interruptible);
+	hrtimer_cancel(&mvp->poll);
 	return regmap_write(mvp->regmap, MVP_CLR(MVP_IEN), endings) ?: err;
 }
 
-static int wait_for_end(struct mvp *mvp, u32 endings)
+static int wait_for_end(struct mvp *mvp, u32 endings, bool interruptible)
 {
 	int polls, err = 0;
 
 	for (polls = 0; polls < POLLS_BEFORE_SLEEP && !has_raised(mvp, endings); polls++)
-		collect_flags(mvp);
+		collect_flags(mvp, false);
 	if (!has_raised(mvp, endings))
-		err = sleep_until(mvp, endings);
+		err = sleep_until(mvp, endings, interruptible);
 
 	/* The flag can come before the pipeline has drained. */
 	return err ?: settle(mvp, MVP_STATUS, MVP_STATUS_IDLE, MVP_STATUS_IDLE);
 }
 
 /* Only a reset is sure to stop a program, but that would take its counts too. */
-static void halt(struct mvp *mvp)
+static enum mvp_ending halt(struct mvp *mvp)
 {
 	if (regmap_write(mvp->regmap, MVP_CMD, MVP_CMD_HALT) ||
 	    settle(mvp, MVP_STATUS, MVP_STATUS_RUNNING, 0))
-		pr_warn_ratelimited("mvp_%d: a program ignored HALT, so its counts are inexact\n",
-				    mvp->id);
+		return MVP_OUT_OF_CONTROL;
+	return MVP_CUT_SHORT;
 }
 
 static int read_fault(struct mvp *mvp, struct extpmu_mvp_result *result, dma_addr_t buffer)
@@ -184,6 +231,7 @@ static int read_fault(struct mvp *mvp, struct extpmu_mvp_result *result, dma_add
 static int execute(struct mvp *mvp, struct extpmu_mvp_run *run, dma_addr_t buffer)
 {
 	struct extpmu_mvp_result *result = &run->result;
+	enum mvp_ending ending = MVP_FINISHED;
 	u32 faults = MVP_IF_FAULTS;
 	int err, collected;
 
@@ -192,13 +240,19 @@ static int execute(struct mvp *mvp, struct extpmu_mvp_run *run, dma_addr_t buffe
 
 	result->started = 1;
 	err = regmap_write(mvp->regmap, MVP_CMD, MVP_CMD_INIT | MVP_CMD_START) ?:
-	      wait_for_end(mvp, EXTPMU_MVP_PROGDONE | faults);
+	      wait_for_end(mvp, EXTPMU_MVP_PROGDONE | faults,
+			   run->options & EXTPMU_MVP_INTERRUPTIBLE);
 	if (err)
-		halt(mvp);
-	collected = collect_flags(mvp);
-	mvp_pmu_ended(mvp->pmu, run->ip);
-
+		ending = halt(mvp);
+	collected = collect_flags(mvp, false);
 	result->flags = READ_ONCE(mvp->flags);
+
+	if (collected < 0)
+		ending = MVP_OUT_OF_CONTROL;
+	else if (!err && result->flags & faults)
+		ending = MVP_CUT_SHORT;
+	mvp_counters_ended(&mvp->counters, run->ip, ending);
+
 	if (collected < 0)
 		return collected;
 	if (result->flags & MVP_IF_FAULTS)
@@ -220,13 +274,13 @@ int mvp_run(struct mvp *mvp, struct extpmu_mvp_run *run, dma_addr_t buffer)
 		return -ERESTARTSYS;
 
 	err = mvp->stuck ? mvp_reset(mvp) : 0;
-	err = err ?: load(mvp, run) ?: mvp_pmu_starting(mvp->pmu);
+	err = err ?: load(mvp, run) ?: mvp_counters_starting(&mvp->counters, run);
 	if (err)
 		goto unlock;
 
-	mutex_lock(&mvp->flags_lock);
+	raw_spin_lock_irq(&mvp->flags_lock);
 	WRITE_ONCE(mvp->flags, 0);
-	mutex_unlock(&mvp->flags_lock);
+	raw_spin_unlock_irq(&mvp->flags_lock);
 
 	err = execute(mvp, run, buffer);
 	if (err) {

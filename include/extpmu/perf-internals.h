@@ -185,6 +185,11 @@ static inline u64 extpmu_enabled_time(const struct perf_event *event)
 	return event->total_time_enabled;
 }
 
+static inline u64 extpmu_time_of_update(const struct perf_event *event)
+{
+	return event->tstamp;
+}
+
 static inline void extpmu_write_running_time(struct perf_event *event, u64 ns)
 {
 	event->total_time_running = ns;

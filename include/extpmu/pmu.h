@@ -197,6 +197,9 @@ void extpmu_lose_samples(struct perf_event *event, u64 samples);
 
 u64 extpmu_time_since(struct perf_event *event, u64 *mark);
 void extpmu_take_back_time(struct perf_event *event, u64 *mark, u64 ns);
+u64 extpmu_time_enabled(const struct perf_event *event);
+bool extpmu_timed_together(const struct perf_event *event, const struct perf_event *other);
+void extpmu_set_time_running(struct perf_event *event, u64 ns);
 void extpmu_vary_turn(struct pmu *pmu);
 
 #endif

@@ -7,7 +7,7 @@ HEADERS += qemu/models/mvp-control.h
 programs: $(O)/bin/mvp-run
 
 # A layer is known by its return address, which a tail call would lose.
-$(O)/bin/mvp-run: mvp/mvp-run.c $(MVP_LIBRARY) ../tools/util.c $(HEADERS)
+$(O)/bin/mvp-run: mvp/mvp-run.c $(MVP_LIBRARY) $(HEADERS)
 	mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) -D_GNU_SOURCE -I../include/uapi $(CFLAGS) -fno-optimize-sibling-calls \
 		-fno-ipa-icf $(LDFLAGS) -o $@ $(filter %.c,$^) -lm

@@ -2,7 +2,6 @@
 /* Counting, against the model's own totals. Needs --icount. */
 
 #include <errno.h>
-#include <math.h>
 #include <sched.h>
 
 #include <kselftest_harness.h>
@@ -154,39 +153,64 @@ TEST(one_program_wraps_both_counters_three_times)
 	EXPECT_EQ(3 * COUNTER_RANGE + 5, event_count(cmd));
 }
 
-TEST(an_overflow_that_waits_too_long_is_reported)
+/* It wraps twice while the interrupt's CPU runs nothing else. */
+TEST(a_real_time_task_costs_no_wrap)
 {
 	struct sched_param highest = { .sched_priority = 99 };
 	struct device device = open_fresh(0);
-	__u64 until;
+	int cmd = enabled_event(&device, CMD);
+	struct reading reading;
 	pid_t child;
 
-	enabled_event(&device, CMD);
-	log_mark();
-	child = run_in_child(&device, noops(1024, 1024, 16));
-	sleep_ms(200);
-
-	/* The interrupt and its thread are on CPU 0. */
 	run_on_cpu(0);
+	child = run_in_child(&device, noops(1024, 1024, 33));
+	sleep_ms(200);
 	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO, &highest));
-	for (until = now_ns() + 250 * NS_PER_MS; now_ns() < until;)
+	while (reg_read(&device, REG_STATUS) == STATUS_RUNNING)
 		memset(device.buffer, 0, BUFFER_SIZE);
 	EXPECT_EQ(0, wait_for(child));
-	EXPECT_TRUE(log_has("may lack a multiple of 2^24"));
+
+	reading = event_read(cmd);
+	EXPECT_EQ(33 << 20, reading.count);
+	EXPECT_EQ(reading.enabled_ns, reading.running_ns);
 }
 
-TEST(a_program_that_ignores_halt_is_still_stopped_and_reported)
+TEST(a_program_that_ignores_halt_is_stopped_and_its_count_withheld)
 {
 	struct extpmu_mvp_run run = endless();
 	struct device device = open_fresh(0);
 	int cmd = enabled_event(&device, CMD);
+	struct reading spoilt;
 
 	model_set(&device, MVP_CONTROL_SWITCHES, MVP_HALT_IGNORED);
 	log_mark();
 	ASSERT_EQ(EINTR, run_until_signal(&device, &run, 1));
-	EXPECT_TRUE(log_has("counts are inexact"));
-	EXPECT_GT(event_count(cmd), model_total(&device, CMD) * 98 / 100);
-	must_run(&device, noops(1, 1, 1));
+	spoilt = event_read(cmd);
+	EXPECT_EQ(0, spoilt.running_ns);
+	EXPECT_TRUE(log_has("it ignored HALT"));
+
+	must_run(&device, noops(7, 1, 1));
+	EXPECT_EQ(7, scaled(difference(spoilt, event_read(cmd))));
+}
+
+TEST(a_count_is_held_back_until_a_long_program_ends)
+{
+	struct device device = open_fresh(0);
+	int cmd = enabled_event(&device, CMD);
+	struct reading reading;
+	pid_t child;
+
+	log_mark();
+	must_run(&device, noops(7, 1, 1));
+	child = run_in_child(&device, noops_for_ms(50));
+	sleep_ms(10);
+	EXPECT_EQ(0, event_read(cmd).running_ns);
+	EXPECT_TRUE(log_has("a long program was still running"));
+
+	ASSERT_EQ(0, wait_for(child));
+	reading = event_read(cmd);
+	EXPECT_EQ(7 + 50ULL * MVP_CLOCK_HZ / 1000, reading.count);
+	EXPECT_EQ(reading.enabled_ns, reading.running_ns);
 }
 
 TEST(a_program_is_credited_to_the_holders_at_its_start)
@@ -195,17 +219,23 @@ TEST(a_program_is_credited_to_the_holders_at_its_start)
 	int early = enabled_event(&device, CMD), late;
 	pid_t child = run_in_child(&device, noops_for_ms(50));
 	__u32 cfg = reg_read(&device, REG_CFG);
+	struct reading missed_the_start;
 
 	event_disable(early);
 	late = enabled_event(&device, NOOPS);
 	sleep_ms(10);
 	EXPECT_EQ(cfg, reg_read(&device, REG_CFG));
-	ASSERT_EQ(1, reg_read(&device, REG_STATUS));
+	ASSERT_EQ(STATUS_RUNNING, reg_read(&device, REG_STATUS));
 	ASSERT_EQ(0, wait_for(child));
 
 	must_run(&device, noops(3, 1, 1));
 	EXPECT_EQ(50ULL * MVP_CLOCK_HZ / 1000, event_count(early));
-	EXPECT_EQ(3, event_count(late));
+	missed_the_start = event_read(late);
+	EXPECT_EQ(3, missed_the_start.count);
+
+	/* Neither is the count of the time for which the event was enabled. */
+	EXPECT_EQ(0, event_read(early).running_ns);
+	EXPECT_EQ(0, missed_the_start.running_ns);
 }
 
 TEST(an_event_can_close_during_its_program)
@@ -239,7 +269,7 @@ TEST(the_instances_count_apart)
 	pid_t child = run_in_child(&one, noops_for_ms(10));
 
 	must_run(&other, noops(9, 1, 1));
-	EXPECT_EQ(1, reg_read(&one, REG_STATUS));
+	EXPECT_EQ(STATUS_RUNNING, reg_read(&one, REG_STATUS));
 	ASSERT_EQ(0, wait_for(child));
 	EXPECT_EQ(10ULL * MVP_CLOCK_HZ / 1000, event_count(ones));
 	EXPECT_EQ(9, event_count(others));
@@ -259,109 +289,6 @@ TEST(perf_alone_touches_no_register)
 		close(fds[event]);
 	}
 	EXPECT_EQ(0, model_tally(&device, MVP_TALLY_REGISTER_ACCESSES));
-}
-
-static unsigned int turn_ms(void)
-{
-	return atoi(pmu_file("mvp_0", "perf_event_mux_interval_ms"));
-}
-
-static void set_turn_ms(unsigned int ms)
-{
-	char text[16];
-
-	snprintf(text, sizeof(text), "%u", ms);
-	write_file(PMU_FOLDER "/mvp_0/perf_event_mux_interval_ms", text);
-}
-
-/* every_event(), repeated until it takes about @share of one of perf's turns. */
-static struct extpmu_mvp_run steady_program(const struct device *device, double share)
-{
-	struct extpmu_mvp_run run = every_event();
-	__u64 before = model_total(device, RUN), cycles;
-	unsigned int repeats, laps;
-
-	must_run(device, run);
-	cycles = model_total(device, RUN) - before;
-	repeats = 1 + share * turn_ms() * MVP_CLOCK_HZ / 1000 / cycles;
-	/* One loop counts only so far. */
-	laps = 1 + repeats / 1024;
-	run.program.loops[4].cfg = TIMES(repeats / laps);
-	run.program.loops[5].cfg = TIMES(laps);
-	run.program.instructions[0].control |= BEGIN(4) | BEGIN(5);
-	run.program.instructions[6].control |= END(4) | END(5);
-	return run;
-}
-
-/* Return: the worst error of the scaled counts of all events, over that many rounds of turns. */
-static double multiplexing_error(double share, unsigned int rounds)
-{
-	struct device device = open_fresh(0);
-	struct extpmu_mvp_run run = steady_program(&device, share);
-	struct reading before[EVENTS], after[EVENTS];
-	int fds[EVENTS];
-	double worst = 0;
-	__u64 until;
-
-	device = open_fresh(0);
-	for (int event = 0; event < EVENTS; event++)
-		fds[event] = enabled_event(&device, event);
-	for (int event = 0; event < EVENTS; event++)
-		before[event] = event_read(fds[event]);
-	for (until = now_ns() + rounds * EVENTS * turn_ms() * NS_PER_MS; now_ns() < until;)
-		must_run(&device, run);
-
-	for (int event = 0; event < EVENTS; event++)
-		after[event] = event_read(fds[event]);
-	for (int event = 0; event < EVENTS; event++) {
-		double counted = (double)(after[event].running_ns - before[event].running_ns) /
-				 (after[event].enabled_ns - before[event].enabled_ns);
-
-		if (!counted || counted > 0.25)
-			return INFINITY;
-		worst = fmax(worst,
-			     fabs(after[event].count / counted / model_total(&device, event) - 1));
-		close(fds[event]);
-	}
-	printf("# Programs of %.0f%% of a turn: scaled counts within %.1f%%\n", 100 * share,
-	       100 * worst);
-	return worst;
-}
-
-TEST(fifteen_events_multiplex_within_5_percent)
-{
-	unsigned int usual_ms = turn_ms();
-
-	set_turn_ms(usual_ms * slowdown());
-	log_mark();
-	EXPECT_TRUE(multiplexing_error(0.03, 2) <= 0.05);
-	EXPECT_TRUE(multiplexing_error(0.21, 5) <= 0.05);
-	EXPECT_FALSE(log_has("unreliable"));
-	set_turn_ms(usual_ms);
-}
-
-TEST(multiplexing_longer_programs_is_reported)
-{
-	struct device device = open_fresh(0);
-	struct extpmu_mvp_run run = steady_program(&device, 0.3);
-	int third;
-
-	log_mark();
-	enabled_event(&device, RUN);
-	enabled_event(&device, CMD);
-	must_run(&device, run);
-	EXPECT_FALSE(log_has("unreliable"));
-
-	third = enabled_event(&device, STALL);
-	must_run(&device, run);
-	EXPECT_TRUE(log_has("scaled counts are unreliable"));
-
-	log_mark();
-	close(third);
-	sleep_ms(3 * turn_ms());
-	close(event_open(event_attr("mvp_0", "mvp_stall"), -1));
-	must_run(&device, run);
-	EXPECT_FALSE(log_has("unreliable"));
 }
 
 static bool is_refused(struct perf_event_attr attr, int leader, int error, const char *cause)

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include <kselftest_harness.h>
 
@@ -155,6 +156,7 @@ TEST(no_hostile_program_leaves_its_buffer)
 	       HOSTILE_PROGRAMS, model_tally(&device, MVP_TALLY_MEMORY_ACCESSES), out_of_range);
 	EXPECT_GE(completed, HOSTILE_PROGRAMS / 2);
 	EXPECT_GE(out_of_range, HOSTILE_PROGRAMS / 10);
+	EXPECT_GE(model_tally(&device, MVP_TALLY_MEMORY_ACCESSES), HOSTILE_PROGRAMS);
 }
 
 TEST(a_program_is_copied_before_it_waits_for_its_turn)
@@ -175,6 +177,7 @@ TEST(a_program_is_copied_before_it_waits_for_its_turn)
 	shared->program.arrays[0].offset = BUFFER_SIZE;
 	kill(blocker, SIGKILL);
 	EXPECT_EQ(0, wait_for(waiter));
+	EXPECT_GT(model_total(&device, LOAD1STALL), 0);
 	EXPECT_EQ(0, model_tally(&device, MVP_TALLY_OUTSIDE_WINDOW));
 }
 
@@ -255,17 +258,60 @@ TEST(looperrhaltdis_runs_on_after_a_loop_error)
 	EXPECT_EQ(2 + 50ULL * MVP_CLOCK_HZ / 1000, model_total(&device, CMD));
 }
 
-TEST(a_signal_stops_an_endless_program_but_not_a_short_one)
+static sig_atomic_t signals_caught;
+
+static void catch_signal(int signal)
+{
+	signals_caught++;
+}
+
+TEST(a_harmless_signal_waits_for_the_program)
+{
+	struct extpmu_mvp_run run = noops_for_ms(40);
+	struct device device = open_fresh(0);
+	pid_t child;
+
+	signal(SIGALRM, catch_signal);
+	ualarm(1000, 0);
+	EXPECT_EQ(0, device_run(&device, &run));
+	EXPECT_EQ(1, signals_caught);
+
+	child = run_in_child(&device, run);
+	kill(child, SIGSTOP);
+	ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
+	kill(child, SIGCONT);
+	EXPECT_EQ(0, wait_for(child));
+	EXPECT_EQ(2 * 40ULL * MVP_CLOCK_HZ / 1000, model_total(&device, CMD));
+}
+
+TEST(a_fatal_signal_stops_an_endless_program)
+{
+	static const int fatal[] = { SIGKILL, SIGTERM, SIGQUIT };
+	struct device device = open_fresh(0);
+
+	signal(SIGUSR1, catch_signal);
+	signal(SIGQUIT, SIG_DFL);
+	for (int i = 0; i < 2 * ARRAY_SIZE(fatal); i++) {
+		pid_t child = run_in_child(&device, endless());
+
+		if (i % 2)
+			kill(child, SIGUSR1);
+		sleep_ms(15);
+		EXPECT_EQ(STATUS_RUNNING, reg_read(&device, REG_STATUS));
+		kill(child, fatal[i / 2]);
+		EXPECT_EQ(128 + fatal[i / 2], wait_for(child));
+		EXPECT_EQ(STATUS_IDLE, reg_read(&device, REG_STATUS));
+	}
+}
+
+TEST(any_signal_stops_an_interruptible_program)
 {
 	struct extpmu_mvp_run run = endless();
 	struct device device = open_fresh(0);
 
 	EXPECT_EQ(EINTR, run_until_signal(&device, &run, 5));
 	EXPECT_EQ(1, run.result.started);
-	EXPECT_EQ(4, reg_read(&device, REG_STATUS));
-
-	run = noops_for_ms(4);
-	EXPECT_EQ(0, run_until_signal(&device, &run, 1));
+	EXPECT_EQ(STATUS_IDLE, reg_read(&device, REG_STATUS));
 }
 
 TEST(a_waiter_can_be_killed_without_harm_to_the_runner)
@@ -280,7 +326,7 @@ TEST(a_waiter_can_be_killed_without_harm_to_the_runner)
 	kill(waiter, SIGTERM);
 	EXPECT_EQ(128 + SIGTERM, wait_for(waiter));
 	EXPECT_EQ(1, model_tally(&device, MVP_TALLY_PROGRAMS));
-	EXPECT_EQ(1, reg_read(&device, REG_STATUS));
+	EXPECT_EQ(STATUS_RUNNING, reg_read(&device, REG_STATUS));
 
 	kill(runner, SIGKILL);
 	EXPECT_EQ(128 + SIGKILL, wait_for(runner));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/time.h>
@@ -114,15 +115,6 @@ int count_all(const struct device *device, struct extpmu_mvp_run *run, __u64 cou
 	return error;
 }
 
-struct extpmu_mvp_run noops(unsigned int inner, unsigned int middle, unsigned int outer)
-{
-	return (struct extpmu_mvp_run) { .program = {
-		.loops = { { TIMES(outer) }, { TIMES(middle) }, { TIMES(inner) } },
-		.instructions[0].control = BEGIN(0) | BEGIN(1) | BEGIN(2) |
-					   END(0) | END(1) | END(2) | ENDPROG,
-	} };
-}
-
 struct extpmu_mvp_run noops_for_ms(unsigned int ms)
 {
 	return noops(1000, MVP_CLOCK_HZ / 1000000, ms);
@@ -172,11 +164,28 @@ int run_until_signal(const struct device *device, struct extpmu_mvp_run *run, un
 	struct itimerval timer = { .it_value = { ms / 1000, ms % 1000 * 1000 } };
 	int error;
 
+	run->options |= EXTPMU_MVP_INTERRUPTIBLE;
 	sigaction(SIGALRM, &action, NULL);
 	setitimer(ITIMER_REAL, &timer, NULL);
 	error = device_run(device, run);
 	setitimer(ITIMER_REAL, &(struct itimerval) {}, NULL);
 	return error;
+}
+
+struct reading difference(struct reading before, struct reading after)
+{
+	return (struct reading) {
+		.count = after.count - before.count,
+		.enabled_ns = after.enabled_ns - before.enabled_ns,
+		.running_ns = after.running_ns - before.running_ns,
+	};
+}
+
+double scaled(struct reading reading)
+{
+	if (!reading.running_ns)
+		return NAN;
+	return (double)reading.count * reading.enabled_ns / reading.running_ns;
 }
 
 pid_t run_in_child(const struct device *device, struct extpmu_mvp_run run)

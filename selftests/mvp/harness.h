@@ -8,7 +8,7 @@
 #include "../board/board.h"
 #include "../lib/perf.h"
 #include "../qemu/models/mvp-control.h"
-#include "device.h"
+#include "layers.h"
 
 #define BUFFER_SIZE	16384
 #define COUNTER_RANGE	0x1000000ULL
@@ -26,6 +26,8 @@ enum reg {
 	SET = 0x1000, CLR = 0x2000, TGL = 0x3000,
 };
 
+enum status { STATUS_RUNNING = 1, STATUS_IDLE = 4 };
+
 __u32 reg_read(const struct device *device, unsigned int reg);
 void reg_write(const struct device *device, unsigned int reg, __u32 value);
 void model_set(const struct device *device, enum mvp_control_register reg, __u64 value);
@@ -42,11 +44,12 @@ const char *pmu_of(const struct device *device);
 const char *event_name(enum event event);
 /* Return: the descriptor of an enabled event. */
 int enabled_event(const struct device *device, enum event event);
+struct reading difference(struct reading before, struct reading after);
+/* Return: what perf stat would print, or NAN for <not counted>. */
+double scaled(struct reading reading);
 /* Runs the program once for each pair of events. Return: the last run's errno. */
 int count_all(const struct device *device, struct extpmu_mvp_run *run, __u64 counts[EVENTS]);
 
-/* One NOOP, executed @inner * @middle * @outer times. */
-struct extpmu_mvp_run noops(unsigned int inner, unsigned int middle, unsigned int outer);
 /* A program of about 1 ms for each of @ms. */
 struct extpmu_mvp_run noops_for_ms(unsigned int ms);
 struct extpmu_mvp_run endless(void);
@@ -55,7 +58,7 @@ struct extpmu_mvp_run every_event(void);
 
 /* Runs a program that must succeed. */
 void must_run(const struct device *device, struct extpmu_mvp_run run);
-/* Return: the errno of a program that gets a caught signal after @ms. */
+/* Return: the errno of a program that is made interruptible, and gets a signal after @ms. */
 int run_until_signal(const struct device *device, struct extpmu_mvp_run *run, unsigned int ms);
 /* Returns once a child has started the program. The child's exit status is its errno. */
 pid_t run_in_child(const struct device *device, struct extpmu_mvp_run run);

@@ -206,3 +206,12 @@ unsigned int add_errors(const struct device *device, const struct add_layer *lay
 		errors += values_of(device, layer->output)[i] != add_on_cpu(device, layer, i);
 	return errors;
 }
+
+struct extpmu_mvp_run noops(unsigned int inner, unsigned int middle, unsigned int outer)
+{
+	return (struct extpmu_mvp_run) { .program = {
+		.loops = { { TIMES(outer) }, { TIMES(middle) }, { TIMES(inner) } },
+		.instructions[0].control = BEGIN(0) | BEGIN(1) | BEGIN(2) |
+					   END(0) | END(1) | END(2) | ENDPROG,
+	} };
+}

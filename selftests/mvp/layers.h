@@ -35,4 +35,7 @@ void add_run(const struct device *device, const struct add_layer *layer);
 unsigned int fc_errors(const struct device *device, const struct fc_layer *layer);
 unsigned int add_errors(const struct device *device, const struct add_layer *layer);
 
+/* One NOOP, executed @inner * @middle * @outer times. */
+struct extpmu_mvp_run noops(unsigned int inner, unsigned int middle, unsigned int outer);
+
 #endif

@@ -6,14 +6,16 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
-#include "../../tools/extpmu.h"
 #include "layers.h"
 
 #define noinline __attribute__((__noinline__))
 
+#define EXIT_USAGE		2
 #define MAX_ELEMENTS		1048576
+#define CLOCK_MHZ		78
 #define DEFAULT_INFERENCES	1000
 /* For the small tensors, and the gaps between all. */
 #define SPARE_BYTES		16384
@@ -21,12 +23,24 @@
 static const char usage[] =
 	"usage: mvp-run [--device N] fc INPUTS OUTPUTS\n"
 	"       mvp-run [--device N] add ELEMENTS\n"
-	"       mvp-run [--device N] net [INFERENCES]\n\n"
+	"       mvp-run [--device N] net [INFERENCES]\n"
+	"       mvp-run [--device N] wait MILLISECONDS\n\n"
 	"Runs int8 layers on /dev/mvpN (0 by default), and checks them against the CPU.\n\n"
-	"  fc   one fully connected layer: an even number of inputs up to 2048, and\n"
-	"       up to 1024 outputs\n"
-	"  add  one sum of two vectors of up to 1048576 elements\n"
-	"  net  a network of four layers, 1000 times by default\n";
+	"  fc    one fully connected layer: an even number of inputs up to 2048, and\n"
+	"        up to 1024 outputs\n"
+	"  add   one sum of two vectors of up to 1048576 elements\n"
+	"  net   a network of four layers, 1000 times by default\n"
+	"  wait  one long program that computes nothing: up to 1024 ms at 78 MHz\n";
+
+static unsigned int parse_number(const char *name, const char *text)
+{
+	char *end;
+	long value = strtol(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+
+	if (end == text || end[strspn(end, " \t\r\n")] || value < 0 || value > INT_MAX)
+		errx(EXIT_USAGE, "%s takes a whole number, not '%s'", name, text);
+	return value;
+}
 
 static unsigned int parse_count(const char *name, const char *text, unsigned int limit)
 {
@@ -107,6 +121,16 @@ static unsigned int run_net(int number, unsigned int inferences)
 	       add_errors(device, &net.residual) + fc_errors(device, &net.output);
 }
 
+static unsigned int run_wait(int number, unsigned int ms)
+{
+	struct device device = device_open(number, SPARE_BYTES);
+	struct extpmu_mvp_run run = noops(1000, CLOCK_MHZ, ms);
+
+	if (device_run(&device, &run))
+		err(1, "the program failed");
+	return 0;
+}
+
 static unsigned int run_workload(int number, int count, char **words)
 {
 	if (count == 3 && !strcasecmp(words[0], "fc"))
@@ -118,6 +142,8 @@ static unsigned int run_workload(int number, int count, char **words)
 		return run_net(number, parse_count("INFERENCES", words[1], INT_MAX));
 	if (count == 1 && !strcasecmp(words[0], "net"))
 		return run_net(number, DEFAULT_INFERENCES);
+	if (count == 2 && !strcasecmp(words[0], "wait"))
+		return run_wait(number, parse_count("MILLISECONDS", words[1], MAX_LENGTH));
 
 	fputs(usage, stderr);
 	exit(EXIT_USAGE);

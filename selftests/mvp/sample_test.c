@@ -113,17 +113,47 @@ TEST_F(sampling, periods_add_up_over_faults_and_signals)
 	EXPECT_EQ(event_count(counter), sum_of_periods(&self->ring));
 }
 
-TEST_F(sampling, a_program_that_outlasts_the_events_turn_has_its_sample)
+TEST_F(sampling, other_users_of_the_counters_cost_no_period)
 {
+	struct perf_event_attr pinned = event_attr("mvp_0", "mvp_run");
+
+	pinned.pinned = 1;
+	event_enable(event_open(pinned, -1));
+	pinned.config = NOOPS;
+	event_enable(event_open(pinned, -1));
 	for (int event = STALL; event <= PIPESTALL; event++)
 		enabled_event(&self->device, event);
 	for (int i = 0; i < 30; i++)
-		must_run(&self->device, noops_for_ms(3));
+		must_run(&self->device, noops_for_ms(1));
 
-	EXPECT_GT(event_count(self->fd), 0);
-	EXPECT_LT(event_count(self->fd), model_total(&self->device, CMD));
-	EXPECT_EQ(event_count(self->fd), sum_of_periods(&self->ring));
+	EXPECT_EQ(30ULL * MVP_CLOCK_HZ / 1000, sum_of_periods(&self->ring));
+	EXPECT_EQ(30ULL * MVP_CLOCK_HZ / 1000, event_count(self->fd));
 	EXPECT_EQ(0, event_read(self->fd).lost_samples);
+}
+
+TEST_F(sampling, a_third_sampled_event_is_refused)
+{
+	int second = event_open(frequency_attr(RUN), -1);
+
+	ASSERT_GE(second, 0);
+	log_mark();
+	EXPECT_EQ(-EBUSY, event_open(frequency_attr(STALL), -1));
+	EXPECT_TRUE(log_has("sample at most two events"));
+
+	/* The same event again needs no counter of its own. */
+	EXPECT_GE(event_open(frequency_attr(CMD), -1), 0);
+	close(second);
+	EXPECT_GE(event_open(frequency_attr(STALL), -1), 0);
+}
+
+TEST_F(sampling, a_program_that_ignores_halt_is_a_lost_sample)
+{
+	struct extpmu_mvp_run run = endless();
+
+	model_set(&self->device, MVP_CONTROL_SWITCHES, MVP_HALT_IGNORED);
+	ASSERT_EQ(EINTR, run_until_signal(&self->device, &run, 1));
+	EXPECT_EQ(NULL, ring_next(&self->ring));
+	EXPECT_EQ(1, event_read(self->fd).lost_samples);
 }
 
 TEST_F(sampling, a_program_that_outlasts_the_recording_is_a_lost_sample)

@@ -33,10 +33,8 @@ static const struct {
 
 static bool matches_silicon(long cycles, long published)
 {
-	long rounding = published >= 1000 ? 50 : 0;
-
 	printf("# RUN %ld, and %ld on silicon\n", cycles, published);
-	return labs(cycles - published) <= MAX(MAX(published / 50, 10), rounding);
+	return labs(cycles - published) <= (published < 1000 ? 9 : 57);
 }
 
 TEST(fully_connected_layers_match_silicon)
@@ -115,7 +113,7 @@ TEST(the_relations_hold_on_random_programs)
 		EXPECT_EQ(implied.instructions, counts[CMD]);
 		EXPECT_EQ(implied.noops, counts[NOOPS]);
 		EXPECT_EQ(counts[CMD] - counts[NOOPS], counts[ALUACTIVE]);
-		EXPECT_LE(counts[RUN] - counts[CMD] - counts[STALL], 16);
+		EXPECT_EQ(14, counts[RUN] - counts[CMD] - counts[STALL]);
 		EXPECT_GE(counts[BUSSTALL], MAX(bus[0], MAX(bus[1], bus[2])));
 		EXPECT_LE(counts[BUSSTALL], bus[0] + bus[1] + bus[2]);
 		EXPECT_GE(counts[IOFENCESTALL], MAX(fence[0], fence[1]));
@@ -174,7 +172,7 @@ TEST(a_program_takes_its_time_and_ends_with_an_interrupt)
 	must_run(&device, noops_for_ms(20));
 	elapsed = now_ns() - start;
 	EXPECT_GE(elapsed, 20 * NS_PER_MS);
-	EXPECT_LT(elapsed, 22 * NS_PER_MS);
+	EXPECT_LT(elapsed, 21 * NS_PER_MS);
 	EXPECT_EQ(1, model_tally(&device, MVP_TALLY_INTERRUPTS));
 	EXPECT_EQ(MVP_CLOCK_HZ, atoi(pmu_file("mvp_0", "caps/clock_hz")));
 }

@@ -49,6 +49,8 @@ struct extpmu_mvp_program {
 #define EXTPMU_MVP_OUTCOMPRESSDIS	0x2
 #define EXTPMU_MVP_INCACHEDIS		0x4
 #define EXTPMU_MVP_LOOPERRHALTDIS	0x8
+/* Any signal stops the program, and not only one that ends its process. */
+#define EXTPMU_MVP_INTERRUPTIBLE	0x80000000
 
 /* Flags, at their places in IF. */
 #define EXTPMU_MVP_PROGDONE		0x00000001
@@ -75,7 +77,7 @@ struct extpmu_mvp_result {
 /**
  * struct extpmu_mvp_run - the argument of EXTPMU_MVP_RUN
  * @ip: the code address for perf's samples; 0 means that of the system call
- * @options: any of the three above
+ * @options: any of the four above
  * @reserved: must be 0
  * @result: filled in on success, and with EIO (a fault) and EINTR (a signal)
  * @program: what to run
