@@ -34,15 +34,19 @@ static const struct {
 
 #define EVENTS	ARRAY_SIZE(events)
 #define RUN	0
-/* When events take turns, each of the others shares a group with mvp_run. */
-#define GROUPS	(EVENTS - 1)
 
-/* A group that saw less than this of its fair share of the work makes a poor estimate. */
-#define MIN_FAIR_SHARE 0.5
+/* How far --exact lets the runs of its command differ. */
+#define RUN_TOLERANCE 0.1
 
 struct mvp {
-	const char *name;
+	const char *folder, *name;
+	/* The cycles are NAN if they were withheld. */
 	double clock_hz, seconds, cycles[EVENTS];
+	/* Whether a long program has made the cycles those of several intervals. */
+	bool held_back;
+	bool ever_counted;
+	/* The last reason given for a missing figure. */
+	const char *reason;
 };
 
 struct measurement {
@@ -64,6 +68,7 @@ static void find_mvps(struct measurement *measurement)
 
 		if (!hz)
 			err(1, "%s", path);
+		measurement->mvps[i].folder = pmus.gl_pathv[i];
 		measurement->mvps[i].name = basename(pmus.gl_pathv[i]);
 		measurement->mvps[i].clock_hz = atof(hz);
 	}
@@ -96,19 +101,28 @@ static void print_mvp(const struct mvp *mvp, const char *time, const char *separ
 {
 	double utilisation = 100 * mvp->cycles[RUN] / (mvp->clock_hz * mvp->seconds);
 
+	/* An interval includes the whole of a short program that began just before it. */
+	if (time && utilisation > 100)
+		utilisation = 100;
+
+	/* Such a line cannot say that it covers more than its own interval. */
 	if (separator) {
-		print_fields(time, separator, utilisation, 1, "%", mvp, "utilisation");
+		print_fields(time, separator, mvp->held_back ? NAN : utilisation, 1, "%", mvp,
+			     "utilisation");
 		for (size_t i = 0; i < EVENTS; i++)
-			print_fields(time, separator, mvp->cycles[i], 0, "cycles", mvp,
-				     events[i].name);
+			print_fields(time, separator, mvp->held_back ? NAN : mvp->cycles[i], 0,
+				     "cycles", mvp, events[i].name);
 		return;
 	}
 
-	if (time)
-		printf("\n%s at %s s:", mvp->name, time);
-	else
+	if (!time)
 		printf("\n%s over %.3f s:", mvp->name, mvp->seconds);
-	if (!mvp->seconds)
+	else if (mvp->held_back)
+		printf("\n%s at %s s, over the last %.3f s:", mvp->name, time, mvp->seconds);
+	else
+		printf("\n%s at %s s:", mvp->name, time);
+
+	if (isnan(mvp->cycles[RUN]))
 		puts(" not counted");
 	else if (!mvp->cycles[RUN])
 		puts(" idle");
@@ -116,36 +130,33 @@ static void print_mvp(const struct mvp *mvp, const char *time, const char *separ
 		print_table(mvp, utilisation);
 }
 
-/*
- * A group's two counts cover the very same programs, so their ratio holds
- * however busy the MVP was in its turns. The groups' mvp_run adds up to all of it.
- * Return: what is wrong with the estimates, or NULL.
- */
-static const char *estimate(struct mvp *mvp, const struct stat_count *counts)
+/* Return: why a figure is missing, or NULL. Not every user may read the driver's reason. */
+static const char *reason_for_gaps(const struct mvp *mvp)
 {
-	double run = 0, least_run = INFINITY, ns = 0, most_percent = 0;
-
-	for (size_t group = 0; group < GROUPS; group++) {
-		const struct stat_count *leader = &counts[2 * group];
-		double seen = leader->running_ns ? leader->value : 0;
-
-		run += seen;
-		least_run = fmin(least_run, seen);
-		ns += leader->running_ns;
-		most_percent += leader->running_ns ? leader->running_percent + 1 : 0;
-	}
-
-	mvp->seconds = ns / NS_PER_SECOND;
-	mvp->cycles[RUN] = ns ? run : NAN;
-	for (size_t group = 0; group < GROUPS; group++)
-		mvp->cycles[1 + group] = !run ? mvp->cycles[RUN] :
-			run * counts[2 * group + 1].value / counts[2 * group].value;
-
-	if (run && most_percent < 100)
-		return "had another user of its counters, whose turns are missing from the counts";
-	if (least_run < MIN_FAIR_SHARE * run / GROUPS)
-		return "ran too briefly or unevenly for estimates; --exact counts every event";
+	if (isnan(mvp->cycles[RUN]) || mvp->held_back)
+		return "a long program was running at the start or end, or no counter was free";
+	for (size_t i = 0; i < EVENTS; i++)
+		if (isnan(mvp->cycles[i]))
+			return "too few turns for some events; repeat the work, or use --exact";
 	return NULL;
+}
+
+static void take_estimates(struct mvp *mvp, const struct stat_count *counts)
+{
+	const struct stat_count *run = &counts[RUN];
+
+	mvp->held_back = run->running_ns > run->enabled_ns;
+	mvp->seconds = fmax(run->running_ns, run->enabled_ns) / NS_PER_SECOND;
+	mvp->ever_counted |= !isnan(run->value);
+	for (size_t i = 0; i < EVENTS; i++) {
+		/* Every event is a part of mvp_run. */
+		if (!run->value)
+			mvp->cycles[i] = 0;
+		else if (mvp->held_back && i != RUN)
+			mvp->cycles[i] = NAN;
+		else
+			mvp->cycles[i] = counts[i].value;
+	}
 }
 
 static void report_estimates(struct stat_job *job, const char *time)
@@ -154,79 +165,83 @@ static void report_estimates(struct stat_job *job, const char *time)
 
 	for (size_t i = 0; i < measurement->mvp_count; i++) {
 		struct mvp *mvp = &measurement->mvps[i];
-		const char *doubt = estimate(mvp, job->counts + i * 2 * GROUPS);
+		const char *reason;
 
+		take_estimates(mvp, job->counts + i * EVENTS);
 		print_mvp(mvp, time, job->options->separator);
 		fflush(stdout);
-		if (doubt)
-			warnx("%s %s", mvp->name, doubt);
+
+		reason = reason_for_gaps(mvp);
+		if (reason && reason != mvp->reason)
+			warnx("%s: figures are missing: %s", mvp->name, reason);
+		mvp->reason = reason;
 	}
 }
 
-static void add_group(struct stat_job *job, const struct mvp *mvp, size_t first, size_t second)
-{
-	char *group = text_of("{%s/%s/,%s/%s/}", mvp->name, events[first].name, mvp->name,
-			      events[second].name);
-
-	job->events = job->count ? text_of("%s,%s", job->events, group) : group;
-	job->count += 2;
-}
-
+/* The driver estimates the events that take turns, and withholds what it cannot. */
 static int measure_in_turns(struct measurement *measurement)
 {
 	struct stat_job *job = &measurement->job;
+	int status;
 
 	for (size_t i = 0; i < measurement->mvp_count; i++)
-		for (size_t event = 1; event < EVENTS; event++)
-			add_group(job, &measurement->mvps[i], RUN, event);
-	job->unscaled = true;
+		for (size_t event = 0; event < EVENTS; event++)
+			stat_add_group(job, measurement->mvps[i].folder, &events[event].name, 1,
+				       event == RUN);
 	job->report = report_estimates;
-	return stat_run(job);
+	status = stat_run(job);
+
+	for (size_t i = 0; i < measurement->mvp_count; i++)
+		status = status ?: !measurement->mvps[i].ever_counted;
+	return status;
+}
+
+static void take_pair(struct mvp *mvp, const struct stat_count *pair, size_t first, size_t second)
+{
+	double run = first == RUN ? pair[0].value : mvp->cycles[RUN];
+
+	if (isnan(pair[0].value))
+		errx(1, "--exact needs %s's counters to itself, and no program across a run's ends",
+		     mvp->name);
+	if (fmax(pair[0].value, pair[1].value) > (1 + RUN_TOLERANCE) * run ||
+	    (second == RUN && pair[1].value < (1 - RUN_TOLERANCE) * run))
+		errx(1, "--exact needs the same work in every run, but %s's differed", mvp->name);
+
+	mvp->seconds = pair->enabled_ns / NS_PER_SECOND;
+	mvp->cycles[first] = pair[0].value;
+	mvp->cycles[second] = pair[1].value;
 }
 
 static int measure_in_passes(struct measurement *measurement)
 {
-	struct stat_job *job = &measurement->job;
-
-	/* The odd event out is paired with mvp_run, so the last pass gives the utilisation. */
+	/* The odd event out is paired with mvp_run, which the first and last runs thus share. */
 	for (size_t first = 0; first < EVENTS; first += 2) {
+		struct stat_job job = { .options = measurement->job.options };
 		size_t second = (first + 1) % EVENTS;
+		const char * const pair[] = { events[first].name, events[second].name };
 		int status;
 
-		job->count = 0;
 		for (size_t i = 0; i < measurement->mvp_count; i++)
-			add_group(job, &measurement->mvps[i], first, second);
-		status = stat_run(job);
-		if (job->interrupted)
+			stat_add_group(&job, measurement->mvps[i].folder, pair, ARRAY_SIZE(pair),
+				       true);
+		status = stat_run(&job);
+		if (job.interrupted)
 			errx(1, "interrupted before every event was counted");
-		if (status || !job->counted)
+		if (status)
 			return status;
-
-		for (size_t i = 0; i < measurement->mvp_count; i++) {
-			const struct stat_count *pair = &job->counts[2 * i];
-			struct mvp *mvp = &measurement->mvps[i];
-
-			if (pair->running_percent < 100)
-				errx(1, "--exact needs %s's counters to itself", mvp->name);
-			mvp->seconds = pair->running_ns / NS_PER_SECOND;
-			mvp->cycles[first] = pair[0].value;
-			mvp->cycles[second] = pair[1].value;
-		}
+		for (size_t i = 0; i < measurement->mvp_count; i++)
+			take_pair(&measurement->mvps[i], &job.counts[2 * i], first, second);
 	}
 
 	for (size_t i = 0; i < measurement->mvp_count; i++)
-		print_mvp(&measurement->mvps[i], NULL, job->options->separator);
+		print_mvp(&measurement->mvps[i], NULL, measurement->job.options->separator);
 	return 0;
 }
 
 int mvp_stat(const struct stat_options *options)
 {
 	struct measurement measurement = { .job.options = options };
-	int status;
 
 	find_mvps(&measurement);
-	status = options->exact ? measure_in_passes(&measurement) : measure_in_turns(&measurement);
-	if (!measurement.job.counted)
-		warnx("perf could not count on the MVP; 'extpmu status' may say why");
-	return status ?: !measurement.job.counted;
+	return options->exact ? measure_in_passes(&measurement) : measure_in_turns(&measurement);
 }

@@ -32,7 +32,7 @@ bad_workloads_are_refused() {
 perf_stat_counts_one_run_of_a_layer() {
 	perf stat -x, -o counts -e mvp_run,mvp_cmd mvp-run fc 32 4
 	equal mvp_cmd "$(value_of counts mvp_cmd)" $((4 * (32 + 3)))
-	within mvp_run "$(value_of counts mvp_run)" 231 10
+	within mvp_run "$(value_of counts mvp_run)" 231 9
 }
 
 # Each output of a fully connected layer stalls for K / 2 + 3 cycles, and each added pair for 3.
@@ -48,28 +48,93 @@ perf_report_lists_the_layers_and_adds_up_to_perf_stat() {
 		"$(value_of counts mvp_stall)"
 }
 
+a_list_of_cpus_is_refused_and_one_cpu_counts_once() {
+	fails_with . perf stat -C 0,1 -e mvp_0/mvp_cmd/ mvp-run fc 32 4
+	fails_with . perf record -C 1 -e mvp_0/mvp_cmd/ -o data mvp-run fc 32 4
+	dmesg >log
+	has log 'mvp_0: .*each CPU of a list would count the same hardware'
+	has log 'mvp_0: .*use perf record -a in place of -C'
+
+	perf stat -x, -o counts -C 1 -e mvp_0/mvp_cmd/ mvp-run fc 32 4
+	equal mvp_cmd "$(value_of counts mvp_0/mvp_cmd/)" 140
+}
+
+perf_stat_gives_three_events_rightly_or_not_at_all() {
+	perf stat -x, -o counts -e mvp_0/mvp_run/,mvp_0/mvp_cmd/,mvp_0/mvp_stall/ mvp-run fc 128 128
+	equal "the exact counts" "$(grep -cE '^(25358,.*run|16768,.*cmd|8576,.*stall)/' counts)" 2
+	has counts '^<not counted>'
+
+	perf stat -x, -o counts -e mvp_run,mvp_cmd,mvp_stall mvp-run net 10
+	within mvp_run "$(value_of counts mvp_run)" 112840 112
+	within mvp_cmd "$(value_of counts mvp_cmd)" 73260 73
+	within mvp_stall "$(value_of counts mvp_stall)" 39020 39
+}
+
+# count_through_stall CPU: a program from that CPU wraps twice while CPU 0, which has the
+# interrupt, takes none.
+count_through_stall() {
+	perf stat -x, -o counts -e mvp_0/mvp_cmd/ sh -c "taskset $((1 << $1)) mvp-run wait 440 &
+		sleep 0.2; echo 260000 | taskset 1 tee /sys/module/irqs_off/parameters/stall; wait"
+}
+
+a_wrap_that_may_have_been_missed_withholds_the_count() {
+	insmod "$TESTS/../irqs_off.ko"
+	count_through_stall 1
+	equal mvp_cmd "$(value_of counts mvp_0/mvp_cmd/)" $((440 * 78000))
+	count_through_stall 0
+	equal mvp_cmd "$(value_of counts mvp_0/mvp_cmd/)" '<not counted>'
+	dmesg | tail -n 3 >log
+	has log 'interrupts were off while a counter could wrap twice'
+}
+
+# The manual says that 45 repeats are enough.
 extpmu_stat_estimates_all_events() {
-	extpmu stat --mvp -x, -- mvp-run net >estimates 2>warnings
+	extpmu stat --mvp -x, -- mvp-run net 45 >estimates 2>warnings
 	lacks warnings .
 	equal "the number of events" "$(grep -c '^[0-9][0-9]*,cycles,mvp_0/mvp_' estimates)" 15
 	equal "the idle MVP's utilisation" "$(value_of estimates mvp_1/utilisation)" 0.0
-
-	# The network runs 1000 times, for 145 ms of about 220.
-	equal mvp_run "$(value_of estimates mvp_0/mvp_run)" 11284000
-	within utilisation "$(value_of estimates mvp_0/utilisation)" 65 15
-	within mvp_stall "$(value_of estimates mvp_0/mvp_stall)" 3902000 195000
-	within mvp_cmd "$(value_of estimates mvp_0/mvp_cmd)" 7326000 366000
-	within mvp_storestall "$(value_of estimates mvp_0/mvp_storestall)" 340000 17000
+	equal mvp_run "$(value_of estimates mvp_0/mvp_run)" $((45 * 11284))
+	within mvp_stall "$(value_of estimates mvp_0/mvp_stall)" $((45 * 3902)) 175
+	within mvp_cmd "$(value_of estimates mvp_0/mvp_cmd)" $((45 * 7326)) 329
+	within mvp_storestall "$(value_of estimates mvp_0/mvp_storestall)" $((45 * 340)) 15
 }
 
-extpmu_stat_owns_up_to_a_poor_estimate() {
+extpmu_stat_gives_utilisation() {
+	extpmu stat --mvp -- sh -c 'mvp-run wait 50; sleep 0.1' >table 2>warnings
+	seconds=$(awk '/^mvp_0 over/ { print $3 }' table)
+	within "the time" "$seconds" 0.17 0.02
+	within utilisation "$(awk '/^mvp_0 over/ { print $5 + 0 }' table)" \
+		"$(awk -v seconds="$seconds" 'BEGIN { print 5 / seconds }')" 0.2
+}
+
+extpmu_stat_withholds_what_it_cannot_estimate() {
 	extpmu stat --mvp -- mvp-run fc 1024 256 >table 2>warnings
 	has table '^mvp_0 over [0-9.]+ s: [0-9.]+% utilisation of 78 MHz'
 	has table '^ +394766 +100.0% +mvp_run'
-	has table '^ +n/a +mvp_'
+	equal "the events without a figure" "$(grep -cE '^ +n/a +mvp_' table)" 13
 	has table '^mvp_1 over [0-9.]+ s: idle'
-	has warnings 'mvp_0 ran too briefly or unevenly.*--exact'
-	has warnings 'mvp_0: a program took [0-9]+ us'
+	has warnings 'mvp_0: figures are missing: too few turns.*--exact'
+	has warnings 'mvp_0: a count is withheld, because events took turns'
+}
+
+extpmu_stat_gives_no_interval_the_cycles_of_another() {
+	extpmu stat --mvp -I 40 -x, -- sh -c 'mvp-run wait 150; sleep 0.1' >lines 2>warnings
+	equal "the utilisations" \
+		"$(awk -F, '/mvp_0.util/ { print $2 == "" ? "none" : $2 }' lines | uniq | xargs)" \
+		"none 0.0"
+	has warnings 'mvp_0: figures are missing: a long program'
+
+	extpmu stat --mvp -I 40 -- mvp-run wait 150 >table 2>warnings
+	has table '^mvp_0 at 0.08[0-9]* s: not counted'
+	has table '^mvp_0 at [0-9.]+ s, over the last 0.1[56][0-9] s: 9[0-9].[0-9]% utilisation'
+	has table '^ +11700014 +100.0% +mvp_run'
+}
+
+extpmu_stat_fails_if_a_program_outlasts_it() {
+	fails_with 'mvp_0 over [0-9.]+ s: not counted' \
+		extpmu stat --mvp -- sh -c 'mvp-run wait 100 & sleep 0.05'
+	has refusal 'a long program was still running'
+	mvp-run wait 1
 }
 
 extpmu_stat_exact_counts_a_single_program() {
@@ -80,7 +145,7 @@ extpmu_stat_exact_counts_a_single_program() {
 	done
 }
 
-# The command outlives the signal, so perf's last one is SIGCHLD, and it exits as usual.
+# The command outlives the signal.
 ctrl_c_ends_extpmu_stat_with_the_current_run() {
 	ctrl_c='echo >>runs; trap "" INT; kill -INT 0; sleep 0.05'
 
@@ -89,17 +154,25 @@ ctrl_c_ends_extpmu_stat_with_the_current_run() {
 	equal "the number of runs" "$(wc -l <runs)" 2
 }
 
-a_killed_perf_ends_extpmu_stat() {
+sigterm_ends_extpmu_stat_exact() {
 	# shellcheck disable=SC2016 # the command expands it
 	fails_with 'interrupted' extpmu stat --mvp --exact -- sh -c 'kill -TERM $PPID'
 }
 
-extpmu_stat_notices_another_user() {
-	perf stat -o counts -e mvp_cmd,mvp_cmd,mvp_cmd,mvp_cmd,mvp_cmd,mvp_cmd sh -c "
-		extpmu stat --mvp -- sh -c 'mvp-run net 100; sleep 0.5'
-		! extpmu stat --mvp --exact -- sleep 0.1" >table 2>warnings
-	has warnings 'mvp_0 had another user'
-	has warnings 'exact needs mvp_0.s counters to itself'
+extpmu_stat_shares_the_counters() {
+	perf stat -o counts -e mvp_cmd,mvp_noop,mvp_stall sh -c "
+		extpmu stat --mvp -x, -- mvp-run net 45 >estimates
+		extpmu stat --mvp --exact -x, -- mvp-run add 200 >exact"
+	within mvp_stall "$(value_of estimates mvp_0/mvp_stall)" $((45 * 3902)) 175
+	equal mvp_pipestall "$(value_of exact mvp_0/mvp_pipestall)" 100
+
+	fails_with 'exact needs mvp_0.s counters to itself' perf stat -o counts -e mvp_0/mvp_noop/D \
+		extpmu stat --mvp --exact -- mvp-run add 200
+}
+
+extpmu_stat_exact_refuses_runs_that_differ() {
+	fails_with 'same work in every run' extpmu stat --mvp --exact -- \
+		sh -c '[ -e first ] || mvp-run add 200; : >first'
 }
 
 extpmu_stat_takes_its_usual_options() {
@@ -115,11 +188,12 @@ extpmu_stat_takes_its_usual_options() {
 	fails_with 'needs --mvp and a command' extpmu stat --mvp --exact
 }
 
-# The last run is too short for most groups to have a turn.
 extpmu_stat_averages_runs_of_different_lengths() {
 	extpmu stat --mvp -r 2 -x, -- sh -c '[ -e first ] || for i in 1 2 3 4 5 6; do
 		: >first; sleep 0.005; mvp-run add 200; done' >means
 	equal mvp_run "$(value_of means mvp_0/mvp_run)" $((6 * 714 / 2))
+	# The idle run must not stand in for the one that had too few turns.
+	lacks means '^0,cycles,mvp_0/mvp_(cmd|stall|aluactive)$'
 }
 
 mistaken_nodes_are_rejected_with_their_cause() {
@@ -147,9 +221,15 @@ the_driver_can_be_reloaded() {
 }
 
 run_tests workloads_match_the_cpu bad_workloads_are_refused perf_stat_counts_one_run_of_a_layer \
-	perf_report_lists_the_layers_and_adds_up_to_perf_stat extpmu_stat_estimates_all_events \
-	extpmu_stat_owns_up_to_a_poor_estimate extpmu_stat_exact_counts_a_single_program \
-	extpmu_stat_notices_another_user extpmu_stat_takes_its_usual_options \
+	perf_report_lists_the_layers_and_adds_up_to_perf_stat \
+	a_list_of_cpus_is_refused_and_one_cpu_counts_once \
+	perf_stat_gives_three_events_rightly_or_not_at_all extpmu_stat_estimates_all_events \
+	a_wrap_that_may_have_been_missed_withholds_the_count \
+	extpmu_stat_gives_utilisation extpmu_stat_withholds_what_it_cannot_estimate \
+	extpmu_stat_gives_no_interval_the_cycles_of_another \
+	extpmu_stat_fails_if_a_program_outlasts_it extpmu_stat_exact_counts_a_single_program \
+	extpmu_stat_exact_refuses_runs_that_differ extpmu_stat_shares_the_counters \
+	extpmu_stat_takes_its_usual_options \
 	extpmu_stat_averages_runs_of_different_lengths \
-	ctrl_c_ends_extpmu_stat_with_the_current_run a_killed_perf_ends_extpmu_stat \
+	ctrl_c_ends_extpmu_stat_with_the_current_run sigterm_ends_extpmu_stat_exact \
 	mistaken_nodes_are_rejected_with_their_cause the_driver_can_be_reloaded
