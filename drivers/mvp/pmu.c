@@ -47,7 +47,7 @@ static const char * const doubts[] = {
 	[MVP_NO_COUNTER] =
 		"sampling or pinned events had both counters",
 	[MVP_TWIN_WITHHELD] =
-		"perf stat may add it to another MVP's, which is withheld; name one MVP, as in mvp_0/mvp_run/",
+		"perf stat may add it to another MVP's, which is withheld",
 	[MVP_MISCOUNTED] =
 		"a program could not be counted: interrupts were off while a counter could wrap twice, or it ignored HALT",
 };

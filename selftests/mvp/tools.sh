@@ -60,9 +60,16 @@ a_list_of_cpus_is_refused_and_one_cpu_counts_once() {
 }
 
 perf_stat_gives_three_events_rightly_or_not_at_all() {
-	perf stat -x, -o counts -e mvp_0/mvp_run/,mvp_0/mvp_cmd/,mvp_0/mvp_stall/ mvp-run fc 128 128
-	equal "the exact counts" "$(grep -cE '^(25358,.*run|16768,.*cmd|8576,.*stall)/' counts)" 2
-	has counts '^<not counted>'
+	# A bare name is the sum over both MVPs. The idle one's 0 must not stand for it.
+	for device in 0 1; do
+		perf stat -x, -o counts -e mvp_run,mvp_cmd,mvp_stall mvp-run -d $device fc 128 128
+		equal "the exact counts" \
+			"$(grep -cE '^(25358,,mvp_run|16768,,mvp_cmd|8576,,mvp_stall),' counts)" 2
+		has counts '^<not counted>'
+	done
+	perf stat -x, -o counts -I 40 -e mvp_run mvp-run -d 1 wait 100
+	equal "the intervals" "$(awk -F, '/mvp_run/ { print $2 }' counts | uniq | xargs)" \
+		'<not counted> 7800014'
 
 	perf stat -x, -o counts -e mvp_run,mvp_cmd,mvp_stall mvp-run net 10
 	within mvp_run "$(value_of counts mvp_run)" 112840 112
