@@ -74,7 +74,13 @@ EXPORT_SYMBOL_GPL(extpmu_timed_together);
  */
 void extpmu_set_time_running(struct perf_event *event, u64 ns)
 {
-	extpmu_take_back_time(event, &ns, 0);
+	struct perf_event *leader = event->group_leader;
+	u64 gap = min(extpmu_enabled_time(event) - ns, extpmu_enabled_time(leader));
+
+	extpmu_write_running_time(event, ns);
+	/* A group's reading has only its leader's times. The gap can shrink again. */
+	if (leader->pmu != event->pmu && extpmu_timed_together(event, leader))
+		extpmu_write_running_time(leader, extpmu_enabled_time(leader) - gap);
 }
 EXPORT_SYMBOL_GPL(extpmu_set_time_running);
 
