@@ -6,6 +6,7 @@
 
 #include <kselftest_harness.h>
 
+#include "../lib/periodic.h"
 #include "loops.h"
 #include "model.h"
 
@@ -155,6 +156,30 @@ TEST(four_events_take_turns_on_two_counters)
 	}
 }
 
+static void inject_match(void)
+{
+	model_inject(UBC_A_MATCH, 1);
+}
+
+/* With turns of one length, some events would see all of this load and others none. */
+TEST(turns_do_not_lock_onto_a_periodic_load)
+{
+	__u64 turn_ns = atoi(pmu_file("sh4", "perf_event_mux_interval_ms")) * NS_PER_MS;
+	unsigned int truth;
+	int fds[4];
+
+	NEEDS_MODEL();
+	for (int i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = start_event("ubc_a_match", -1);
+	truth = run_periodic_load(ARRAY_SIZE(fds) * turn_ns, 3000, inject_match);
+	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+		double error = scaled_error_percent(fds[i], truth);
+
+		TH_LOG("event %d is off by %.1f%%", i, error);
+		EXPECT_TRUE(error > -10 && error < 10);
+	}
+}
+
 TEST(elapsed_time_stands_still_in_sleep)
 {
 	int cycles = start_event("elapsed_time", -1);
@@ -164,7 +189,7 @@ TEST(elapsed_time_stands_still_in_sleep)
 		loop_of_branches(TURNS);
 	busy = event_count(cycles);
 	sleep_ms(200);
-	EXPECT_GT(busy / 2, event_count(cycles) - busy);
+	EXPECT_GT(busy / 20, event_count(cycles) - busy);
 
 	if (model_open())
 		EXPECT_EQ(20, busy / (SH4_CLOCK_HZ / 1000));
