@@ -72,7 +72,7 @@ static void unregister_uniprocessor(void *data)
 /**
  * devm_extpmu_register_uniprocessor() - offer the PMU of the only CPU
  * @dev: the device that provides it
- * @ext: the PMU, zeroed
+ * @ext: the PMU, zeroed but for the hrtimer_interval_ms in its pmu
  * @driver: its driver
  * @name: its name, which must live as long
  *

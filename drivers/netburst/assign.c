@@ -23,7 +23,7 @@ static int netburst_before_add(struct kprobe *probe, struct pt_regs *regs)
 	if (!IS_ERR(READ_ONCE((event->parent ?: event)->owner)))
 		netburst_hold_module(event);
 
-	netburst_vary_turn(event->pmu);
+	extpmu_vary_turn(event->pmu);
 	return 0;
 }
 
@@ -35,6 +35,6 @@ static struct kprobe netburst_add_probe = {
 
 int devm_netburst_repair_assignments(struct device *dev, struct pmu *p4)
 {
-	return devm_netburst_prepare_turns(dev, p4) ?:
+	return devm_netburst_shorten_turns(dev, p4) ?:
 	       devm_netburst_probe(dev, &netburst_add_probe, p4->add);
 }

@@ -64,7 +64,6 @@ static inline struct perf_event *netburst_probed_event(struct pt_regs *regs)
 int devm_netburst_repair_reloads(struct device *dev);
 
 /* turns.c */
-int devm_netburst_prepare_turns(struct device *dev, struct pmu *p4);
-void netburst_vary_turn(struct pmu *p4);
+int devm_netburst_shorten_turns(struct device *dev, struct pmu *p4);
 
 #endif

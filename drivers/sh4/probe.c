@@ -44,6 +44,8 @@ static int sh4_probe(struct platform_device *pdev)
 	if (err)
 		return dev_err_probe(dev, err, "cannot look for the kernel's own driver\n");
 
+	/* perf's default of a tick gives too few turns for a periodic load to average out. */
+	sh4->ext.pmu.hrtimer_interval_ms = 1;
 	return devm_extpmu_register_uniprocessor(dev, &sh4->ext, &sh4_driver, "sh4");
 }
 
