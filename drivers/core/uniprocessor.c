@@ -45,7 +45,7 @@ static int uniprocessor_event_init(struct perf_event *event)
 			  !extpmu_is_generic(event)))
 		return -ENOENT;
 
-	if (event->overflow_handler == marks_placeholder) {
+	if (extpmu_has_handler(event, marks_placeholder)) {
 		event->pmu = stand_in;
 		return 0;
 	}

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What happens each time that an event goes onto the p4 driver's counters. */
 
-#include <linux/err.h>
-
 #include "netburst.h"
 
 static int netburst_before_add(struct kprobe *probe, struct pt_regs *regs)
@@ -16,11 +14,8 @@ static int netburst_before_add(struct kprobe *probe, struct pt_regs *regs)
 	 */
 	event->hw.idx = -1;
 
-	/*
-	 * Raw and generic events rely on the repairs too. The kernel's own, whose owner is
-	 * an error pointer, are left out: the NMI watchdog's never closes.
-	 */
-	if (!IS_ERR(READ_ONCE((event->parent ?: event)->owner)))
+	/* Raw and generic events rely on the repairs too, but the NMI watchdog's never closes. */
+	if (!extpmu_is_kernel_event(event))
 		netburst_hold_module(event);
 
 	extpmu_vary_turn(event->pmu);

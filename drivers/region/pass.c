@@ -177,7 +177,7 @@ static bool apply_to_thread(struct hit *hit, unsigned long roles)
 		if (!ctx)
 			continue;
 		/* Events that are not scheduled take part too, to report what they miss. */
-		list_for_each_entry_rcu(event, &ctx->event_list, event_entry) {
+		extpmu_for_each_context_event(event, ctx) {
 			if (event->pmu != hit->set->pmu ||
 			    to_region_event(event)->probes != hit->set)
 				continue;

@@ -313,14 +313,14 @@ static void share_with_earlier_event(struct perf_event *event)
 {
 	struct perf_event *other;
 
-	mutex_lock(&current->perf_event_mutex);
-	list_for_each_entry_reverse(other, &current->perf_event_list, owner_entry) {
+	mutex_lock(extpmu_opened_events_mutex());
+	extpmu_for_each_opened_event_reverse(other) {
 		if (other->pmu == event->pmu && can_share(event, other)) {
 			region_probes_share(to_region_event(event), to_region_event(other)->probes);
 			break;
 		}
 	}
-	mutex_unlock(&current->perf_event_mutex);
+	mutex_unlock(extpmu_opened_events_mutex());
 }
 
 static int create_set(struct perf_event *event)

@@ -27,7 +27,7 @@ static struct perf_event *find_leader(struct perf_event *event)
 	if (can_be_source(event, event->group_leader))
 		return event->group_leader;
 
-	list_for_each_entry_reverse(other, &current->perf_event_list, owner_entry) {
+	extpmu_for_each_opened_event_reverse(other) {
 		if (can_be_source(event, other)) {
 			leader = READ_ONCE(other->group_leader);
 			return can_be_source(event, leader) ? leader : other;
@@ -75,7 +75,7 @@ static struct region_source *find_earlier_source(struct perf_event *event,
 	struct region_source *source, *on_other_cpus = NULL;
 	struct perf_event *other;
 
-	list_for_each_entry(other, &current->perf_event_list, owner_entry) {
+	extpmu_for_each_opened_event(other) {
 		if (other->pmu != event->pmu || other->hw.target != event->hw.target ||
 		    other->attr.config1 != event->attr.config1)
 			continue;
@@ -100,7 +100,7 @@ int region_source_open(struct perf_event *event)
 		return -ENOMEM;
 
 	/* The mutex keeps the opener's events alive, and RCU their leaders. */
-	mutex_lock(&current->perf_event_mutex);
+	mutex_lock(extpmu_opened_events_mutex());
 	rcu_read_lock();
 	leader = find_leader(event);
 	err = check_leader(event, leader);
@@ -118,7 +118,7 @@ int region_source_open(struct perf_event *event)
 		to_region_event(event)->source = source;
 	}
 	rcu_read_unlock();
-	mutex_unlock(&current->perf_event_mutex);
+	mutex_unlock(extpmu_opened_events_mutex());
 
 	kfree(spare);
 	return err;
@@ -152,7 +152,7 @@ static void add_group(struct perf_event *leader, u64 terms, struct region_readin
 
 	reading->count += read_event(leader);
 	for (; plus | minus; plus >>= 1, minus >>= 1) {
-		member = list_next_entry(member, sibling_list);
+		member = extpmu_next_member(member);
 		if (member == leader)
 			return;
 		if (!((plus | minus) & 1))
@@ -162,13 +162,10 @@ static void add_group(struct perf_event *leader, u64 terms, struct region_readin
 		reading->count += plus & 1 ? read_event(member) : -read_event(member);
 	}
 
-	/*
-	 * tstamp is on the context's clock, which runs whenever the thread does.
-	 * While the event counts, perf advances it and the running time together.
-	 */
-	reading->missed_ns -= leader->total_time_running;
+	/* The context's clock runs whenever the thread does. */
+	reading->missed_ns -= extpmu_running_time(leader);
 	if (counting) {
-		reading->missed_ns += leader->tstamp;
+		reading->missed_ns += extpmu_last_time_update(leader);
 		reading->counting = true;
 	}
 }
@@ -185,31 +182,13 @@ void region_source_read(const struct region_source *source, struct region_readin
 		ctx = extpmu_task_context(current, i);
 		if (!ctx)
 			continue;
-		list_for_each_entry_rcu(event, &ctx->event_list, event_entry)
+		extpmu_for_each_context_event(event, ctx)
 			if ((event->parent ?: event)->id == READ_ONCE(source->ids[1 + event->cpu]))
 				add_group(event, source->terms, reading);
 	}
 }
 
-/* Return: false if @ctx is no longer the context of @thread. */
-static bool add_pins(struct task_struct *thread, int index, struct perf_event_context *ctx,
-		     int pins)
-{
-	bool in_place;
-
-	raw_spin_lock_irq(&ctx->lock);
-	in_place = ctx == extpmu_task_context(thread, index);
-	if (in_place)
-		ctx->pin_count += pins;
-	raw_spin_unlock_irq(&ctx->lock);
-	return in_place;
-}
-
-/*
- * When one thread follows another that has the same inherited events, perf swaps
- * their contexts and lets the counters run on, unless a context is pinned. A pass
- * would then include the other thread's work.
- */
+/* If perf swapped two threads' contexts, a pass would include the other thread's work. */
 void region_pin_contexts(struct region_event *state)
 {
 	int i;
@@ -218,7 +197,8 @@ void region_pin_contexts(struct region_event *state)
 	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
 		do {
 			state->pinned[i] = extpmu_task_context(state->thread, i);
-		} while (state->pinned[i] && !add_pins(state->thread, i, state->pinned[i], 1));
+		} while (state->pinned[i] &&
+			 !extpmu_add_context_pins(state->thread, i, state->pinned[i], 1));
 	}
 	rcu_read_unlock();
 }
@@ -231,6 +211,6 @@ void region_unpin_contexts(struct region_event *state)
 	rcu_read_lock();
 	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++)
 		if (state->pinned[i] && state->pinned[i] == extpmu_task_context(state->thread, i))
-			add_pins(state->thread, i, state->pinned[i], -1);
+			extpmu_add_context_pins(state->thread, i, state->pinned[i], -1);
 	rcu_read_unlock();
 }

@@ -5,7 +5,7 @@
  * off a counter. So we keep off its counters, and own up when it takes ours.
  */
 
-#include <linux/rculist.h>
+#include <linux/rcupdate.h>
 #include <linux/sched.h>
 
 #include "sh4.h"
@@ -32,7 +32,7 @@ int sh4_find_mainline(struct sh4_pmu *sh4)
 
 	/* Both are built in, so they outlive the event. */
 	sh4->mainline = event->pmu;
-	sh4->mainline_context = event->ctx;
+	sh4->mainline_context = extpmu_context_of(event);
 	return perf_event_release_kernel(event);
 }
 
@@ -41,7 +41,7 @@ static unsigned long counters_in(struct perf_event_context *context, struct pmu 
 	unsigned long counters = 0;
 	struct perf_event *event;
 
-	list_for_each_entry_rcu(event, &context->event_list, event_entry)
+	extpmu_for_each_context_event(event, context)
 		if (event->pmu == pmu && event->state == PERF_EVENT_STATE_ACTIVE)
 			counters |= BIT(event->hw.idx);
 	return counters;
@@ -71,9 +71,9 @@ void sh4_report_loss(struct perf_event *event, u64 lost_ns)
 {
 	/* perf's clock moves in whole ticks here, and a shorter loss must show too. */
 	if (lost_ns)
-		event->total_time_running -= lost_ns;
+		extpmu_write_running_time(event, extpmu_running_time(event) - lost_ns);
 	else
-		event->total_time_enabled++;
+		extpmu_mark_partial(event);
 
 	/* The scheduler's locks may be held, which rules out printing here. */
 	irq_work_queue(&to_sh4(event->pmu)->loss_warning);

@@ -7,8 +7,11 @@
 #ifndef EXTPMU_PERF_INTERNALS_H
 #define EXTPMU_PERF_INTERNALS_H
 
+#include <linux/err.h>
 #include <linux/mutex.h>
 #include <linux/perf_event.h>
+#include <linux/rculist.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 
 /* Before Linux 6.2 a task has two perf contexts, for hardware and for software. */
@@ -240,6 +243,88 @@ static inline void extpmu_undo_enabling(struct perf_event *event)
 {
 	if (event->attach_state & PERF_ATTACH_CONTEXT && event->state == PERF_EVENT_STATE_INACTIVE)
 		WRITE_ONCE(event->state, PERF_EVENT_STATE_OFF);
+}
+
+/* perf's clock can be too coarse to show a gap. Any excess marks a count as partial. */
+static inline void extpmu_mark_partial(struct perf_event *event)
+{
+	event->total_time_enabled++;
+}
+
+/*
+ * Return: when perf last updated the times of @event, on its context's clock. While the
+ * event counts, this and its running time advance together, so their difference shows gaps.
+ */
+static inline u64 extpmu_last_time_update(const struct perf_event *event)
+{
+	return event->tstamp;
+}
+
+/* A driver can tell its own kernel events from others' only by their handler. */
+static inline bool extpmu_has_handler(const struct perf_event *event,
+				      perf_overflow_handler_t handler)
+{
+	return event->overflow_handler == handler;
+}
+
+/* Whether the kernel opened @event for itself. perf then marks its owner with an error value. */
+static inline bool extpmu_is_kernel_event(const struct perf_event *event)
+{
+	return IS_ERR(READ_ONCE((event->parent ?: event)->owner));
+}
+
+/* Return: the context that holds @event. That of a CPU is not exported, and is never freed. */
+static inline struct perf_event_context *extpmu_context_of(const struct perf_event *event)
+{
+	return event->ctx;
+}
+
+/* perf has no call that lists the events of a task or a CPU. This needs RCU. */
+#define extpmu_for_each_context_event(event, context) \
+	list_for_each_entry_rcu(event, &(context)->event_list, event_entry)
+
+/*
+ * The events that the current thread has opened, in that order. perf shows a new event
+ * only its own group. Holding the mutex keeps them alive.
+ */
+static inline struct mutex *extpmu_opened_events_mutex(void)
+{
+	return &current->perf_event_mutex;
+}
+
+#define extpmu_for_each_opened_event(event) \
+	list_for_each_entry(event, &current->perf_event_list, owner_entry)
+
+#define extpmu_for_each_opened_event_reverse(event) \
+	list_for_each_entry_reverse(event, &current->perf_event_list, owner_entry)
+
+/*
+ * Return: the next member of a group, or its leader after the last. Unlike
+ * for_each_sibling_event(), this needs no lock: only the group's CPU, with interrupts off.
+ */
+static inline struct perf_event *extpmu_next_member(struct perf_event *member)
+{
+	return list_next_entry(member, sibling_list);
+}
+
+/*
+ * When one thread follows another that has the same inherited events, perf swaps their
+ * contexts and lets the counters run on, unless a context is pinned. perf_pin_task_context()
+ * is not exported. This needs RCU.
+ *
+ * Return: false, with nothing changed, if @context is no longer that of @thread.
+ */
+static inline bool extpmu_add_context_pins(struct task_struct *thread, int index,
+					   struct perf_event_context *context, int pins)
+{
+	bool in_place;
+
+	raw_spin_lock_irq(&context->lock);
+	in_place = context == extpmu_task_context(thread, index);
+	if (in_place)
+		context->pin_count += pins;
+	raw_spin_unlock_irq(&context->lock);
+	return in_place;
 }
 
 #endif
