@@ -9,7 +9,7 @@ endif
 
 LDLIBS := -lelf -lz -lm
 
-OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
+OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c))
 BINDIR := $(DESTDIR)$(PREFIX)/bin
 MANDIR := $(DESTDIR)$(PREFIX)/share/man/man1
 
@@ -18,8 +18,9 @@ MANDIR := $(DESTDIR)$(PREFIX)/share/man/man1
 $(O)/extpmu: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(O)/%.o: %.c $(wildcard *.h ../include/uapi/extpmu/*.h) | libraries
-	$(CC) -D_GNU_SOURCE -I../include/uapi $(CPPFLAGS) -Wall -Wextra -Wmissing-prototypes \
+$(O)/%.o: %.c $(wildcard *.h */*.h ../include/uapi/extpmu/*.h) | libraries
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE -iquote . -I../include/uapi $(CPPFLAGS) -Wall -Wextra -Wmissing-prototypes \
 		$(CFLAGS) -c -o $@ $<
 
 libraries:

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <math.h>
+
+#include "analysis/metrics.h"
+
+#define NS_PER_SECOND 1e9
+
+/* a53_busy_time looks at the core this often, on average. */
+#define BUSY_LOOK_NS	250e3
+/* This many looks keep the standard error of the busy share within 5 points. */
+#define MIN_LOOKS	100
+/* The greatest relative standard error with which the busy time may divide a count. */
+#define MAX_BUSY_ERROR	0.05
+/* From this busy share on, it hardly matters whether cycles run in WFI. */
+#define NEVER_ASLEEP	0.97
+/* In percent of the run: how far the times of two pinned counts may differ. */
+#define MAX_SPAN_DIFFERENCE 2
+
+const char * const core_events[CORE_EVENTS] = {
+	[LOST_NS] = "a53_lost_time",
+	[BUSY_NS] = "a53_busy_time",
+	[CYCLES] = "a53_cpu_cycles",
+	[INSTRUCTIONS] = "a53_inst_retired",
+	[IRQS] = "a53_exc_irq",
+	[FIQS] = "a53_exc_fiq",
+	[L1D_ACCESSES] = "a53_l1d_cache",
+	[L1D_MISSES] = "a53_l1d_cache_refill",
+	[L1I_ACCESSES] = "a53_l1i_cache",
+	[L1I_MISSES] = "a53_l1i_cache_refill",
+	[L2_ACCESSES] = "a53_l2d_cache",
+	[L2_MISSES] = "a53_l2d_cache_refill",
+	[BRANCHES] = "a53_br_pred",
+	[BRANCH_MISSES] = "a53_br_mis_pred",
+	[STALL_ICACHE] = "a53_ic_dep_stall",
+	[STALL_ITLB] = "a53_iutlb_dep_stall",
+	[STALL_DECODE] = "a53_decode_dep_stall",
+	[STALL_OTHER_FETCH] = "a53_other_iq_dep_stall",
+	[STALL_ADDRESS] = "a53_agu_dep_stall",
+	[STALL_SIMD] = "a53_simd_dep_stall",
+	[STALL_OTHER_INTERLOCK] = "a53_other_interlock_stall",
+	[STALL_LOAD] = "a53_ld_dep_stall",
+	[STALL_STORE] = "a53_st_dep_stall",
+};
+
+static const struct {
+	enum core_event event;
+	const char *key, *label;
+} stalls[STALLS] = {
+	{ STALL_ICACHE, "stall_icache", "  instruction cache miss" },
+	{ STALL_ITLB, "stall_itlb", "  instruction TLB miss" },
+	{ STALL_DECODE, "stall_decode", "  pre-decode error" },
+	{ STALL_OTHER_FETCH, "stall_other_fetch", "  otherwise out of instructions" },
+	{ STALL_ADDRESS, "stall_address", "  waiting for an address" },
+	{ STALL_SIMD, "stall_simd", "  waiting for SIMD or floating point" },
+	{ STALL_OTHER_INTERLOCK, "stall_other_interlock", "  another interlock" },
+	{ STALL_LOAD, "stall_load", "  load miss" },
+	{ STALL_STORE, "stall_store", "  store" },
+};
+
+static const char no_work[] = "the core did no work";
+static const char counters_taken[] =
+	"the counters are taken, by a hypervisor such as Xen or by another user";
+static const char never_ran[] =
+	"the counters never ran: the core was out of reach, or a hypervisor such as Xen has them";
+static const char few_turns[] =
+	"the events take turns on the counters, and had too few; measure for longer";
+static const char seldom_asleep[] =
+	"the core was too seldom seen asleep to tell whether cycles run in WFI; measure for longer";
+static const char seldom_busy[] =
+	"cycles run in WFI, and too little work was seen to allow for that; measure for longer";
+
+/* A value, or NAN and the reason. */
+struct figure {
+	double value;
+	const char *reason;
+};
+
+static struct figure known(double value)
+{
+	return (struct figure) { value, NULL };
+}
+
+static struct figure unknown(const char *reason)
+{
+	return (struct figure) { NAN, reason };
+}
+
+static struct figure sum(struct figure a, struct figure b)
+{
+	return (struct figure) { a.value + b.value, a.reason ?: b.reason };
+}
+
+static struct figure ratio(struct figure part, struct figure whole, const char *if_zero)
+{
+	if (part.reason || whole.reason)
+		return unknown(part.reason ?: whole.reason);
+	return whole.value ? known(part.value / whole.value) : unknown(if_zero);
+}
+
+static struct figure count_of(const struct core_counts *counts, enum core_event event)
+{
+	const struct stat_count *count = &counts->of[event];
+
+	if (!isnan(count->value))
+		return known(count->value);
+	if (count->error == EBUSY)
+		return unknown(counters_taken);
+	if (count->error == ENOENT)
+		return unknown("this core's PMU does not offer the events");
+	if (count->error)
+		return unknown("the driver refused the events");
+	if (event == BUSY_NS)
+		return unknown("the core was out of reach");
+	if (event < FIRST_SHARED || isnan(counts->of[INSTRUCTIONS].value))
+		return unknown(never_ran);
+	if (!counts->of[INSTRUCTIONS].value)
+		return unknown(no_work);
+	return unknown(few_turns);
+}
+
+static double busy_looks(const struct core_counts *counts)
+{
+	return counts->runs * counts->of[BUSY_NS].running_ns / BUSY_LOOK_NS;
+}
+
+static struct figure busy_share(const struct core_counts *counts)
+{
+	struct figure ns = count_of(counts, BUSY_NS);
+
+	if (ns.reason)
+		return ns;
+	if (busy_looks(counts) < MIN_LOOKS)
+		return unknown("the busy share is sampled, and needs 25 ms or more");
+	return known(fmin(ns.value / counts->of[BUSY_NS].enabled_ns, 1));
+}
+
+static struct figure busy_cycles(const struct core_counts *counts)
+{
+	struct figure cycles = count_of(counts, CYCLES), busy = busy_share(counts);
+	double up_share;
+
+	if (cycles.reason || counts->wfi == WFI_CYCLES_STOP)
+		return cycles;
+	if (!counts->of[INSTRUCTIONS].value)
+		return known(0);
+	if (busy.reason)
+		return busy;
+	if (counts->wfi == WFI_CYCLES_UNKNOWN && busy.value >= NEVER_ASLEEP)
+		return cycles;
+	if (counts->wfi == WFI_CYCLES_UNKNOWN)
+		return unknown(seldom_asleep);
+
+	if (1 - busy.value > MAX_BUSY_ERROR * MAX_BUSY_ERROR * busy.value * busy_looks(counts))
+		return unknown(seldom_busy);
+	up_share = 1 - counts->down_ns / counts->of[CYCLES].running_ns;
+	return known(cycles.value * fmin(busy.value / up_share, 1));
+}
+
+static struct figure ipc(const struct core_counts *counts, struct figure cycles)
+{
+	struct figure ipc = ratio(count_of(counts, INSTRUCTIONS), cycles, no_work);
+
+	if (!ipc.reason && fabs(counts->of[INSTRUCTIONS].running_percent -
+				counts->of[CYCLES].running_percent) > MAX_SPAN_DIFFERENCE)
+		return unknown("instructions were counted for only a part of the time");
+	return ipc;
+}
+
+static struct metric metric(const char *key, const char *label, const char *unit, int decimals,
+			    struct figure figure)
+{
+	return (struct metric) { key, label, unit, decimals, figure.value, figure.reason };
+}
+
+static struct metric percentage(const char *key, const char *label, struct figure share)
+{
+	share.value *= 100;
+	return metric(key, label, "%", 1, share);
+}
+
+static struct figure miss_rate(const struct core_counts *counts, enum core_event misses,
+			       enum core_event tries)
+{
+	return ratio(count_of(counts, misses), count_of(counts, tries),
+		     "the count to divide by is 0");
+}
+
+void compute_metrics(const struct core_counts *counts, struct metric metrics[METRICS])
+{
+	struct figure seconds = known(counts->of[LOST_NS].enabled_ns / NS_PER_SECOND);
+	struct figure interrupts = sum(count_of(counts, IRQS), count_of(counts, FIQS));
+	struct figure cycles = busy_cycles(counts), stalled = known(0);
+
+	metrics[METRIC_IPC] = metric("ipc", "IPC, while busy", "", 2, ipc(counts, cycles));
+	metrics[METRIC_BUSY] = percentage("busy", "busy", busy_share(counts));
+	metrics[METRIC_INTERRUPTS] = metric("interrupts", "interrupts", "/s", 0,
+					    ratio(interrupts, seconds, "no time passed"));
+	metrics[METRIC_L1D] = percentage("l1d_miss_rate", "L1 data cache miss rate",
+					 miss_rate(counts, L1D_MISSES, L1D_ACCESSES));
+	metrics[METRIC_L1I] = percentage("l1i_miss_rate", "L1 instruction cache miss rate",
+					 miss_rate(counts, L1I_MISSES, L1I_ACCESSES));
+	metrics[METRIC_L2] = percentage("l2_miss_rate", "L2 cache miss rate",
+					miss_rate(counts, L2_MISSES, L2_ACCESSES));
+	metrics[METRIC_BRANCH] = percentage("branch_miss_rate", "branch miss rate",
+					    miss_rate(counts, BRANCH_MISSES, BRANCHES));
+
+	for (size_t i = 0; i < STALLS; i++) {
+		struct figure share = ratio(count_of(counts, stalls[i].event), cycles, no_work);
+
+		metrics[METRIC_FIRST_STALL + i] = percentage(stalls[i].key, stalls[i].label, share);
+		stalled = sum(stalled, share);
+	}
+	metrics[METRIC_STALLED] = percentage("stalled", "of busy cycles stalled:", stalled);
+
+	metrics[METRIC_LOST] = metric("lost_time", "went uncounted", "ns", 0,
+				      count_of(counts, LOST_NS));
+	metrics[METRIC_CYCLES] = metric("cycles", "cycles", "", 0, count_of(counts, CYCLES));
+}
