@@ -7,7 +7,7 @@ ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif
 
-LDLIBS := -lelf -lz -lm
+LDLIBS := -lelf -lzstd -lz -lm
 
 OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c))
 BINDIR := $(DESTDIR)$(PREFIX)/bin
@@ -25,9 +25,9 @@ $(O)/%.o: %.c $(wildcard *.h */*.h ../include/uapi/extpmu/*.h) | libraries
 
 libraries:
 	@echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) -include libelf.h -include zlib.h \
-		$(CFLAGS) $(LDFLAGS) -o /dev/null -x c - $(LDLIBS) || { \
-		echo "extpmu: the tool needs libelf and zlib for $(firstword $(CC)):" \
-			"on Debian, install libelf-dev and zlib1g-dev" >&2; exit 2; }
+		-include zstd.h $(CFLAGS) $(LDFLAGS) -o /dev/null -x c - $(LDLIBS) || { \
+		echo "extpmu: the tool needs libelf, libzstd and zlib for $(firstword $(CC)):" \
+			"on Debian, install libelf-dev, libzstd-dev and zlib1g-dev" >&2; exit 2; }
 
 install: $(O)/extpmu
 	install -D $< "$(BINDIR)/extpmu"

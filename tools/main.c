@@ -3,12 +3,19 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "extpmu.h"
+#include "cmd/passes.h"
+#include "cmd/record.h"
+#include "cmd/region.h"
+#include "cmd/stat.h"
+#include "cmd/status.h"
+#include "util/alloc.h"
+#include "util/error.h"
 
 static const struct {
 	const char *name;
@@ -27,13 +34,6 @@ static void print_usage(FILE *to)
 	fputs("usage: extpmu COMMAND [--help]\n\n", to);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(to, "  %-8s %s\n", commands[i].name, commands[i].summary);
-}
-
-int or_exit(int ret)
-{
-	if (ret < 0)
-		errx(-ret, "%s", error_message());
-	return ret;
 }
 
 /* Otherwise the next file that is opened would get our output. Writes to these fail. */

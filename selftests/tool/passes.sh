@@ -101,9 +101,9 @@ bad_input_is_refused() {
 	fails_with 'with --idle' extpmu passes
 	fails_with 'cannot read the recording perf.data' extpmu passes --idle idle
 	echo text >perf.data
-	fails_with 'perf cannot read' extpmu passes --idle idle
+	fails_with 'not a recording' extpmu passes --idle idle
 	perf record -q -N -B --no-bpf-event -e task-clock true
-	fails_with 'no a53_pc samples' extpmu passes --idle idle
+	fails_with 'no timer samples' extpmu passes --idle idle
 	record late a53_pc 'sleep 0.002'
 	fails_with 'no whole stretch' extpmu passes --idle _start -i 'a folder/late.data'
 }

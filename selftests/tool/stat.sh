@@ -54,9 +54,9 @@ a_control_loop_whose_cycles_run_in_wfi() {
 # As many cycles again as instructions, injected. That fits a counter that runs in WFI too.
 a_low_ipc_is_not_taken_for_cycles_in_wfi() {
 	reset_board
-	board start "$TESTS/rates/1000-500-1.elf"
+	board start "$TESTS/control.elf"
 	# shellcheck disable=SC2016 # the command expands it
-	extpmu stat -x, -- sh -c 'before=$(board total 0x08); sleep 0.1
+	extpmu stat -x, -- sh -c 'before=$(board total 0x08); sleep 0.3
 		board inject 0x11 $(($(board total 0x08) - before))' >metrics
 	within IPC "$(field metrics ipc)" 0.5 0.03
 }

@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A histogram of fixed size, for counts of any size. */
-
 #include <linux/const.h>
-#include <stdio.h>
 
-#include "region/measure.h"
+#include "analysis/histogram.h"
 
-#define STEPS		_BITUL(HISTOGRAM_STEP_BITS)
-#define MAX_ROWS	12
-#define BAR		"########################################"
+#define STEPS _BITUL(HISTOGRAM_STEP_BITS)
 
 /* As in floating point: an exponent, then the bits that follow the leading one. */
 static size_t bucket_of(__u64 count)
@@ -29,20 +24,20 @@ void histogram_add(struct histogram *histogram, __u64 count)
 	histogram->passes++;
 }
 
-void histogram_print(const struct histogram *histogram, __u64 min, __u64 max)
+size_t histogram_rows(const struct histogram *histogram, __u64 min, __u64 max,
+		      struct histogram_row rows[HISTOGRAM_ROWS])
 {
-	size_t first = bucket_of(min), last = bucket_of(max);
-	size_t per_row = (last - first) / MAX_ROWS + 1;
+	size_t first = bucket_of(min), last = bucket_of(max), count = 0;
+	size_t per_row = (last - first) / HISTOGRAM_ROWS + 1;
 
-	for (size_t row = first; histogram->passes && row <= last; row += per_row) {
-		__u64 passes = 0, bar;
+	for (size_t start = first; histogram->passes && start <= last; start += per_row) {
+		struct histogram_row *row = &rows[count++];
 
-		for (size_t bucket = row; bucket < row + per_row && bucket <= last; bucket++)
-			passes += histogram->buckets[bucket];
-		/* Rounded up, so that a lone outlier shows. */
-		bar = (passes * (sizeof(BAR) - 1) + histogram->passes - 1) / histogram->passes;
-		printf("  %12llu .. %-12llu %10llu%s%.*s\n", row == first ? min : least_in(row),
-		       row + per_row > last ? max : least_in(row + per_row) - 1, passes,
-		       passes ? " " : "", (int)bar, BAR);
+		row->from = start == first ? min : least_in(start);
+		row->to = start + per_row > last ? max : least_in(start + per_row) - 1;
+		row->passes = 0;
+		for (size_t bucket = start; bucket < start + per_row && bucket <= last; bucket++)
+			row->passes += histogram->buckets[bucket];
 	}
+	return count;
 }

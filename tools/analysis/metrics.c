@@ -3,10 +3,9 @@
 #include <math.h>
 
 #include "analysis/metrics.h"
+#include "util/clock.h"
 
-#define NS_PER_SECOND 1e9
-
-/* a53_busy_time looks at the core this often, on average. */
+/* The busy_time event looks at the core this often, on average. */
 #define BUSY_LOOK_NS	250e3
 /* This many looks keep the standard error of the busy share within 5 points. */
 #define MIN_LOOKS	100
@@ -14,33 +13,33 @@
 #define MAX_BUSY_ERROR	0.05
 /* From this busy share on, it hardly matters whether cycles run in WFI. */
 #define NEVER_ASLEEP	0.97
-/* In percent of the run: how far the times of two pinned counts may differ. */
-#define MAX_SPAN_DIFFERENCE 2
+/* How far the times of two pinned counts may differ, as a share of the run. */
+#define MAX_SPAN_DIFFERENCE 0.02
 
 const char * const core_events[CORE_EVENTS] = {
-	[LOST_NS] = "a53_lost_time",
-	[BUSY_NS] = "a53_busy_time",
-	[CYCLES] = "a53_cpu_cycles",
-	[INSTRUCTIONS] = "a53_inst_retired",
-	[IRQS] = "a53_exc_irq",
-	[FIQS] = "a53_exc_fiq",
-	[L1D_ACCESSES] = "a53_l1d_cache",
-	[L1D_MISSES] = "a53_l1d_cache_refill",
-	[L1I_ACCESSES] = "a53_l1i_cache",
-	[L1I_MISSES] = "a53_l1i_cache_refill",
-	[L2_ACCESSES] = "a53_l2d_cache",
-	[L2_MISSES] = "a53_l2d_cache_refill",
-	[BRANCHES] = "a53_br_pred",
-	[BRANCH_MISSES] = "a53_br_mis_pred",
-	[STALL_ICACHE] = "a53_ic_dep_stall",
-	[STALL_ITLB] = "a53_iutlb_dep_stall",
-	[STALL_DECODE] = "a53_decode_dep_stall",
-	[STALL_OTHER_FETCH] = "a53_other_iq_dep_stall",
-	[STALL_ADDRESS] = "a53_agu_dep_stall",
-	[STALL_SIMD] = "a53_simd_dep_stall",
-	[STALL_OTHER_INTERLOCK] = "a53_other_interlock_stall",
-	[STALL_LOAD] = "a53_ld_dep_stall",
-	[STALL_STORE] = "a53_st_dep_stall",
+	[LOST_NS] = "lost_time",
+	[BUSY_NS] = "busy_time",
+	[CYCLES] = "cpu_cycles",
+	[INSTRUCTIONS] = "inst_retired",
+	[IRQS] = "exc_irq",
+	[FIQS] = "exc_fiq",
+	[L1D_ACCESSES] = "l1d_cache",
+	[L1D_MISSES] = "l1d_cache_refill",
+	[L1I_ACCESSES] = "l1i_cache",
+	[L1I_MISSES] = "l1i_cache_refill",
+	[L2_ACCESSES] = "l2d_cache",
+	[L2_MISSES] = "l2d_cache_refill",
+	[BRANCHES] = "br_pred",
+	[BRANCH_MISSES] = "br_mis_pred",
+	[STALL_ICACHE] = "ic_dep_stall",
+	[STALL_ITLB] = "iutlb_dep_stall",
+	[STALL_DECODE] = "decode_dep_stall",
+	[STALL_OTHER_FETCH] = "other_iq_dep_stall",
+	[STALL_ADDRESS] = "agu_dep_stall",
+	[STALL_SIMD] = "simd_dep_stall",
+	[STALL_OTHER_INTERLOCK] = "other_interlock_stall",
+	[STALL_LOAD] = "ld_dep_stall",
+	[STALL_STORE] = "st_dep_stall",
 };
 
 static const struct {
@@ -100,7 +99,7 @@ static struct figure ratio(struct figure part, struct figure whole, const char *
 
 static struct figure count_of(const struct core_counts *counts, enum core_event event)
 {
-	const struct stat_count *count = &counts->of[event];
+	const struct count *count = &counts->of[event];
 
 	if (!isnan(count->value))
 		return known(count->value);
@@ -157,12 +156,17 @@ static struct figure busy_cycles(const struct core_counts *counts)
 	return known(cycles.value * fmin(busy.value / up_share, 1));
 }
 
+static double running_share(const struct core_counts *counts, enum core_event event)
+{
+	return counts->of[event].running_ns / counts->of[event].enabled_ns;
+}
+
 static struct figure ipc(const struct core_counts *counts, struct figure cycles)
 {
 	struct figure ipc = ratio(count_of(counts, INSTRUCTIONS), cycles, no_work);
 
-	if (!ipc.reason && fabs(counts->of[INSTRUCTIONS].running_percent -
-				counts->of[CYCLES].running_percent) > MAX_SPAN_DIFFERENCE)
+	if (!ipc.reason && fabs(running_share(counts, INSTRUCTIONS) -
+				running_share(counts, CYCLES)) > MAX_SPAN_DIFFERENCE)
 		return unknown("instructions were counted for only a part of the time");
 	return ipc;
 }

@@ -3,7 +3,6 @@
 #ifndef TOOLS_ANALYSIS_METRICS_H
 #define TOOLS_ANALYSIS_METRICS_H
 
-#include "cmd/stat-job.h"
 #include "pmu/wfi.h"
 
 #define STALLS 9
@@ -26,11 +25,12 @@ enum core_event {
 #define FIRST_SHARED		L1D_ACCESSES
 #define SHARED_GROUP_SIZE	3
 
+/* Their names, without the PMU's prefix. */
 extern const char * const core_events[CORE_EVENTS];
 
 struct core_counts {
 	/* By enum core_event, and scaled. For several runs, their mean. */
-	const struct stat_count *of;
+	const struct count *of;
 	unsigned int runs;
 	enum wfi_cycles wfi;
 	/* As in struct wfi_probe, for the same time as the counts. */

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "extpmu.h"
 #include "analysis/passes.h"
+#include "util/alloc.h"
 
 static __u64 time_before(const struct passes *passes, size_t sample)
 {

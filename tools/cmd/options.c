@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/error.h"
-#include "extpmu.h"
+#include "cmd/messages.h"
 #include "cmd/options.h"
+#include "util/text.h"
 
 /* "+:", up to three characters for each letter, and a null. */
 #define MAX_LETTERS (2 + 3 * 2 * 26 + 1)
@@ -67,7 +67,7 @@ int next_option(struct option_reader *reader, int argc, char **argv)
 
 unsigned int number_option(const char *name, const char *text)
 {
-	return parse_number(name, text);
+	return or_exit(parse_number(name, text));
 }
 
 unsigned int positive_option(const char *name, const char *text)

@@ -29,6 +29,7 @@ struct option_reader {
 int next_option(struct option_reader *reader, int argc, char **argv);
 const struct option *find_option(const struct option *names, int value);
 
+/* Each returns the value that an option's text stands for. */
 unsigned int number_option(const char *name, const char *text);
 unsigned int positive_option(const char *name, const char *text);
 const char *separator_option(const char *text);

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "util/error.h"
-#include "extpmu.h"
 #include "cmd/options.h"
 #include "cmd/record-options.h"
+#include "pmu/cpu.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
-const char record_usage[] =
+static const char usage[] =
 	"usage: extpmu record --elf FIRMWARE [--core N] [perf record options] [-- COMMAND]\n"
 	"       extpmu record --core N [perf record options] [-- COMMAND]\n\n"
 	"Samples a core until COMMAND ends or Ctrl-C. A copy of the ELF goes in\n"
@@ -17,7 +17,7 @@ const char record_usage[] =
 	"perf report in their folder.\n\n"
 	"  --elf FIRMWARE      the file that the core runs; a Linux core needs none\n"
 	"  --core N            the core; the default is the one that runs firmware\n"
-	"  -e, --event EVENTS  what to sample; the default is a53_pc; may be repeated\n"
+	"  -e, --event EVENTS  what to sample, in place of the PC on a timer; may be repeated\n"
 	"  -o, --output FILE   the recording; the default is perf.data\n";
 
 enum {
@@ -83,8 +83,8 @@ static const int repeatable[] = { 'e', 'G', 'j', FILTER, PFM_EVENTS, CLANG_OPT, 
 
 static void pass_on(struct record_options *options, const char *text, bool is_events)
 {
-	options->arguments = checked(reallocarray(options->arguments, options->count + 1,
-						  sizeof(*options->arguments)));
+	options->arguments = grow_array(options->arguments, options->count,
+					sizeof(*options->arguments));
 	options->arguments[options->count++] = (struct perf_argument) { text, is_events };
 }
 
@@ -101,7 +101,7 @@ static void take_perf_option(struct record_options *options, const struct option
 void record_options_parse(struct record_options *options, int argc, char **argv)
 {
 	struct option_reader reader = {
-		.names = names, .repeatable = repeatable, .usage = record_usage,
+		.names = names, .repeatable = repeatable, .usage = usage,
 		.passes_unknown = true,
 	};
 	struct stat status;
@@ -133,6 +133,8 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 	}
 	options->command = argv + optind;
 
+	if (!options->elf && options->core == ANY_CORE)
+		errx(EXIT_USAGE, "name the firmware's ELF file with --elf\n%s", usage);
 	if (!strcmp(options->output, "-") ||
 	    (!stat(options->output, &status) && !S_ISREG(status.st_mode)))
 		errx(EXIT_USAGE, "cannot record to %s: the symbols go into one plain file",

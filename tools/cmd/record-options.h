@@ -23,8 +23,6 @@ struct record_options {
 	char **command;
 };
 
-extern const char record_usage[];
-
 /* Exits on bad usage. */
 void record_options_parse(struct record_options *options, int argc, char **argv);
 

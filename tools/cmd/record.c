@@ -1,74 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
-/* extpmu record: stock perf record, plus what it needs to name firmware's functions. */
-
 #include <err.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <extpmu/a53.h>
-
-#include "util/command.h"
+#include "cmd/messages.h"
 #include "cmd/record-options.h"
-#include "data/file.h"
+#include "cmd/record.h"
+#include "firmware/keep.h"
+#include "firmware/memory.h"
+#include "pmu/cpu.h"
+#include "pmu/sysfs.h"
+#include "profile/annotate.h"
+#include "profile/census.h"
+#include "util/command.h"
+#include "util/spawn.h"
+#include "util/text.h"
 
-/* A bare name would open on every core, so "a53_pc:h" becomes "a53_pmu_3/a53_pc/h". */
-static char *aim_at_core(const char *events, int core)
-{
-	char *aimed;
-	size_t size;
-	FILE *to = checked(open_memstream(&aimed, &size));
-	bool in_terms = false;
-
-	while (*events) {
-		size_t word = strcspn(events, "{},/: ");
-		bool bare = !in_terms && !strncasecmp(events, "a53_", 4) &&
-			    strncasecmp(events, "a53_pmu", 7);
-
-		if (bare)
-			fprintf(to, "a53_pmu_%d/", core);
-		fwrite(events, word, 1, to);
-		events += word;
-		if (bare && *events == '/') {
-			in_terms = true;
-			if (*++events != '/')
-				fputc(',', to);
-		} else if (bare) {
-			fputc('/', to);
-			events += *events == ':';
-		} else if (*events) {
-			in_terms ^= *events == '/';
-			fputc(*events++, to);
-		}
-	}
-	fclose(to);
-	return checked(aimed);
-}
+/* Up to one sample in so many may fit no function, as in a ROM or a stub. */
+#define SAMPLES_PER_STRAY 20
 
 static void add_arguments(struct perf_run *perf, const struct record_options *options,
-			  bool runs_linux)
+			  const struct cpu_pmu *pmu)
 {
 	/* Linux's own tasks would only slow the start and fill the file. */
 	static char * const firmware_only[] = {
 		"--synth=no", "--no-buildid", "--no-bpf-event", NULL
 	};
-	bool may_sample_linux = runs_linux;
+	bool may_sample_linux = pmu->runs_linux;
 
 	perf_add_all(perf, (char *[]) { "record", "-a", "-o", (char *)options->output, NULL });
-	if (!options->has_events && !runs_linux)
+	if (!options->has_events && !pmu->runs_linux)
 		perf_add_all(perf, firmware_only);
-	if (!options->has_events)
-		perf_add_all(perf, (char *[]) { "-e", aim_at_core("a53_pc", options->core), NULL });
+	if (!options->has_events) {
+		perf_add(perf, "-e");
+		perf_add(perf, cpu_pmu_aim_events(pmu, text_of("%spc", pmu->prefix)));
+	}
 	for (size_t i = 0; i < options->count; i++) {
-		const struct perf_argument *argument = &options->arguments[i];
+		const char *text = options->arguments[i].text;
+		bool is_events = options->arguments[i].is_events;
 
-		perf_add(perf, argument->is_events ? aim_at_core(argument->text, options->core) :
-						     argument->text);
-		may_sample_linux |= argument->is_events && strstr(argument->text, "a53_pmu");
+		perf_add(perf, is_events ? cpu_pmu_aim_events(pmu, text) : text);
+		may_sample_linux |= is_events && cpu_pmu_is_named(pmu, text);
 	}
 	/* Without this, perf 6.1 follows programs only while they run on the reader. */
 	if (may_sample_linux)
@@ -114,9 +89,9 @@ static int run_perf(struct perf_run *perf, struct command *command)
 	return perf_wait(perf) ?: ret;
 }
 
-static void add_to_build_id_cache(const char *folder, const struct firmware *firmware)
+static void add_to_build_id_cache(const char *folder, const struct image *image)
 {
-	int copy = open(text_of("%s/%s", folder, firmware->kept_as), O_RDONLY | O_CLOEXEC);
+	int copy = open(text_of("%s/%s", folder, image->kept_as), O_RDONLY | O_CLOEXEC);
 	struct perf_run perf = {};
 
 	/* perf 6.1 may make a copy that all can read, so the folder round it must be private. */
@@ -127,24 +102,40 @@ static void add_to_build_id_cache(const char *folder, const struct firmware *fir
 		warnx("perf will find the symbols only when run in %s", folder);
 }
 
-static bool judge_samples(const struct recording *recording, const struct firmware *firmware,
-			  int core, bool runs_linux)
+/* Return: false if there are samples, and none fits a function. */
+static bool check_fit(const struct census *census, const struct image *image,
+		      const struct cpu_pmu *pmu)
 {
-	struct sample_census census =
-		recording_census(recording, firmware, EXTPMU_A53_FIRMWARE_PID(core));
-	size_t outside = census.total - census.in_functions;
+	size_t outside = census->total - census->in_functions, differences;
 
-	if (!census.total) {
-		if (census.complete && !runs_linux)
-			warnx("core %d gave no sample; 'extpmu status' may say why", core);
+	if (!census->total) {
+		if (!pmu->runs_linux)
+			warnx("core %d gave no sample; 'extpmu status' may say why", pmu->core);
 		return true;
 	}
-	if (outside * 20 > census.total)
+	if (outside * SAMPLES_PER_STRAY > census->total) {
 		warnx("%s looks like the wrong ELF: %zu of %zu samples fit none of its functions",
-		      firmware->path, outside, census.total);
-	else
-		firmware_compare_with_memory(firmware);
-	return census.in_functions;
+		      image->path, outside, census->total);
+		return census->in_functions;
+	}
+	differences = image_compare_with_memory(image);
+	if (differences)
+		warnx("%s looks like the wrong ELF: %zu words of code differ from those in memory",
+		      image->path, differences);
+	return true;
+}
+
+/* Return: as check_fit(). */
+static bool add_names(const struct data_file *file, const struct imageset *images,
+		      const struct cpu_pmu *pmu, const char *folder)
+{
+	__u32 pid = cpu_firmware_pid(pmu->core);
+	struct census census;
+
+	or_exit(annotate_recording(file, images, pid));
+	add_to_build_id_cache(folder, images->images);
+	or_exit(census_take(&census, file, images, pid));
+	return check_fit(&census, images->images, pmu);
 }
 
 static bool is_same_file(const struct stat *before, const char *path)
@@ -155,64 +146,61 @@ static bool is_same_file(const struct stat *before, const char *path)
 	       !memcmp(&after.st_mtim, &before->st_mtim, sizeof(after.st_mtim));
 }
 
-/* With any other CPU, perf would fail with no reason given. */
-static void check_cpus(const char *cpus, char *pmu)
+static const struct cpu_pmu *choose_pmu(const struct record_options *options)
 {
-	int reader = reader_of_pmu(pmu);
+	const struct cpu_pmu *pmu;
+	int reader;
 
-	if (cpus && strcmp(cpus, text_of("%d", reader)))
+	or_exit(cpu_pmu_choose(&pmu, options->core));
+	if (!options->elf && !pmu->runs_linux)
+		errx(EXIT_USAGE, "core %d runs firmware; name its ELF with --elf", pmu->core);
+	/* With any other CPU, perf would fail with no reason given. */
+	reader = pmu_reader(pmu->path);
+	if (options->cpus && strcmp(options->cpus, text_of("%d", reader)))
 		errx(EXIT_USAGE,
-		     "-C can name only CPU %d, which reads %s; choose the core with --core",
-		     reader, basename(pmu));
+		     "-C can name only CPU %d, which reads core %d; choose the core with --core",
+		     reader, pmu->core);
+	return pmu;
 }
 
 int record_main(int argc, char **argv)
 {
 	struct record_options options;
-	struct recording recording;
+	struct imageset images = {};
+	const struct cpu_pmu *pmu;
 	struct perf_run perf = {};
-	struct firmware firmware;
 	struct command command;
 	struct stat before = {};
-	char *folder, *pmu;
-	int kernel_log, status;
-	bool runs_linux;
+	struct data_file file;
+	const char *folder;
+	int status;
 
 	record_options_parse(&options, argc, argv);
 	if (options.elf)
-		firmware_open(&firmware, options.elf);
-	else if (options.core == ANY_CORE)
-		errx(EXIT_USAGE, "name the firmware's ELF file with --elf\n%s", record_usage);
-	options.core = choose_core(options.core);
-	pmu = text_of(PMU_FOLDER "/a53_pmu_%d", options.core);
-	runs_linux = file_says(pmu, "runs", "linux");
-	if (!options.elf && !runs_linux)
-		errx(EXIT_USAGE, "core %d runs firmware; name its ELF with --elf", options.core);
-	check_cpus(options.cpus, pmu);
+		or_exit(imageset_add(&images, options.elf, 0));
+	if (images.count && !images.images->has_lines)
+		warnx("%s was built without -g, so perf will show functions but no source lines",
+		      options.elf);
+	pmu = choose_pmu(&options);
 
 	or_exit(signals_hold());
 	folder = dirname(text_of("%s", options.output));
-	if (options.elf)
-		or_exit(firmware_keep(&firmware, folder));
+	if (images.count)
+		or_exit(image_keep(images.images, folder));
 	or_exit(command_prepare(&command, options.command));
 
 	stat(options.output, &before);
-	kernel_log = open_kernel_log();
-	add_arguments(&perf, &options, runs_linux);
+	watch_driver_messages();
+	add_arguments(&perf, &options, pmu);
 	status = -run_perf(&perf, &command);
-	repeat_driver_messages(kernel_log);
+	repeat_driver_messages();
 	if (status)
 		warnx("%s", error_message());
-	if (is_same_file(&before, options.output) || !recording_open(&recording, options.output))
+	if (is_same_file(&before, options.output) || file_open(&file, options.output))
 		errx(1, "perf made no recording");
 
-	if (options.elf) {
-		recording_add_firmware(&recording, &firmware,
-				       EXTPMU_A53_FIRMWARE_PID(options.core));
-		add_to_build_id_cache(folder, &firmware);
-		if (!judge_samples(&recording, &firmware, options.core, runs_linux))
-			status = 1;
-	}
+	if (images.count && !add_names(&file, &images, pmu, folder))
+		status = 1;
 	command_reap(&command);
 	return status ?: command.status;
 }

@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counting while COMMAND runs, for both kinds of extpmu stat. */
-
-#include <err.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
-#include "util/command.h"
+#include "cmd/messages.h"
 #include "cmd/stat-job.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/command.h"
+#include "util/error.h"
 
-#define NS_PER_SECOND	1000000000LL
-#define NS_PER_MS	1000000LL
-#define NEVER		LLONG_MAX
+#define NEVER LLONG_MAX
 
 void stat_add_group(struct stat_job *job, const char *pmu, const char * const *events, size_t size,
 		    bool pinned)
@@ -22,43 +21,9 @@ void stat_add_group(struct stat_job *job, const char *pmu, const char * const *e
 	struct counter_group group = { .pmu = pmu, .size = size, .pinned = pinned };
 
 	memcpy(group.events, events, size * sizeof(*events));
-	job->groups = checked(reallocarray(job->groups, job->group_count + 1, sizeof(group)));
+	job->groups = grow_array(job->groups, job->group_count, sizeof(group));
 	job->groups[job->group_count++] = group;
 	job->count += size;
-}
-
-/* "pmu/event/D,{pmu/event/,pmu/event/},..." */
-static void add_listed_groups(struct stat_job *job)
-{
-	char *list = text_of("%s", job->events), *item;
-	const char *events[MAX_GROUP_SIZE];
-	bool in_braces = false;
-	size_t size = 0;
-
-	job->count = 0;
-	job->group_count = 0;
-	while ((item = strsep(&list, ",")) && size < MAX_GROUP_SIZE) {
-		const char *pmu;
-
-		in_braces |= *item == '{';
-		item += *item == '{';
-		pmu = strsep(&item, "/");
-		events[size++] = strsep(&item, "/");
-		in_braces &= !strchr(item, '}');
-		if (in_braces)
-			continue;
-		pmu = text_of(PMU_FOLDER "/%s", pmu);
-		stat_add_group(job, pmu, events, size, strchr(item, 'D'));
-		size = 0;
-	}
-}
-
-static __s64 now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
 /* Return: an error if every group is refused. */
@@ -79,37 +44,17 @@ static void enable_groups(struct stat_job *job, bool enable)
 		group_enable(&job->groups[i], enable);
 }
 
-static struct stat_count count_between(const struct stat_job *job, const struct group_reading *from,
-				       const struct group_reading *to, size_t member)
-{
-	double enabled = to->enabled_ns - from->enabled_ns;
-	double running = (__s64)(to->running_ns - from->running_ns);
-	double value = to->values[member] - from->values[member];
-
-	if (running <= 0)
-		return (struct stat_count) { .value = NAN, .enabled_ns = enabled / job->runs };
-	/* A driver may hold a count back, and later give it with more than an interval's time. */
-	if (!job->unscaled && running < enabled)
-		value *= enabled / running;
-	return (struct stat_count) {
-		.value = value / job->runs,
-		.enabled_ns = enabled / job->runs,
-		.running_ns = running / job->runs,
-		.running_percent = 100 * running / enabled,
-	};
-}
-
 /* Reports what was counted since the readings in @last, which it brings up to date. */
 static void report(struct stat_job *job, struct group_reading *last, const char *time)
 {
-	struct stat_count *count = job->counts;
+	struct count *count = job->counts;
 
 	for (size_t i = 0; i < job->group_count; i++) {
 		struct group_reading reading = last[i];
 
 		group_read(&job->groups[i], &reading);
 		for (size_t member = 0; member < job->groups[i].size; member++, count++) {
-			*count = count_between(job, &last[i], &reading, member);
+			*count = count_between(&last[i], &reading, member, job->runs);
 			count->error = job->groups[i].error;
 		}
 		last[i] = reading;
@@ -139,7 +84,7 @@ static enum wake watch(struct stat_job *job, struct command *command, struct gro
 	enum wake wake = WAKE_TIMEOUT;
 
 	while (wake == WAKE_TIMEOUT) {
-		__s64 now = now_ns(), next;
+		__s64 now = monotonic_ns(), next;
 
 		if (now >= next_poll) {
 			__s64 pause = job->poll(job);
@@ -153,7 +98,7 @@ static enum wake watch(struct stat_job *job, struct command *command, struct gro
 		if (ferror(stdout))
 			break;
 		next = MIN(next_poll, next_report);
-		now = now_ns();
+		now = monotonic_ns();
 		wake = command_wait(command, -1, next == NEVER ? FOR_EVER : MAX(next - now, 0));
 	}
 	return wake;
@@ -161,27 +106,24 @@ static enum wake watch(struct stat_job *job, struct command *command, struct gro
 
 int stat_run(struct stat_job *job)
 {
-	int kernel_log = open_kernel_log(), ret;
 	struct group_reading *last;
 	struct command command;
 	__s64 start = 0;
 
-	if (job->events)
-		add_listed_groups(job);
 	last = checked(calloc(job->group_count, sizeof(*last)));
 	job->counts = checked(reallocarray(job->counts, job->count, sizeof(*job->counts)));
 	job->counted = false;
 	job->runs = 0;
-	ret = open_groups(job);
-	repeat_driver_messages(kernel_log);
-	or_exit(ret);
+	watch_driver_messages();
+	or_exit(open_groups(job));
+	repeat_driver_messages();
 
 	/* Once for all runs, because a driver judges its estimates at each stop. */
 	do {
 		or_exit(command_prepare(&command, job->options->command));
 		if (!job->runs++) {
 			enable_groups(job, true);
-			start = now_ns();
+			start = monotonic_ns();
 		}
 		or_exit(command_run(&command));
 		job->interrupted = watch(job, &command, last, start) != WAKE_CHILD;
@@ -190,12 +132,12 @@ int stat_run(struct stat_job *job)
 	enable_groups(job, false);
 
 	if (job->options->interval_ms)
-		report_interval(job, last, now_ns() - start);
+		report_interval(job, last, monotonic_ns() - start);
 	else
 		report(job, last, NULL);
 	for (size_t i = 0; i < job->group_count; i++)
 		group_close(&job->groups[i]);
-	repeat_driver_messages(kernel_log);
+	repeat_driver_messages();
 	free(last);
 	command_reap(&command);
 	return command.status;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A perf.data file, as perf record has just written it on this machine. */
-#ifndef TOOLS_RECORDING_H
-#define TOOLS_RECORDING_H
+/* A perf.data file. Nothing in it is trusted. */
+#ifndef TOOLS_DATA_FILE_H
+#define TOOLS_DATA_FILE_H
 
-#include <linux/perf_event.h>
+#include <sys/types.h>
 
-#include "firmware/image.h"
+#include "data/sample.h"
 
 struct file_section {
 	__u64 offset, size;
@@ -18,28 +18,26 @@ struct file_header {
 	__u64 features[4];
 };
 
-struct recording {
+struct data_file {
 	const char *path;
 	const char *bytes;
 	size_t size;
 	mode_t mode;
-	const struct file_header *header;
-	/* The first event's. perf reads records that name no event by it. */
-	const struct perf_event_attr *attr;
+
+	struct file_header header;
+	size_t feature_count;
+	/* At least one. */
+	struct sample_event *events;
+	size_t event_count;
+
+	/* private: */
+	struct event_id *ids;
+	size_t id_count;
 };
 
-struct sample_census {
-	size_t total, in_functions;
-	/* Compressed samples are not in the counts. */
-	bool complete;
-};
-
-/* Return: false unless the file is a whole recording. */
-bool recording_open(struct recording *recording, const char *path);
-struct sample_census recording_census(const struct recording *recording,
-				      const struct firmware *firmware, __u32 pid);
-/* Makes @pid a process that has the firmware mapped from the start. */
-void recording_add_firmware(const struct recording *recording, const struct firmware *firmware,
-			    __u32 pid);
+int file_open(struct data_file *file, const char *path);
+void file_close(struct data_file *file);
+/* Return: the event that has this ID, or NULL. */
+const struct sample_event *file_event(const struct data_file *file, __u64 id);
 
 #endif

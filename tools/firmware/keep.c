@@ -1,11 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Keeping a recording's ELF. perf finds the copy in two ways: from any folder
- * through its build-ID cache, and on any machine by its path from the
- * recording's folder.
- */
-
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,21 +7,23 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "firmware/image.h"
+#include "firmware/keep.h"
+#include "util/text.h"
 
 #define KEEP_FOLDER "extpmu-firmware"
+#define DIGEST_SIZE 16
 
-static void take_digest(struct firmware *firmware)
+static void take_digest(const struct image *image, __u8 digest[DIGEST_SIZE])
 {
-	const Bytef *image = (const Bytef *)firmware->image;
-	const __u32 words[4] = {
-		crc32_z(0, image, firmware->size),
-		adler32_z(1, image, firmware->size),
-		crc32_z(0, image + firmware->size / 2, firmware->size / 2),
-		firmware->size,
+	const Bytef *bytes = (const Bytef *)image->bytes;
+	const __u32 words[DIGEST_SIZE / sizeof(__u32)] = {
+		crc32_z(0, bytes, image->size),
+		adler32_z(1, bytes, image->size),
+		crc32_z(0, bytes + image->size / 2, image->size / 2),
+		image->size,
 	};
 
-	memcpy(firmware->digest, words, sizeof(words));
+	memcpy(digest, words, sizeof(words));
 }
 
 static __u64 aligned(__u64 offset)
@@ -50,20 +45,20 @@ static bool append_data(Elf_Scn *section, const void *bytes, size_t size, Elf_Ty
 }
 
 /* The note, longer section names and new section headers go past the old end. */
-static bool add_build_id(const struct firmware *firmware, Elf *copy)
+static bool add_build_id(const struct image *image, Elf *copy)
 {
 	static const char name[] = ".note.gnu.build-id";
 	struct {
 		GElf_Nhdr header;
 		char owner[sizeof(ELF_NOTE_GNU)];
-		__u8 id[sizeof(firmware->digest)];
+		__u8 id[DIGEST_SIZE];
 	} note = { { sizeof(note.owner), sizeof(note.id), NT_GNU_BUILD_ID }, ELF_NOTE_GNU, {} };
 	GElf_Shdr names_header, note_header;
 	Elf_Scn *names, *notes = NULL;
 	size_t names_index;
 	GElf_Ehdr header;
 
-	memcpy(note.id, firmware->digest, sizeof(note.id));
+	memcpy(note.id, image->build_id, sizeof(note.id));
 	if (!gelf_getehdr(copy, &header) || elf_getshdrstrndx(copy, &names_index))
 		return false;
 	/* libelf writes out only what it has read in. */
@@ -79,7 +74,7 @@ static bool add_build_id(const struct firmware *firmware, Elf *copy)
 
 	note_header = (GElf_Shdr) {
 		.sh_name = names_header.sh_size, .sh_type = SHT_NOTE, .sh_addralign = 4,
-		.sh_offset = aligned(firmware->size), .sh_size = sizeof(note),
+		.sh_offset = aligned(image->size), .sh_size = sizeof(note),
 	};
 	names_header.sh_offset = note_header.sh_offset + sizeof(note);
 	names_header.sh_size += sizeof(name);
@@ -90,10 +85,10 @@ static bool add_build_id(const struct firmware *firmware, Elf *copy)
 	       gelf_update_ehdr(copy, &header) && elf_update(copy, ELF_C_WRITE) > 0;
 }
 
-static int write_copy(const struct firmware *firmware, int fd, bool add_id)
+static int write_copy(const struct image *image, int fd, bool add_id)
 {
 	FILE *file = fdopen(dup(fd), "w");
-	bool written = file && fwrite(firmware->image, firmware->size, 1, file);
+	bool written = file && fwrite(image->bytes, image->size, 1, file);
 	Elf *copy;
 	int ret;
 
@@ -102,7 +97,7 @@ static int write_copy(const struct firmware *firmware, int fd, bool add_id)
 	if (!add_id)
 		return 0;
 	copy = elf_begin(fd, ELF_C_RDWR, NULL);
-	ret = add_build_id(firmware, copy) ? 0 : fail("%s", elf_errmsg(-1));
+	ret = add_build_id(image, copy) ? 0 : fail("%s", elf_errmsg(-1));
 	elf_end(copy);
 	return ret;
 }
@@ -165,36 +160,37 @@ static int move_into_place(const char *temporary, const char *folder, const char
 }
 
 /* Through a temporary file, so that the copy is always whole, and as private as perf.data. */
-int firmware_keep(struct firmware *firmware, const char *folder)
+int image_keep(struct image *image, const char *folder)
 {
-	bool add_id = !firmware->build_id_size;
-	char build[2 * sizeof(firmware->digest) + 1];
+	bool add_id = !image->build_id_size;
+	char build[2 * DIGEST_SIZE + 1];
+	__u8 digest[DIGEST_SIZE];
 	char *temporary;
 	int fd, ret;
 
-	take_digest(firmware);
+	take_digest(image, digest);
 	if (add_id) {
-		firmware->build_id_size = sizeof(firmware->digest);
-		memcpy(firmware->build_id, firmware->digest, sizeof(firmware->digest));
+		image->build_id_size = sizeof(digest);
+		memcpy(image->build_id, digest, sizeof(digest));
 	}
 
-	/* A folder for each build lets all keep their name, which perf diff matches. */
-	for (size_t i = 0; i < sizeof(firmware->digest); i++)
-		sprintf(build + 2 * i, "%02x", firmware->digest[i]);
-	firmware->kept_as = text_of(KEEP_FOLDER "/%s/%s", build, basename(firmware->path));
+	/* A folder for each build lets the copies share a name, by which perf diff pairs them. */
+	for (size_t i = 0; i < sizeof(digest); i++)
+		sprintf(build + 2 * i, "%02x", digest[i]);
+	image->kept_as = text_of(KEEP_FOLDER "/%s/%s", build, basename(image->path));
 
 	temporary = text_of("%s/." KEEP_FOLDER ".XXXXXX", folder);
 	fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0) {
 		ret = fail("cannot create a file there: %m");
 	} else {
-		ret = write_copy(firmware, fd, add_id) ?:
-		      move_into_place(temporary, folder, build, basename(firmware->path));
+		ret = write_copy(image, fd, add_id) ?:
+		      move_into_place(temporary, folder, build, basename(image->path));
 		if (ret)
 			unlink(temporary);
 		close(fd);
 	}
 	free(temporary);
-	return ret ? fail("cannot keep a copy of %s in %s: %s", firmware->path, folder,
+	return ret ? fail("cannot keep a copy of %s in %s: %s", image->path, folder,
 			  error_message()) : 0;
 }

@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A stale build has functions at the right addresses and gives a convincing,
- * wrong profile. Only the code in memory can expose it.
- */
-
-#include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "firmware/image.h"
+#include "firmware/memory.h"
 
 /* Anything but memory that was set aside from Linux could be a device. */
 static bool is_reserved_memory(__u64 start, __u64 size)
@@ -58,27 +51,26 @@ static size_t count_differences(const char *code, __u64 address, __u64 size)
 	return differences;
 }
 
-void firmware_compare_with_memory(const struct firmware *firmware)
+size_t image_compare_with_memory(const struct image *image)
 {
 	Elf_Scn *section = NULL;
 	size_t differences = 0;
 	GElf_Shdr header;
 
-	while ((section = elf_nextscn(firmware->elf, section)) && gelf_getshdr(section, &header)) {
+	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header)) {
 		if (header.sh_type != SHT_PROGBITS || !(header.sh_flags & SHF_EXECINSTR))
 			continue;
-		for (size_t i = 0; i < firmware->code_segments; i++) {
-			const GElf_Phdr *segment = &firmware->code[i];
+		for (size_t i = 0; i < image->code_segments; i++) {
+			const GElf_Phdr *segment = &image->code[i];
 			__u64 offset = header.sh_offset - segment->p_offset;
 
 			if (offset >= segment->p_filesz ||
 			    header.sh_size > segment->p_filesz - offset)
 				continue;
-			differences += count_differences(firmware->image + header.sh_offset,
-							 segment->p_paddr + offset, header.sh_size);
+			differences += count_differences(image->bytes + header.sh_offset,
+							 image->bias + segment->p_paddr + offset,
+							 header.sh_size);
 		}
 	}
-	if (differences)
-		warnx("%s looks like the wrong ELF: %zu words of code differ from those in memory",
-		      firmware->path, differences);
+	return differences;
 }

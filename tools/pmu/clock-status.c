@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The part of extpmu status that looks at the clock which Linux and the firmware share. */
-
+#include <linux/types.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "pmu/clock-status.h"
-#include "extpmu.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #define MAX_CELLS 16
 
@@ -44,30 +44,21 @@ static bool points_to(const char *cpu, const char *property, const char *node)
 	return false;
 }
 
-static glob_t find_nodes(const char *pattern)
-{
-	glob_t nodes;
-
-	return glob(pattern, GLOB_BRACE, NULL, &nodes) ? (glob_t) {} : nodes;
-}
-
 static bool has_several_points(const char *table)
 {
-	char *pattern = text_of("%s/*/", table);
-	glob_t points = find_nodes(pattern);
+	glob_t points = find_paths("%s/*/", table);
 	size_t enabled = 0;
 
 	for (size_t i = 0; i < points.gl_pathc; i++)
 		enabled += is_enabled(points.gl_pathv[i]);
 	globfree(&points);
-	free(pattern);
 	return enabled > 1;
 }
 
 /* Return: whether @property of a CPU of Linux points to a node of @pattern that passes @test. */
 static bool a_cpu_uses(const char *property, const char *pattern, bool (*test)(const char *node))
 {
-	glob_t cpus = find_nodes(DEVICE_TREE "/cpus/cpu@*"), nodes = find_nodes(pattern);
+	glob_t cpus = find_paths(DEVICE_TREE "/cpus/cpu@*"), nodes = find_paths("%s", pattern);
 	bool uses = false;
 
 	for (size_t i = 0; i < cpus.gl_pathc; i++) {
@@ -82,14 +73,16 @@ static bool a_cpu_uses(const char *property, const char *pattern, bool (*test)(c
 	return uses;
 }
 
-void clock_status(void)
+void survey_clock(struct survey *survey)
 {
 	if (!file_says("/sys/module/cpufreq/parameters", "off", "1") &&
 	    a_cpu_uses("operating-points-v2", DEVICE_TREE "/{,cpus/}*/", has_several_points))
-		puts("cpufreq can change the firmware's speed: the tree has several frequencies\n"
-		     "  Include zynqmp-steady-clock.dtsi in the tree, or boot with cpufreq.off=1.");
+		survey_remark(survey,
+			      "cpufreq can change the firmware's speed: the tree has several frequencies\n"
+			      "  Include zynqmp-steady-clock.dtsi in the tree, or boot with cpufreq.off=1.");
 	if (!file_says("/sys/module/cpuidle/parameters", "off", "1") &&
 	    a_cpu_uses("cpu-idle-states", DEVICE_TREE "/{,cpus/}idle-states/*/", is_enabled))
-		puts("cpuidle can change the firmware's speed: the tree has idle states\n"
-		     "  Include zynqmp-steady-clock.dtsi in the tree, or boot with cpuidle.off=1.");
+		survey_remark(survey,
+			      "cpuidle can change the firmware's speed: the tree has idle states\n"
+			      "  Include zynqmp-steady-clock.dtsi in the tree, or boot with cpuidle.off=1.");
 }

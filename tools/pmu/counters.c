@@ -1,31 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "pmu/counters.h"
+#include "pmu/event.h"
+#include "pmu/sysfs.h"
 #include "util/error.h"
-#include "region/measure.h"
 
 /* Return: a descriptor, or -1 with errno set. */
 static int open_member(const struct counter_group *group, size_t member)
 {
 	struct perf_event_attr attr = {
-		.size = sizeof(attr),
 		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.disabled = !member,
 		.pinned = !member && group->pinned,
 	};
-	char *terms = read_line(text_of("%s/events/%s", group->pmu, group->events[member]));
 
-	if (!terms)
+	if (event_from_terms(&attr, group->pmu, group->events[member])) {
+		errno = ENOENT;
 		return -1;
-	attr_from_terms(&attr, group->pmu, terms);
-	return syscall(SYS_perf_event_open, &attr, -1, reader_of_pmu(group->pmu),
-		       member ? group->fds[0] : -1, PERF_FLAG_FD_CLOEXEC);
+	}
+	return event_open(attr, -1, pmu_reader(group->pmu), member ? group->fds[0] : -1);
 }
 
 int group_open(struct counter_group *group)
@@ -68,4 +66,23 @@ void group_close(struct counter_group *group)
 			close(group->fds[i]);
 		group->fds[i] = -1;
 	}
+}
+
+struct count count_between(const struct group_reading *from, const struct group_reading *to,
+			   size_t member, unsigned int runs)
+{
+	double enabled = to->enabled_ns - from->enabled_ns;
+	double running = (__s64)(to->running_ns - from->running_ns);
+	double value = to->values[member] - from->values[member];
+
+	if (running <= 0)
+		return (struct count) { .value = NAN, .enabled_ns = enabled / runs };
+	/* A driver may hold a count back, and later give it with more than an interval's time. */
+	if (running < enabled)
+		value *= enabled / running;
+	return (struct count) {
+		.value = value / runs,
+		.enabled_ns = enabled / runs,
+		.running_ns = running / runs,
+	};
 }

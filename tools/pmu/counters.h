@@ -33,11 +33,23 @@ struct group_reading {
 	__u64 values[MAX_GROUP_SIZE];
 };
 
+struct count {
+	/* Scaled up to the whole time. NAN if the event was not counted. */
+	double value;
+	/* How long it was measured for, and how much of that it had a counter. */
+	double enabled_ns, running_ns;
+	/* Why it was refused, as an errno, or 0. */
+	int error;
+};
+
 /* Opens the group, disabled. If that fails, the other calls do nothing. */
 int group_open(struct counter_group *group);
 void group_enable(const struct counter_group *group, bool enable);
 /* Return: false, with @reading unchanged, if the group cannot count. */
 bool group_read(struct counter_group *group, struct group_reading *reading);
 void group_close(struct counter_group *group);
+/* Return: what a member counted between two readings, as the mean of so many @runs. */
+struct count count_between(const struct group_reading *from, const struct group_reading *to,
+			   size_t member, unsigned int runs);
 
 #endif

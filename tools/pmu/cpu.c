@@ -1,62 +1,137 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding the PMUs in sysfs. */
-
-#include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "extpmu.h"
+#include <extpmu/a53.h>
 
-void find_a53_pmus(glob_t *found)
+#include "pmu/cpu.h"
+#include "pmu/sysfs.h"
+#include "util/alloc.h"
+#include "util/files.h"
+#include "util/text.h"
+
+#define MAX_CORES 4096
+
+size_t cpu_pmus_find(const struct cpu_pmu **pmus)
 {
-	if (glob(PMU_FOLDER "/a53_pmu_*", 0, NULL, found))
-		*found = (glob_t) {};
+	static struct cpu_pmu *found;
+	static size_t count;
+	glob_t paths = count ? (glob_t) {} : find_paths("%s/*_pmu_[0-9]*", pmu_root);
+
+	for (size_t i = 0; i < paths.gl_pathc; i++) {
+		const char *path = paths.gl_pathv[i], *name = basename(path);
+		const char *number = strrchr(name, '_') + 1;
+		int type = pmu_type(path);
+
+		if (type < 0 || !path_exists("%s/runs", path))
+			continue;
+		found = grow_array(found, count, sizeof(*found));
+		found[count++] = (struct cpu_pmu) {
+			.path = text_of("%s", path),
+			.prefix = checked(strndup(name, number - name - strlen("pmu_"))),
+			.core = atoi(number),
+			.type = type,
+			.runs_linux = file_says(path, "runs", "linux"),
+		};
+	}
+	globfree(&paths);
+	*pmus = found;
+	return count;
 }
 
-int core_of_pmu(const char *path)
-{
-	return parse_number(path, strrchr(path, '_') + 1);
-}
-
-int reader_of_pmu(const char *path)
-{
-	const char *cpu = read_line(text_of("%s/cpumask", path));
-
-	return cpu ? atoi(cpu) : -1;
-}
-
-/* Without --core, the user means firmware, or else a core that was set aside to count. */
-static int claim_of(const char *pmu, int core)
+/* Return: how well the PMU fits the user's choice, or 0 if it does not. */
+static int fit_of(const struct cpu_pmu *pmu, int core)
 {
 	if (core != ANY_CORE)
-		return core == core_of_pmu(pmu);
-	if (file_says(pmu, "runs", "firmware"))
+		return core == pmu->core;
+	if (!pmu->runs_linux)
 		return 3;
-	return file_says(pmu, "caps/counting", "1") ? 2 : 1;
+	return file_says(pmu->path, "caps/counting", "1") ? 2 : 1;
 }
 
-int choose_core(int core)
+int cpu_pmu_choose(const struct cpu_pmu **chosen, int core)
 {
-	int chosen = ANY_CORE, candidates = 0, best = 1;
-	glob_t pmus;
+	const struct cpu_pmu *pmus;
+	size_t count = cpu_pmus_find(&pmus);
+	int candidates = 0, best = 1;
 
-	find_a53_pmus(&pmus);
-	for (size_t i = 0; i < pmus.gl_pathc; i++) {
-		int claim = claim_of(pmus.gl_pathv[i], core);
+	for (size_t i = 0; i < count; i++) {
+		int fit = fit_of(&pmus[i], core);
 
-		if (claim < best)
+		if (fit < best)
 			continue;
-		candidates = claim > best ? 1 : candidates + 1;
-		best = claim;
-		chosen = core_of_pmu(pmus.gl_pathv[i]);
+		candidates = fit > best ? 1 : candidates + 1;
+		best = fit;
+		*chosen = &pmus[i];
 	}
-	globfree(&pmus);
 
 	if (candidates == 1)
-		return chosen;
+		return 0;
 	if (core != ANY_CORE)
-		errx(1, "there is no a53_pmu_%d; 'extpmu status' shows what there is", core);
+		return fail("there is no %spmu_%d; 'extpmu status' shows what there is",
+			    count ? pmus->prefix : "a53_", core);
 	if (!candidates)
-		errx(1, "there is no A53 PMU; 'extpmu status' says why");
-	errx(EXIT_USAGE, "choose a core with --core; 'extpmu status' lists them");
+		return fail("there is no A53 PMU; 'extpmu status' says why");
+	return fail_usage("choose a core with --core; 'extpmu status' lists them");
+}
+
+/* For example, "a53_pc:h" becomes "a53_pmu_3/a53_pc/h". */
+char *cpu_pmu_aim_events(const struct cpu_pmu *pmu, const char *events)
+{
+	char *aimed;
+	size_t size, prefix = strlen(pmu->prefix);
+	FILE *to = checked(open_memstream(&aimed, &size));
+	bool in_terms = false;
+
+	while (*events) {
+		size_t word = strcspn(events, "{},/: ");
+		bool bare = !in_terms && !strncasecmp(events, pmu->prefix, prefix) &&
+			    strncasecmp(events + prefix, "pmu", strlen("pmu"));
+
+		if (bare)
+			fprintf(to, "%s/", basename(pmu->path));
+		fwrite(events, word, 1, to);
+		events += word;
+		if (bare && *events == '/') {
+			in_terms = true;
+			if (*++events != '/')
+				fputc(',', to);
+		} else if (bare) {
+			fputc('/', to);
+			events += *events == ':';
+		} else if (*events) {
+			in_terms ^= *events == '/';
+			fputc(*events++, to);
+		}
+	}
+	fclose(to);
+	return checked(aimed);
+}
+
+bool cpu_pmu_is_named(const struct cpu_pmu *pmu, const char *events)
+{
+	__autofree char *name = text_of("%spmu", pmu->prefix);
+
+	return strcasestr(events, name);
+}
+
+__u32 cpu_firmware_pid(int core)
+{
+	return EXTPMU_A53_FIRMWARE_PID(core);
+}
+
+bool cpu_is_firmware_pid(__u32 pid)
+{
+	return pid - cpu_firmware_pid(0) < MAX_CORES;
+}
+
+bool cpu_is_pc_event(const struct perf_event_attr *attr)
+{
+	return attr->type >= PERF_TYPE_MAX && attr->config == EXTPMU_A53_PC;
+}
+
+__u64 cpu_asleep_ip(void)
+{
+	return EXTPMU_A53_ASLEEP_IP;
 }

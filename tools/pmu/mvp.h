@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef TOOLS_MVP_H
-#define TOOLS_MVP_H
+/* The PMUs of the Matrix Vector Processors. */
+#ifndef TOOLS_PMU_MVP_H
+#define TOOLS_PMU_MVP_H
 
-#include "cmd/stat-job.h"
+#include "pmu/survey.h"
 
-#define MVP_PMUS PMU_FOLDER "/mvp_*"
+struct mvp_pmu {
+	const char *path, *name;
+	double clock_hz;
+};
 
-/* extpmu stat --mvp. Return: the exit status. */
-int mvp_stat(const struct stat_options *options);
-
-/* Prints a line for each MVP, and stores how many there are. Return: whether all are usable. */
-bool mvp_status(size_t *count);
+/* Return: how many there are, or an error if there is none. The caller frees the array. */
+int mvp_pmus_find(struct mvp_pmu **pmus);
+void survey_mvps(struct survey *survey);
 
 #endif

@@ -1,148 +1,144 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading a recording through perf script, which sorts it and expands its group reads. */
-
-#include <err.h>
-#include <fcntl.h>
 #include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include <extpmu/a53.h>
-
+#include "data/walk.h"
+#include "pmu/cpu.h"
 #include "profile/profile.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
-#define NS_PER_S 1000000000ULL
+/* More than any firmware has. It keeps a damaged file from taking all memory. */
+#define MAX_IMAGES 64
 
-struct line {
-	__u64 ns, period, address;
-	unsigned long pid;
-	char *event, *file;
+struct reader {
+	struct profile *profile;
+	struct data_file file;
+	/* The firmware's process, or 0 before its first sample. */
+	__u32 pid;
+	/* The event behind each of the profile's counts. */
+	const struct sample_event *events[MAX_PROFILE_EVENTS];
 };
 
-/* Return: what perf prints. */
-static FILE *start_script(struct perf_run *perf, const char *path)
+/* Return: where the event's count goes, or an error. */
+static int column_of(struct reader *reader, const struct sample_event *event)
 {
-	int ends[2], output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	struct profile *profile = reader->profile;
 
-	if (output < 0 || pipe2(ends, O_CLOEXEC) || dup2(ends[1], STDOUT_FILENO) < 0)
-		err(1, "pipe");
-	/* --force: the recording is root's, and whoever studies it need not be. */
-	perf_add_all(perf, (char *[]) { "script", "--force", "-i", (char *)path, NULL });
-	perf_add_all(perf, (char *[]) { "--ns", "-F", "pid,time,period,event,ip,dso", NULL });
-	or_exit(perf_start(perf, STDIN_FILENO));
-	dup2(output, STDOUT_FILENO);
-	close(output);
-	close(ends[1]);
-	return checked(fdopen(ends[0], "r"));
+	for (size_t i = 0; i < profile->event_count; i++)
+		if (reader->events[i] == event)
+			return i;
+	if (profile->event_count == MAX_PROFILE_EVENTS)
+		return fail("at most %d events can be read with each sample", MAX_PROFILE_EVENTS);
+	reader->events[profile->event_count] = event;
+	profile->events[profile->event_count] = text_of("%s", event->name);
+	return profile->event_count++;
 }
 
-/* "PID SECONDS.NANOSECONDS: PERIOD EVENT: ADDRESS (FILE)" */
-static bool parse_line(char *text, struct line *line)
+static int add_sample(const struct sample *sample, void *context)
 {
-	char *end;
+	struct profile_sample added = { .ns = sample->time, .address = sample->ip };
+	struct reader *reader = context;
+	struct profile *profile = reader->profile;
 
-	line->pid = strtoul(text, &text, 10);
-	line->ns = strtoull(text, &text, 10) * NS_PER_S;
-	if (*text != '.')
-		return false;
-	line->ns += strtoull(text + 1, &text, 10);
-	line->period = strtoull(text + 1, &text, 10);
-	line->event = text + strspn(text, " ");
-	text = strstr(line->event, ": ");
-	if (!text)
-		return false;
-	*text = '\0';
-	line->address = strtoull(text + 1, &text, 16);
-	line->file = strchr(text, '(');
-	end = strrchr(text, ')');
-	if (!line->file || !end)
-		return false;
-	line->file++;
-	*end = '\0';
-	return true;
-}
+	if (!cpu_is_firmware_pid(sample->pid))
+		return 0;
+	if (reader->pid && sample->pid != reader->pid)
+		return fail("the recording has samples of several cores; record only one");
+	reader->pid = sample->pid;
+	if (!cpu_is_pc_event(&sample->event->attr))
+		return 0;
+	if (!(sample->event->attr.sample_type & PERF_SAMPLE_TIME))
+		return fail("the samples have no times; record without --no-timestamp");
 
-size_t profile_function_at(const struct profile *profile, __u64 address)
-{
-	const struct function *function = firmware_function_at(&profile->firmware, address);
+	for (size_t i = 0; i < sample->group_size; i++) {
+		const struct sample_event *event = file_event(&reader->file, sample->counts[i].id);
+		int column;
 
-	return function ? (size_t)(function - profile->firmware.functions) :
-			  profile->firmware.function_count;
-}
-
-static void add_sample(struct profile *profile, const struct line *line)
-{
-	if (profile->count == profile->capacity) {
-		profile->capacity = 2 * profile->capacity + 1024;
-		profile->samples = checked(reallocarray(profile->samples, profile->capacity,
-							sizeof(*profile->samples)));
-	}
-	profile->samples[profile->count++] =
-		(struct profile_sample) { .ns = line->ns, .address = line->address };
-}
-
-/* The members of a group follow their leader's sample, with its time. */
-static void add_count(struct profile *profile, const struct line *line)
-{
-	size_t event = 0;
-
-	if (!profile->count || profile->samples[profile->count - 1].ns != line->ns)
-		return;
-	while (event < profile->event_count && strcmp(profile->events[event], line->event))
-		event++;
-	if (event == MAX_PROFILE_EVENTS)
-		errx(1, "at most %d events can be read with a53_pc", MAX_PROFILE_EVENTS);
-	if (event == profile->event_count)
-		profile->events[profile->event_count++] = text_of("%s", line->event);
-	profile->samples[profile->count - 1].counts[event] = line->period;
-}
-
-/* Return: the firmware's file as the recording names it, or NULL. */
-static char *read_lines(struct profile *profile, FILE *from)
-{
-	char *text = NULL, *file = NULL;
-	unsigned long pid = 0;
-	struct line line;
-	size_t capacity;
-
-	while (getline(&text, &capacity, from) > 0) {
-		if (!parse_line(text, &line) || line.pid < EXTPMU_A53_FIRMWARE_PID(0))
+		if (!event || event == sample->event)
 			continue;
-		if (pid && line.pid != pid)
-			errx(1, "the recording has samples of several cores; record only one");
-		pid = line.pid;
-		if (!file && *line.file != '[')
-			file = text_of("%s", line.file);
-		if (strcasestr(line.event, "a53_pc/") || strcasestr(line.event, "a53_pc,"))
-			add_sample(profile, &line);
-		else
-			add_count(profile, &line);
+		column = column_of(reader, event);
+		if (column < 0)
+			return column;
+		added.counts[column] = sample->counts[i].value;
 	}
-	free(text);
-	return file;
+	profile->samples = grow_array(profile->samples, profile->count, sizeof(added));
+	profile->samples[profile->count++] = added;
+	return 0;
 }
 
-void profile_read(struct profile *profile, const char *path)
+static int add_image(const struct mapping *mapping, void *context)
 {
-	struct perf_run perf = {};
-	const char *file;
-	FILE *from;
+	__autofree char *path = NULL;
+	struct reader *reader = context;
+	struct imageset *images = &reader->profile->images;
+	struct image *image;
+	int ret;
 
-	if (access(path, R_OK))
-		err(1, "cannot read the recording %s", path);
-	from = start_script(&perf, path);
-	file = read_lines(profile, from);
-	fclose(from);
-	if (perf_wait(&perf))
-		errx(1, "perf cannot read %s", path);
-	if (!profile->count || !file)
-		errx(1, "%s has no a53_pc samples of firmware; make it with 'extpmu record'", path);
+	if (!cpu_is_firmware_pid(mapping->pid))
+		return 0;
+	path = *mapping->path == '/' ? text_of("%s", mapping->path) :
+	       text_of("%s/%s", dirname(strdupa(reader->file.path)), mapping->path);
+	/* An image's segments follow each other. */
+	if (images->count && !strcmp(images->images[images->count - 1].path, path))
+		return 0;
+	if (images->count == MAX_IMAGES)
+		return fail("%s has over %d images of firmware", reader->file.path, MAX_IMAGES);
 
-	firmware_open(&profile->firmware,
-		      *file == '/' ? file : text_of("%s/%s", dirname(text_of("%s", path)), file));
-	for (size_t i = 0; i < profile->count; i++)
-		profile->samples[i].function = profile_function_at(profile,
-								   profile->samples[i].address);
+	ret = imageset_add(images, path, 0);
+	if (ret)
+		return ret;
+	image = &images->images[images->count - 1];
+	image->bias = mapping->address - image->code->p_vaddr;
+	return 0;
+}
+
+static int by_time(const void *a, const void *b)
+{
+	const struct profile_sample *first = a, *second = b;
+
+	return (first->ns > second->ns) - (first->ns < second->ns);
+}
+
+/* Until now, the counts are totals. */
+static void finish(struct profile *profile)
+{
+	qsort(profile->samples, profile->count, sizeof(*profile->samples), by_time);
+	for (size_t i = profile->count; i--;) {
+		struct profile_sample *sample = &profile->samples[i];
+
+		sample->function = imageset_at(&profile->images, sample->address).number;
+		sample->asleep = sample->address == cpu_asleep_ip();
+		for (size_t event = 0; i && event < profile->event_count; event++)
+			sample->counts[event] -= sample[-1].counts[event];
+	}
+}
+
+int profile_read(struct profile *profile, const char *path)
+{
+	struct reader reader = { .profile = profile };
+	const struct visitor visitor = { add_sample, add_image, &reader };
+	int ret;
+
+	*profile = (struct profile) {};
+	ret = file_open(&reader.file, path) ?: file_walk(&reader.file, &visitor);
+	file_close(&reader.file);
+	if (!ret && (!profile->count || !profile->images.count))
+		ret = fail("%s has no timer samples of firmware; make it with 'extpmu record'",
+			   path);
+	if (ret)
+		profile_free(profile);
+	else
+		finish(profile);
+	return ret;
+}
+
+void profile_free(struct profile *profile)
+{
+	imageset_close(&profile->images);
+	free(profile->samples);
+	for (size_t i = 0; i < profile->event_count; i++)
+		free(profile->events[i]);
+	*profile = (struct profile) {};
 }

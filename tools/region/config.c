@@ -1,68 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* This process's own region in configfs, and whether there can be one. */
-
-#include <err.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "region/measure.h"
+#include "pmu/region.h"
+#include "region/config.h"
+#include "util/alloc.h"
+#include "util/files.h"
+#include "util/text.h"
 
-#define CONFIGFS	"/sys/kernel/config"
-#define REGIONS		CONFIGFS "/" EXTPMU_REGION_FOLDER
-#define OUR_PREFIX	REGIONS "/extpmu."
+#define OUR_PREFIX REGIONS "/extpmu."
 
 #define REMOVAL_TRIES		200
 #define REMOVAL_PAUSE_US	10000
-
-static char *folder;
-static int kernel_log = -1;
-
-static bool is_administrator(void)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
-
-	return !syscall(SYS_capget, &header, sets) &&
-	       sets[CAP_TO_INDEX(CAP_SYS_ADMIN)].effective & CAP_TO_MASK(CAP_SYS_ADMIN);
-}
-
-/* Return: why the PMU, which exists, cannot be used, or NULL. */
-static const char *find_obstacle(void)
-{
-	if (!is_administrator())
-		return "unusable by this user\n  Run as root: it needs CAP_SYS_ADMIN.";
-	if (access(REGIONS, F_OK))
-		return "unusable: configfs is not mounted\n  Run 'mount -t configfs none " CONFIGFS
-		       "'.";
-	return NULL;
-}
-
-bool region_status(size_t *count)
-{
-	const char *obstacle = find_obstacle();
-
-	*count = !access(REGION_PMU, F_OK);
-	if (!*count)
-		return true;
-	printf("region: %s\n", obstacle ?: "ready");
-	return !obstacle;
-}
-
-void region_fail(const char *what)
-{
-	int error = errno;
-
-	repeat_driver_messages(kernel_log);
-	errx(1, "%s: %s", what, strerror(error));
-}
 
 /* Return: a descriptor that holds the lock, or -1. */
 static int lock_folder(const char *path, int flags)
@@ -79,10 +31,8 @@ static int lock_folder(const char *path, int flags)
 /* Each run holds a lock on its region, so one that has none was left by SIGKILL. */
 static void remove_leftovers(void)
 {
-	glob_t found;
+	glob_t found = find_paths(OUR_PREFIX "??????");
 
-	if (glob(OUR_PREFIX "??????", 0, NULL, &found))
-		return;
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		int lock = lock_folder(found.gl_pathv[i], LOCK_NB);
 
@@ -94,79 +44,77 @@ static void remove_leftovers(void)
 	globfree(&found);
 }
 
-void region_create(void)
+int region_create(struct region *region)
 {
-	const char *obstacle = find_obstacle();
-	int lock;
+	__autofree char *id = NULL;
+	char folder[] = OUR_PREFIX "XXXXXX";
+	int ret = region_pmu_check(), lock;
 
-	if (access(REGION_PMU, F_OK))
-		errx(1, "there is no region PMU; run 'modprobe extpmu_region'");
-	if (obstacle)
-		errx(1, "the region PMU is %s", obstacle);
+	*region = (struct region) {};
+	if (ret)
+		return ret;
 
-	kernel_log = open_kernel_log();
+	/* This keeps another run from taking ours for a leftover before it is locked. */
 	lock = lock_folder(REGIONS, 0);
 	remove_leftovers();
-	folder = mkdtemp(text_of(OUR_PREFIX "XXXXXX"));
-	if (!folder)
-		region_fail("cannot create a region");
-	atexit(region_remove);
-	lock_folder(folder, 0);
-	close(lock);
-}
-
-void region_remove(void)
-{
-	if (!folder)
-		return;
-	measurements_close();
-
-	/* A thread that is just exiting can hold an event for a moment longer. */
-	for (int tries = 1; rmdir(folder); tries++) {
-		if (errno != EBUSY || tries == REMOVAL_TRIES) {
-			warn("cannot remove %s", folder);
-			break;
-		}
-		usleep(REMOVAL_PAUSE_US);
+	if (mkdtemp(folder)) {
+		region->folder = text_of("%s", folder);
+		region->lock = lock_folder(folder, 0);
+		id = read_line("%s/id", folder);
 	}
-	folder = NULL;
+	ret = id ? 0 : fail("cannot create a region: %m");
+	close(lock);
+	region->id = id ? atoi(id) : 0;
+	return ret;
 }
 
-static void set(const char *role, const char *name, const char *value)
+int region_remove(struct region *region)
 {
-	char *path = text_of("%s/%s/%s", folder, role, name);
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	int ret = 0;
+
+	if (!region->folder)
+		return 0;
+	/* A thread that is just exiting can hold an event for a moment longer. */
+	for (int tries = 1; !ret && rmdir(region->folder); tries++) {
+		if (errno != EBUSY || tries == REMOVAL_TRIES)
+			ret = fail("cannot remove %s: %m", region->folder);
+		else
+			usleep(REMOVAL_PAUSE_US);
+	}
+	close(region->lock);
+	free(region->folder);
+	region->folder = NULL;
+	return ret;
+}
+
+static int set(const struct region *region, const char *role, const char *name, const char *value)
+{
+	__autofree char *path = text_of("%s/%s/%s", region->folder, role, name);
+	int fd = open(path, O_WRONLY | O_CLOEXEC), ret = 0;
 
 	if (fd < 0 || dprintf(fd, "%s\n", value) < 0)
-		region_fail("cannot define the region");
-	close(fd);
-	free(path);
+		ret = fail("cannot define the region: %m");
+	if (fd >= 0)
+		close(fd);
+	return ret;
 }
 
-void region_set_kind(const char *role, const struct trigger *trigger)
+int region_set_kind(const struct region *region, const char *role, const struct trigger *trigger)
 {
-	set(role, "kind", trigger->kind);
-	set(role, "size", text_of("%u", trigger->size));
-	set(role, "data", trigger->data ?: "");
+	__autofree char *size = text_of("%u", trigger->size);
+
+	return set(region, role, "kind", trigger->kind) ?: set(region, role, "size", size) ?:
+	       set(region, role, "data", trigger->data ?: "");
 }
 
-void region_set_place(const char *role, const struct trigger *trigger)
+int region_set_place(const struct region *region, const char *role, const struct trigger *trigger)
 {
-	if (trigger->file && !trigger->is_data)
-		set(role, "path", trigger->file);
-	set(role, "address", trigger->address);
+	int ret = trigger->file && !trigger->is_data ? set(region, role, "path", trigger->file) : 0;
+
+	return ret ?: set(region, role, "address", trigger->address);
 }
 
-void region_enable(bool enabled)
+int region_enable(const struct region *region, bool enabled)
 {
-	set(".", "enabled", enabled ? "1" : "0");
-}
-
-unsigned int region_id(void)
-{
-	const char *id = read_line(text_of("%s/id", folder));
-
-	if (!id)
-		region_fail("cannot read the region's number");
-	return parse_number("id", id);
+	return set(region, ".", "enabled", enabled ? "1" : "0");
 }

@@ -1,170 +1,152 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The events that measure one source. The driver keeps the statistics, so they
- * are exact however fast passes come. Samples feed the histogram.
- */
-
-#include <err.h>
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "pmu/event.h"
+#include "pmu/region.h"
 #include "region/measure.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
 #define RING_BYTES (1024 * 1024)
 
-/* All that holds an event, and so the region. */
-static struct hold {
-	int fd;
-	void *mapping;
-} *holds;
-static size_t hold_count;
+/* Like an error, this ends the work on a thread. */
+#define THREAD_GONE (-ESRCH)
 
-/* Return: a descriptor, or -1 with errno set. */
-static int open_event(struct perf_event_attr attr, pid_t thread, int cpu, int leader,
-		      bool enable_on_exec)
-{
-	int fd;
-
-	attr.size = sizeof(attr);
-	attr.inherit = 1;
-	attr.disabled = 1;
-	attr.enable_on_exec = enable_on_exec;
-	fd = syscall(SYS_perf_event_open, &attr, thread, cpu, leader, PERF_FLAG_FD_CLOEXEC);
-	if (fd >= 0) {
-		holds = checked(reallocarray(holds, hold_count + 1, sizeof(*holds)));
-		holds[hold_count++] = (struct hold) { .fd = fd };
-	}
-	return fd;
-}
-
-/* Return: false if the thread is gone. */
-static bool open_source(const struct source *source, pid_t thread, bool enable_on_exec)
-{
-	int leader = -1;
-
-	for (size_t i = 0; i < source->event_count; i++) {
-		int fd = open_event(source->events[i], thread, -1, leader, enable_on_exec);
-
-		if (fd < 0 && (errno == ESRCH || (i && errno == ENODEV)))
-			return false;
-		if (fd < 0 && (errno == ENOENT || errno == EOPNOTSUPP))
-			errx(1, "this machine cannot count %s; task-clock works everywhere",
-			     source->name);
-		if (fd < 0)
-			err(1, "cannot count %s in thread %d", source->name, thread);
-		if (!i)
-			leader = fd;
-	}
-	return true;
-}
-
-/* The driver takes the group that was opened last as the source. */
-static int open_region_event(const struct source *source, struct perf_event_attr attr, int mode,
-			     pid_t thread, int cpu, bool enable_on_exec)
-{
-	char *terms = text_of("id=%u,mode=%d,%s=%d", region_id(), mode,
-			      source->subtracts ? "minus" : "plus",
-			      (1 << (source->event_count - 1)) - 1);
-	int fd;
-
-	attr_from_terms(&attr, REGION_PMU, terms);
-	free(terms);
-	fd = open_event(attr, thread, cpu, -1, enable_on_exec);
-	if (fd < 0 && errno != ESRCH)
-		region_fail("cannot open the region");
-	return fd;
-}
-
-/* All threads share one ring for each CPU. @fd is the event that was opened last. */
-static void attach_to_ring(struct ring *ring, int fd)
-{
-	if (ring->page) {
-		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
-			err(1, "cannot share a buffer for samples");
-		return;
-	}
-	ring->fd = fd;
-	ring->page = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-			  0);
-	if (ring->page == MAP_FAILED)
-		err(1, "cannot map a buffer for samples");
-	holds[hold_count - 1].mapping = ring->page;
-}
-
-void measurement_add_thread(struct measurement *measurement, pid_t thread, bool enable_on_exec)
-{
-	const struct perf_event_attr counting = {}, sampling = {
+static const struct sample_event pass_event = {
+	.attr = {
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD,
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
-	};
-	const struct source *source = &measurement->source;
-	int cpus = get_nprocs_conf();
-	struct thread_events events;
+	},
+};
 
-	if (!open_source(source, thread, enable_on_exec))
-		return;
-	for (int mode = 0; mode < REGION_MODES; mode++) {
-		events.modes[mode] = open_region_event(source, counting, mode, thread, -1,
-						       enable_on_exec);
-		if (events.modes[mode] < 0)
-			return;
+/* Return: a descriptor, or -1 with errno set. */
+static int open_event(struct measurement *measurement, const struct measured_thread *thread,
+		      struct perf_event_attr attr, int cpu, int leader)
+{
+	int fd;
+
+	attr.inherit = 1;
+	attr.disabled = 1;
+	attr.enable_on_exec = thread->enable_on_exec;
+	fd = event_open(attr, thread->tid, cpu, leader);
+	if (fd >= 0) {
+		measurement->fds = grow_array(measurement->fds, measurement->fd_count, sizeof(fd));
+		measurement->fds[measurement->fd_count++] = fd;
 	}
+	return fd;
+}
+
+static int open_source(struct measurement *measurement, const struct measured_thread *thread)
+{
+	const struct source *source = &measurement->source;
+	int leader = -1;
+
+	for (size_t i = 0; i < source->event_count; i++) {
+		int fd = open_event(measurement, thread, source->events[i], -1, leader);
+
+		if (fd < 0 && (errno == ESRCH || (i && errno == ENODEV)))
+			return THREAD_GONE;
+		if (fd < 0 && (errno == ENOENT || errno == EOPNOTSUPP))
+			return fail("this machine cannot count %s; task-clock works everywhere",
+				    source->name);
+		if (fd < 0)
+			return fail("cannot count %s in thread %d: %m", source->name, thread->tid);
+		if (!i)
+			leader = fd;
+	}
+	return 0;
+}
+
+/*
+ * The driver takes the group that was opened last as the source.
+ * Return: a descriptor, or an error.
+ */
+static int open_region_event(struct measurement *measurement, const struct measured_thread *thread,
+			     struct perf_event_attr attr, int mode, int cpu)
+{
+	__autofree char *terms = text_of("id=%u,mode=%d,%s=%d", thread->region_id, mode,
+					 measurement->source.subtracts ? "minus" : "plus",
+					 (1 << (measurement->source.event_count - 1)) - 1);
+	int ret = event_from_terms(&attr, region_pmu(), terms);
+
+	if (ret)
+		return ret;
+	ret = open_event(measurement, thread, attr, cpu, -1);
+	if (ret < 0)
+		return errno == ESRCH ? THREAD_GONE : fail("cannot open the region: %m");
+	return ret;
+}
+
+/* All threads share one ring for each CPU. */
+static int open_sampling(struct measurement *measurement, const struct measured_thread *thread,
+			 int cpu)
+{
+	int fd = open_region_event(measurement, thread, pass_event.attr, EXTPMU_REGION_TOTAL, cpu);
+	struct ring *ring = &measurement->rings[cpu];
+
+	if (fd < 0)
+		return fd;
+	if (!ring->page)
+		return ring_map(ring, fd, RING_BYTES);
+	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
+		return fail("cannot share a buffer for samples: %m");
+	return 0;
+}
+
+int measurement_add_thread(struct measurement *measurement, const struct measured_thread *thread)
+{
+	const struct perf_event_attr counting = {};
+	int cpus = get_nprocs_conf(), ret = open_source(measurement, thread);
+	struct thread_events events;
 
 	if (!measurement->rings)
 		measurement->rings = checked(calloc(cpus + 1, sizeof(struct ring)));
-	for (int cpu = 0; cpu < cpus; cpu++) {
-		int fd = open_region_event(source, sampling, EXTPMU_REGION_TOTAL, thread, cpu,
-					   enable_on_exec);
-
-		if (fd < 0)
-			return;
-		attach_to_ring(&measurement->rings[cpu], fd);
+	for (int mode = 0; mode < REGION_MODES && ret >= 0; mode++) {
+		ret = open_region_event(measurement, thread, counting, mode, -1);
+		events.modes[mode] = ret;
 	}
+	for (int cpu = 0; cpu < cpus && ret >= 0; cpu++)
+		ret = open_sampling(measurement, thread, cpu);
+	if (ret < 0)
+		return ret == THREAD_GONE ? 0 : ret;
 
-	measurement->threads = checked(reallocarray(measurement->threads,
-						    measurement->thread_count + 1, sizeof(events)));
+	measurement->threads = grow_array(measurement->threads, measurement->thread_count,
+					  sizeof(events));
 	measurement->threads[measurement->thread_count++] = events;
+	return 0;
 }
 
-/* Records are made of whole words, so no word straddles the end of the ring. */
-static const void *word_at(const struct perf_event_mmap_page *page, __u64 position)
+struct relay {
+	struct measurement *measurement;
+	sample_fn *take;
+	void *context;
+};
+
+static int note_latest(const struct sample *sample, void *context)
 {
-	return (const char *)page + page->data_offset + position % page->data_size;
-}
+	const struct relay *relay = context;
 
-static void drain(struct measurement *measurement, struct perf_event_mmap_page *page)
-{
-	__u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail = page->data_tail;
-
-	while (tail < head) {
-		const struct perf_event_header *header = word_at(page, tail);
-		const __u64 *time = word_at(page, tail + 8), *count = word_at(page, tail + 16);
-
-		tail += header->size;
-		if (header->type != PERF_RECORD_SAMPLE)
-			continue;
-		histogram_add(&measurement->histogram, *count);
-		if (*time >= measurement->latest_time) {
-			measurement->latest_time = *time;
-			measurement->latest_count = *count;
-		}
+	if (sample->time >= relay->measurement->latest_time) {
+		relay->measurement->latest_time = sample->time;
+		relay->measurement->latest_count = sample->period;
 	}
-	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
+	return relay->take(sample, relay->context);
 }
 
-void measurement_take_samples(struct measurement *measurement)
+int measurement_take_samples(struct measurement *measurement, sample_fn *take, void *context)
 {
-	for (struct ring *ring = measurement->rings; ring && ring->page; ring++)
-		drain(measurement, ring->page);
+	struct relay relay = { measurement, take, context };
+	int ret = 0;
+
+	for (struct ring *ring = measurement->rings; !ret && ring && ring->page; ring++)
+		ret = ring_drain(ring, &pass_event, note_latest, &relay);
+	return ret;
 }
 
 static void merge(__u64 *all, const __u64 *thread)
@@ -183,7 +165,7 @@ static void merge(__u64 *all, const __u64 *thread)
 	all[EXTPMU_REGION_DROPPED] += thread[EXTPMU_REGION_DROPPED];
 }
 
-void measurement_finish(struct measurement *measurement)
+int measurement_finish(struct measurement *measurement)
 {
 	size_t threads_with_passes = 0;
 	__u64 counts[REGION_MODES];
@@ -192,24 +174,28 @@ void measurement_finish(struct measurement *measurement)
 		for (int mode = 0; mode < REGION_MODES; mode++)
 			if (read(measurement->threads[i].modes[mode], &counts[mode],
 				 sizeof(*counts)) != sizeof(*counts))
-				err(1, "cannot read the counts of %s", measurement->source.name);
+				return fail("cannot read the counts of %s: %m",
+					    measurement->source.name);
 		merge(measurement->statistics, counts);
 		threads_with_passes += !!counts[EXTPMU_REGION_PASSES];
 	}
 
-	measurement_take_samples(measurement);
 	/* Only the samples tell which thread's latest pass came last. */
 	if (threads_with_passes > 1)
 		measurement->statistics[EXTPMU_REGION_NEW] = measurement->latest_count;
+	return 0;
 }
 
-void measurements_close(void)
+void measurement_close(struct measurement *measurement)
 {
-	while (hold_count) {
-		const struct hold *hold = &holds[--hold_count];
-
-		if (hold->mapping)
-			munmap(hold->mapping, getpagesize() + RING_BYTES);
-		close(hold->fd);
-	}
+	for (struct ring *ring = measurement->rings; ring && ring->page; ring++)
+		ring_unmap(ring);
+	while (measurement->fd_count)
+		close(measurement->fds[--measurement->fd_count]);
+	free(measurement->fds);
+	free(measurement->rings);
+	free(measurement->threads);
+	measurement->fds = NULL;
+	measurement->rings = NULL;
+	measurement->threads = NULL;
 }

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From KIND:FILE:SYMBOL to the file offset or the address that the driver takes. */
-
 #include <ctype.h>
-#include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
@@ -12,7 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "region/measure.h"
+#include "region/trigger.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
 #define DEFAULT_SIZE	4
 #define VERSION_HIDDEN	0x8000
@@ -37,47 +35,36 @@ struct place {
 	__u64 offset;
 };
 
-static __u64 parse_address(const char *text)
+static int parse_place(struct place *place, char *text)
 {
-	__u64 value;
 	char *end;
 
-	errno = 0;
-	value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	if (errno || !isdigit((unsigned char)*text) || *end)
-		errx(EXIT_USAGE, "'%s' is not an address or an offset; hexadecimal needs 0x", text);
-	return value;
-}
-
-static struct place parse_place(char *text)
-{
-	struct place place = {};
-
+	*place = (struct place) {};
 	if (!isdigit((unsigned char)*text))
-		place.symbol = strsep(&text, "+");
-	if (text)
-		place.offset = parse_address(text);
-	return place;
+		place->symbol = strsep(&text, "+");
+	if (!text)
+		return 0;
+
+	errno = 0;
+	place->offset = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	if (errno || !isdigit((unsigned char)*text) || *end)
+		return fail_usage("'%s' is not an address or an offset; hexadecimal needs 0x",
+				  text);
+	return 0;
 }
 
-static Elf *open_program(const char *path)
+static int check_program(Elf *elf, const char *path)
 {
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	GElf_Ehdr header;
-	Elf *elf;
 
-	if (fd < 0)
-		err(1, "cannot open %s", path);
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	if (!elf || !gelf_getehdr(elf, &header))
-		errx(1, "%s is not an ELF program or library", path);
+		return fail("%s is not an ELF program or library", path);
 	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
-		errx(1, "%s is not linked; give the program or library", path);
+		return fail("%s is not linked; give the program or library", path);
 	if (header.e_machine != THIS_MACHINE)
-		errx(1, "%s is built for another architecture (ELF machine %u)", path,
-		     header.e_machine);
-	return elf;
+		return fail("%s is built for another architecture (ELF machine %u)", path,
+			    header.e_machine);
+	return 0;
 }
 
 static Elf_Scn *find_section(Elf *elf, GElf_Word type, GElf_Shdr *header)
@@ -117,29 +104,29 @@ static int search_table(Elf *elf, GElf_Word type, const char *name, GElf_Sym *fo
 	return matches;
 }
 
-static GElf_Sym find_symbol(Elf *elf, const char *path, const char *name)
+static int find_symbol(GElf_Sym *symbol, Elf *elf, const char *path, const char *name)
 {
-	GElf_Sym symbol = {};
+	int matches = search_table(elf, SHT_SYMTAB, name, symbol) ?:
+		      search_table(elf, SHT_DYNSYM, name, symbol);
 	GElf_Shdr unused;
-	int matches = search_table(elf, SHT_SYMTAB, name, &symbol) ?:
-		      search_table(elf, SHT_DYNSYM, name, &symbol);
 
 	if (!matches && !find_section(elf, SHT_SYMTAB, &unused))
-		errx(1, "%s is stripped and exports no '%s'; give its address from before strip",
-		     path, name);
+		return fail("%s is stripped and exports no '%s'; give the address that it had",
+			    path, name);
 	if (!matches)
-		errx(1, "%s defines no symbol '%s'; nm lists those it has", path, name);
+		return fail("%s defines no symbol '%s'; nm lists those it has", path, name);
 	if (matches > 1)
-		errx(1, "%s has several symbols named '%s'; give the address of one",
-		     path, name);
-	if (GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC)
-		errx(1, "'%s' only chooses an implementation at load time; name that one", name);
-	if (GELF_ST_TYPE(symbol.st_info) == STT_TLS)
-		errx(1, "'%s' is thread-local, so it has no single address", name);
-	return symbol;
+		return fail("%s has several symbols named '%s'; give the address of one", path,
+			    name);
+	if (GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+		return fail("'%s' only chooses an implementation at load time; name that one",
+			    name);
+	if (GELF_ST_TYPE(symbol->st_info) == STT_TLS)
+		return fail("'%s' is thread-local, so it has no single address", name);
+	return 0;
 }
 
-static void place_code(struct trigger *trigger, Elf *elf, __u64 address, const char *text)
+static int place_code(struct trigger *trigger, Elf *elf, __u64 address, const char *text)
 {
 	GElf_Phdr segment;
 
@@ -148,13 +135,13 @@ static void place_code(struct trigger *trigger, Elf *elf, __u64 address, const c
 		    address - segment.p_vaddr < segment.p_filesz) {
 			trigger->address = text_of("%llu",
 						   address - segment.p_vaddr + segment.p_offset);
-			return;
+			return 0;
 		}
 	}
-	errx(1, "%s is not in the code of %s", text, trigger->file);
+	return fail("%s is not in the code of %s", text, trigger->file);
 }
 
-static void place_data(struct trigger *trigger, Elf *elf, __u64 address, const char *text)
+static int place_data(struct trigger *trigger, Elf *elf, __u64 address, const char *text)
 {
 	__u64 base = ~0ULL;
 	GElf_Phdr segment;
@@ -166,56 +153,86 @@ static void place_data(struct trigger *trigger, Elf *elf, __u64 address, const c
 			base = segment.p_vaddr & -(__u64)getpagesize();
 		if (address - segment.p_vaddr < segment.p_memsz) {
 			trigger->from_base = address - base;
-			return;
+			return 0;
 		}
 	}
-	errx(1, "%s is not in the memory of %s", text, trigger->file);
+	return fail("%s is not in the memory of %s", text, trigger->file);
 }
 
-static void place_in_file(struct trigger *trigger, struct place place, const char *text)
+static int place_in_elf(struct trigger *trigger, Elf *elf, struct place place, const char *text)
 {
-	Elf *elf = open_program(trigger->file);
 	GElf_Sym symbol = {};
 
-	if (place.symbol)
-		symbol = find_symbol(elf, trigger->file, place.symbol);
+	if (place.symbol && find_symbol(&symbol, elf, trigger->file, place.symbol))
+		return -1;
 
-	if (!trigger->is_data) {
-		if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
-			errx(1, "'%s' is data, not code; use write or access", place.symbol);
-		/* Elsewhere, the probe would replace something other than the return address. */
-		if (place.symbol && !strcmp(trigger->kind, "return") &&
-		    (place.offset || GELF_ST_TYPE(symbol.st_info) != STT_FUNC))
-			errx(1, "return takes a function, with no offset, and %s is none", text);
-		place_code(trigger, elf, symbol.st_value + place.offset, text);
-	} else {
+	if (trigger->is_data) {
 		if (!trigger->size && place.symbol && (place.offset || symbol.st_size > 8))
-			errx(1, "say how many bytes of %s to watch, as in %s/4", text, text);
+			return fail("say how many bytes of %s to watch, as in %s/4", text, text);
 		trigger->size = trigger->size ?: symbol.st_size;
-		place_data(trigger, elf, symbol.st_value + place.offset, text);
+		return place_data(trigger, elf, symbol.st_value + place.offset, text);
 	}
-	elf_end(elf);
+
+	if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
+		return fail("'%s' is data, not code; use write or access", place.symbol);
+	/* Elsewhere, the probe would replace something other than the return address. */
+	if (place.symbol && !strcmp(trigger->kind, "return") &&
+	    (place.offset || GELF_ST_TYPE(symbol.st_info) != STT_FUNC))
+		return fail("return takes a function, with no offset, and %s is none", text);
+	return place_code(trigger, elf, symbol.st_value + place.offset, text);
 }
 
-static void parse_kind(struct trigger *trigger, const char *option, const char *name)
+static int place_in_file(struct trigger *trigger, struct place place, const char *text)
+{
+	int fd = open(trigger->file, O_RDONLY | O_NONBLOCK | O_CLOEXEC), ret;
+	Elf *elf;
+
+	if (fd < 0)
+		return fail("cannot open %s: %m", trigger->file);
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	ret = check_program(elf, trigger->file) ?: place_in_elf(trigger, elf, place, text);
+	elf_end(elf);
+	close(fd);
+	return ret;
+}
+
+static int place(struct trigger *trigger, const char *where)
+{
+	struct place place;
+	int ret = parse_place(&place, strdupa(where));
+
+	if (ret)
+		return ret;
+	if (trigger->file)
+		return place_in_file(trigger, place, where);
+	if (trigger->is_data && place.symbol)
+		return fail_usage("name the file that defines '%s', as in %s:./app:%s",
+				  place.symbol, trigger->kind, where);
+	trigger->address = where;
+	return 0;
+}
+
+static int parse_kind(struct trigger *trigger, const char *option, const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (!strcasecmp(name, kinds[i].name)) {
 			trigger->kind = kinds[i].name;
 			trigger->is_data = kinds[i].is_data;
-			return;
+			return 0;
 		}
 	}
-	errx(EXIT_USAGE, "%s starts with exec:, return:, read:, write: or access:, not '%s'",
-	     option, name);
+	return fail_usage("%s starts with exec:, return:, read:, write: or access:, not '%s'",
+			  option, name);
 }
 
-void trigger_parse(struct trigger *trigger, const char *option, const char *text)
+int trigger_parse(struct trigger *trigger, const char *option, const char *text)
 {
 	char *rest = text_of("%s", text), *colon, *where;
-	struct place place;
+	int ret = parse_kind(trigger, option, strsep(&rest, ":"));
 
-	parse_kind(trigger, option, strsep(&rest, ":"));
+	if (ret)
+		return ret;
 	colon = rest ? strrchr(rest, ':') : NULL;
 	if (colon) {
 		trigger->file = rest;
@@ -224,26 +241,21 @@ void trigger_parse(struct trigger *trigger, const char *option, const char *text
 	}
 	where = strsep(&rest, "/");
 	if (!where || !*where || (rest && !trigger->is_data) || (!colon && *where == '.'))
-		errx(EXIT_USAGE,
-		     "%s takes KIND:FILE:SYMBOL, or KIND:SYMBOL for the kernel, not '%s'", option,
-		     text);
-	if (rest)
-		trigger->size = parse_number("the size after /", rest);
+		return fail_usage("%s takes KIND:FILE:SYMBOL or the kernel's KIND:SYMBOL, not '%s'",
+				  option, text);
+	ret = rest ? parse_number("the size after /", rest) : 0;
+	if (ret < 0)
+		return ret;
+	trigger->size = ret;
 	if (trigger->data && !trigger->is_data)
-		errx(EXIT_USAGE, "%s-data needs a read, write or access trigger", option);
+		return fail_usage("%s-data needs a read, write or access trigger", option);
 
-	place = parse_place(text_of("%s", where));
-	if (trigger->file)
-		place_in_file(trigger, place, where);
-	else if (trigger->is_data && place.symbol)
-		errx(EXIT_USAGE, "name the file that defines '%s', as in %s:./app:%s", place.symbol,
-		     trigger->kind, where);
-	else
-		trigger->address = where;
+	ret = place(trigger, where);
 	trigger->size = trigger->size ?: DEFAULT_SIZE;
+	return ret;
 }
 
-bool trigger_relocate(struct trigger *trigger, pid_t pid)
+int trigger_relocate(struct trigger *trigger, pid_t pid)
 {
 	unsigned long long start, end;
 	struct stat wanted, mapped;
@@ -251,11 +263,11 @@ bool trigger_relocate(struct trigger *trigger, pid_t pid)
 	FILE *maps;
 
 	if (trigger->address)
-		return true;
+		return 1;
 	snprintf(path, sizeof(path), "/proc/%d/maps", pid);
-	maps = fopen(path, "re");
-	if (!maps || stat(trigger->file, &wanted))
-		err(1, "cannot look for %s in process %d", trigger->file, pid);
+	maps = stat(trigger->file, &wanted) ? NULL : fopen(path, "re");
+	if (!maps)
+		return fail("cannot look for %s in process %d: %m", trigger->file, pid);
 
 	while (!trigger->address && fscanf(maps, "%llx-%llx%*[^\n]", &start, &end) == 2) {
 		snprintf(path, sizeof(path), "/proc/%d/map_files/%llx-%llx", pid, start, end);
@@ -264,5 +276,5 @@ bool trigger_relocate(struct trigger *trigger, pid_t pid)
 			trigger->address = text_of("%llu", start + trigger->from_base);
 	}
 	fclose(maps);
-	return trigger->address;
+	return !!trigger->address;
 }

@@ -10,8 +10,10 @@
 
 #define EXIT_USAGE 2
 
+#define __printf(format_index, first) __attribute__((format(printf, format_index, first)))
+
 /* The format may have %m, and the arguments may include error_message(). */
-__attribute__((format(printf, 1, 2))) void error_set(const char *format, ...);
+__printf(1, 2) void error_set(const char *format, ...);
 /* Return: the message of the latest failure. */
 const char *error_message(void);
 

@@ -1,36 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A refused event gives only an error number, while the log has the cause and the remedy. */
-
-#include <err.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "extpmu.h"
+#include "util/kmsg.h"
 
-int open_kernel_log(void)
+void kmsg_open(struct kmsg *log, bool from_now_on)
 {
-	int kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-
-	lseek(kernel_log, 0, SEEK_END);
-	return kernel_log;
+	log->fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (from_now_on)
+		lseek(log->fd, 0, SEEK_END);
 }
 
-void repeat_driver_messages(int kernel_log)
+/* A record is "LEVEL,MORE FIELDS;TEXT\n". */
+bool kmsg_next(struct kmsg *log)
 {
-	char record[8192], last[sizeof(record)] = "";
 	ssize_t size;
 
-	while ((size = read(kernel_log, record, sizeof(record) - 1)) > 0) {
-		char *message;
+	/* EPIPE says that older messages were overwritten. */
+	do {
+		size = read(log->fd, log->record, sizeof(log->record) - 1);
+	} while (size < 0 && errno == EPIPE);
+	if (size <= 0)
+		return false;
 
-		record[size] = '\0';
-		record[strcspn(record, "\n")] = '\0';
-		message = strstr(record, ";a53_pmu_") ?: strstr(record, ";mvp_") ?:
-			  strstr(record, ";region: ");
-		if (message && strcmp(message, last)) {
-			warnx("%s", message + 1);
-			memcpy(last, message, strlen(message) + 1);
-		}
-	}
+	log->record[size] = '\0';
+	log->record[strcspn(log->record, "\n")] = '\0';
+	log->level = atoi(log->record);
+	log->text = strchrnul(log->record, ';');
+	log->text += *log->text == ';';
+	return true;
+}
+
+void kmsg_close(struct kmsg *log)
+{
+	if (log->fd >= 0)
+		close(log->fd);
 }

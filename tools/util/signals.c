@@ -4,11 +4,10 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "util/alloc.h"
+#include "util/clock.h"
 #include "util/error.h"
-#include "extpmu.h"
 #include "util/signals.h"
-
-#define NS_PER_SECOND 1000000000
 
 static struct sigaction usual_sigchld;
 static sigset_t usual_mask;

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Running stock perf, with no shell in between. */
-
-#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/alloc.h"
 #include "util/error.h"
-#include "extpmu.h"
+#include "util/spawn.h"
 
 void perf_add(struct perf_run *perf, const char *arg)
 {

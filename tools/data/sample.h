@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A sample, and the one place that knows how perf lays one out in a record. */
+#ifndef TOOLS_DATA_SAMPLE_H
+#define TOOLS_DATA_SAMPLE_H
+
+#include <linux/perf_event.h>
+#include <stddef.h>
+
+#define MAX_SAMPLE_COUNTS 64
+
+struct sample_event {
+	struct perf_event_attr attr;
+	/* As perf printed it. For people only: know an event by its attr. */
+	char *name;
+};
+
+/* A field that the event's sample_type leaves out is 0. */
+struct sample {
+	const struct sample_event *event;
+	__u64 time, ip, period, id;
+	__u32 pid, tid, cpu;
+
+	const void *raw;
+	__u32 raw_size;
+
+	/* The totals of the event's group, each with the ID of its event. */
+	size_t group_size;
+	struct sample_count {
+		__u64 id, value;
+	} counts[MAX_SAMPLE_COUNTS];
+};
+
+/* Files and rings hand samples to this. It returns 0 to go on, or an error. */
+typedef int sample_fn(const struct sample *sample, void *context);
+
+/* The record starts with its header, and need not be aligned. @sample->raw points into it. */
+int sample_decode(struct sample *sample, const struct sample_event *event, const void *record);
+/* Return: the size of the record, or an error if it needs more than @room. */
+int sample_encode(const struct sample *sample, void *record, size_t room);
+/*
+ * Finds the ID that tells a sample's event. perf puts it in the same place in all the
+ * samples of a file, so the @attr of any of its events will do.
+ */
+int sample_find_id(__u64 *id, const struct perf_event_attr *attr, const void *record);
+
+#endif

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "data/walk.h"
+#include "util/alloc.h"
+#include "util/error.h"
+
+/* Types of record that perf defines, and not the kernel. */
+#define RECORD_AUXTRACE		71
+#define RECORD_COMPRESSED	81
+#define RECORD_COMPRESSED2	83
+
+/* Room for the start of a record that is left over, and as much again. */
+#define UNPACKED_ROOM (2 * (UINT16_MAX + 1))
+
+struct walk {
+	const struct data_file *file;
+	const struct visitor *visitor;
+	/* The compressed records make one stream, in which a record can span two of them. */
+	ZSTD_DStream *stream;
+	ZSTD_outBuffer unpacked;
+};
+
+static int refuse(const struct walk *walk, const char *how)
+{
+	return fail("%s is damaged: %s", walk->file->path, how);
+}
+
+static int visit_sample(const struct walk *walk, const char *record)
+{
+	const struct sample_event *event = walk->file->events;
+	struct sample sample;
+	__u64 id;
+
+	if (walk->file->event_count > 1) {
+		if (sample_find_id(&id, &event->attr, record))
+			return refuse(walk, error_message());
+		event = file_event(walk->file, id);
+	}
+	if (!event)
+		return refuse(walk, "a sample belongs to none of its events");
+	if (sample_decode(&sample, event, record))
+		return refuse(walk, error_message());
+	return walk->visitor->sample(&sample, walk->visitor->context);
+}
+
+static int visit_mapping(const struct walk *walk, const char *record, size_t size)
+{
+	struct {
+		struct perf_event_header header;
+		__u32 pid, tid;
+		__u64 address, size, offset, build_id[3];
+		__u32 protection, flags;
+	} fields;
+	struct mapping mapping;
+
+	if (size < sizeof(fields) || !memchr(record + sizeof(fields), 0, size - sizeof(fields)))
+		return refuse(walk, "a mapping is cut short");
+	memcpy(&fields, record, sizeof(fields));
+	mapping = (struct mapping) {
+		fields.pid, fields.address, fields.offset, record + sizeof(fields),
+	};
+	return walk->visitor->mapping(&mapping, walk->visitor->context);
+}
+
+static int visit(const struct walk *walk, struct perf_event_header header, const char *record)
+{
+	if (header.type == PERF_RECORD_SAMPLE)
+		return visit_sample(walk, record);
+	if (header.type == PERF_RECORD_MMAP2 && walk->visitor->mapping)
+		return visit_mapping(walk, record, header.size);
+	return 0;
+}
+
+/* Return: whether the @size bytes start with a whole record, whose header is then in @header. */
+static bool starts_with_record(struct perf_event_header *header, const char *bytes, size_t size)
+{
+	if (size < sizeof(*header))
+		return false;
+	memcpy(header, bytes, sizeof(*header));
+	return header->size >= sizeof(*header) && header->size <= size;
+}
+
+/* Visits the whole records that have been unpacked, and keeps the rest. */
+static int visit_unpacked(struct walk *walk)
+{
+	char *next = walk->unpacked.dst, *end = next + walk->unpacked.pos;
+	struct perf_event_header header;
+	int ret = 0;
+
+	for (; !ret && starts_with_record(&header, next, end - next); next += header.size)
+		ret = visit(walk, header, next);
+	walk->unpacked.pos = end - next;
+	memmove(walk->unpacked.dst, next, walk->unpacked.pos);
+	if (!ret && walk->unpacked.pos > UINT16_MAX)
+		return refuse(walk, "a record has an impossible size");
+	return ret;
+}
+
+static int unpack(struct walk *walk, const char *bytes, size_t size)
+{
+	ZSTD_inBuffer packed = { bytes, size, 0 };
+	bool was_full;
+	int ret;
+
+	if (!walk->stream) {
+		walk->stream = checked(ZSTD_createDStream());
+		walk->unpacked.dst = checked(malloc(UNPACKED_ROOM));
+		walk->unpacked.size = UNPACKED_ROOM;
+	}
+	do {
+		size_t result = ZSTD_decompressStream(walk->stream, &walk->unpacked, &packed);
+
+		if (ZSTD_isError(result))
+			return refuse(walk, ZSTD_getErrorName(result));
+		was_full = walk->unpacked.pos == walk->unpacked.size;
+		ret = visit_unpacked(walk);
+	} while (!ret && (was_full || packed.pos < packed.size));
+	return ret;
+}
+
+/* Visits the record at the front of @rest, and takes it off. */
+static int step(struct walk *walk, struct file_section *rest)
+{
+	const char *record = walk->file->bytes + rest->offset;
+	const char *body = record + sizeof(struct perf_event_header);
+	struct perf_event_header header;
+	__u64 length = UINT64_MAX;
+	size_t body_size;
+
+	if (!starts_with_record(&header, record, rest->size))
+		return refuse(walk, "a record has an impossible size");
+	rest->offset += header.size;
+	rest->size -= header.size;
+	body_size = header.size - sizeof(header);
+	if (body_size >= sizeof(length))
+		memcpy(&length, body, sizeof(length));
+
+	switch (header.type) {
+	case RECORD_COMPRESSED:
+		return unpack(walk, body, body_size);
+	case RECORD_COMPRESSED2:
+		/* Its first word says how much of it is not padding. */
+		if (length >= body_size || length > body_size - sizeof(length))
+			return refuse(walk, "a compressed record has an impossible size");
+		return unpack(walk, body + sizeof(length), length);
+	case RECORD_AUXTRACE:
+		/* Its first word is the size of the trace that follows it. */
+		if (length > rest->size)
+			return refuse(walk, "a trace has an impossible size");
+		rest->offset += length;
+		rest->size -= length;
+		return 0;
+	default:
+		return visit(walk, header, record);
+	}
+}
+
+int file_walk(const struct data_file *file, const struct visitor *visitor)
+{
+	struct walk walk = { .file = file, .visitor = visitor };
+	struct file_section rest = file->header.data;
+	int ret = 0;
+
+	while (!ret && rest.size)
+		ret = step(&walk, &rest);
+	if (!ret && walk.unpacked.pos)
+		ret = refuse(&walk, "the last compressed record is cut short");
+	ZSTD_freeDStream(walk.stream);
+	free(walk.unpacked.dst);
+	return ret;
+}
