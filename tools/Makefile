@@ -11,6 +11,7 @@ LDLIBS := -lelf -lzstd -lz -lm
 
 OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c))
 BINDIR := $(DESTDIR)$(PREFIX)/bin
+COMPLETIONS := $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 MANDIR := $(DESTDIR)$(PREFIX)/share/man/man1
 
 .PHONY: libraries install uninstall clean
@@ -32,10 +33,13 @@ libraries:
 install: $(O)/extpmu
 	install -D $< "$(BINDIR)/extpmu"
 	install -D -m 644 extpmu.1 "$(MANDIR)/extpmu.1"
+	install -D -m 644 extpmu.bash "$(COMPLETIONS)/extpmu"
 
 uninstall:
-	$(RM) "$(BINDIR)/extpmu" "$(MANDIR)/extpmu.1"
-	[ ! -d "$(MANDIR)" ] || rmdir --ignore-fail-on-non-empty "$(MANDIR)"
+	$(RM) "$(BINDIR)/extpmu" "$(MANDIR)/extpmu.1" "$(COMPLETIONS)/extpmu"
+	for folder in "$(MANDIR)" "$(COMPLETIONS)" "$(COMPLETIONS:/completions=)"; do \
+		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder" || exit; \
+	done
 
 clean:
 	$(RM) $(O)/extpmu $(OBJECTS)

@@ -17,7 +17,10 @@
 #include "util/alloc.h"
 #include "util/error.h"
 
-static const struct {
+/* dkms.conf and debian/changelog must agree, which 'make check' tests. */
+#define VERSION "0.1.0"
+
+static const struct subcommand {
 	const char *name;
 	int (*run)(int argc, char **argv);
 	const char *summary;
@@ -31,7 +34,9 @@ static const struct {
 
 static void print_usage(FILE *to)
 {
-	fputs("usage: extpmu COMMAND [--help]\n\n", to);
+	fputs("usage: extpmu COMMAND [OPTION]...\n"
+	      "       extpmu help [COMMAND]\n"
+	      "       extpmu --version\n\n", to);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(to, "  %-8s %s\n", commands[i].name, commands[i].summary);
 }
@@ -61,23 +66,34 @@ static void check_output(void)
 	_exit(1);
 }
 
-int main(int argc, char **argv)
+static const struct subcommand *find_command(const char *name)
 {
-	const char *name = argc > 1 ? argv[1] : NULL;
-
-	occupy_closed_streams();
-	atexit(check_output);
-	if (name && (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help"))) {
-		print_usage(stdout);
-		return 0;
-	}
-	for (size_t i = 0; name && i < ARRAY_SIZE(commands); i++) {
+	for (size_t i = 0; name && i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(name, commands[i].name))
-			return commands[i].run(argc - 1, argv + 1);
-	}
+			return &commands[i];
 
 	if (name)
 		warnx("there is no '%s' command", name);
 	print_usage(stderr);
-	return EXIT_USAGE;
+	exit(EXIT_USAGE);
+}
+
+int main(int argc, char **argv)
+{
+	const char *first = argc > 1 ? argv[1] : "";
+	bool help = !strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h");
+
+	occupy_closed_streams();
+	atexit(check_output);
+	if (!strcmp(first, "--version")) {
+		puts("extpmu " VERSION);
+		return 0;
+	}
+	if (help && argc > 2)
+		return find_command(argv[2])->run(2, (char *[]) { argv[2], "--help", NULL });
+	if (help) {
+		print_usage(stdout);
+		return 0;
+	}
+	return find_command(argv[1])->run(argc - 1, argv + 1);
 }
