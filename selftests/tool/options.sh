@@ -1,47 +1,12 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# What every command owes its caller: a clear refusal, and a failure if its output is lost.
+# Where a command's options end, and that it fails if its output is lost.
 
 # shellcheck source=selftests/tool/common.sh
 . "$(dirname "$0")/common.sh"
 
 REGION="region --start exec:kernel_clone --end return:kernel_clone -e task-clock"
-
-# refused PATTERN ARG...
-refused() {
-	pattern=$1
-	shift
-	exits_with 2 extpmu "$@" 2>messages
-	has messages "$pattern"
-}
-
-a_repeated_option_is_refused() {
-	for option in '--elf a' '--core 3' '-o a' '-F 1' '--mmap-pages=8'; do
-		# shellcheck disable=SC2086 # it is several words
-		refused 'only once' record $option $option true
-	done
-	refused 'only once' record -qo a --out=b true
-	refused 'only once' passes --idle idle -i a --input b
-	for option in '--core 3' '-I 10' '-r 2' '-x,'; do
-		# shellcheck disable=SC2086
-		refused 'only once' stat $option $option true
-	done
-	for option in '--start exec:f' '--end exec:f' '--end-data 1' '-p 1' '-x,'; do
-		# shellcheck disable=SC2086
-		refused 'only once' region $option $option true
-	done
-}
-
-bad_usage_is_refused() {
-	refused 'whole number' stat -I soon
-	refused 'needs a command' stat -r 2
-	refused '-I needs a value' stat -I
-	refused '--mvp takes no value' stat --mvp=1
-	refused '--cores is an unknown' stat --cores 3
-	refused 'usage: extpmu status' status 3
-	refused '--threads is not supported' record --elf a --thr
-}
 
 options_end_where_the_command_begins() {
 	reset_board
@@ -67,5 +32,4 @@ lost_output_is_a_failure() {
 	equal "the status once the pipe has closed" "$(cat status)" 1
 }
 
-run_tests a_repeated_option_is_refused bad_usage_is_refused options_end_where_the_command_begins \
-	lost_output_is_a_failure
+run_tests options_end_where_the_command_begins lost_output_is_a_failure

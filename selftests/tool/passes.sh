@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # extpmu passes, on a loop whose passes take 100 us, but for one in 1,000 that takes 300.
+# unit/passes_test.c has its corner cases and its warnings.
 
 # shellcheck source=selftests/tool/common.sh
 . "$(dirname "$0")/common.sh"
@@ -86,17 +87,6 @@ a_hang_is_reported_as_at_least() {
 	has out ' recalibrate$'
 }
 
-poor_recordings_come_with_a_warning() {
-	PERIOD_US=80
-	record late a53_pc 'sleep 0.01'
-	passes
-	has messages 'hardly any samples'
-	PERIOD_US=20
-	record late a53_pc "$(stall_reader 70 400 80)"
-	passes
-	has messages 'most stretches have gaps'
-}
-
 bad_input_is_refused() {
 	fails_with 'with --idle' extpmu passes
 	fails_with 'cannot read the recording perf.data' extpmu passes --idle idle
@@ -110,4 +100,4 @@ bad_input_is_refused() {
 
 run_tests it_names_the_function_at_fault it_compares_counts_even_if_wfi_hides_the_pc \
 	an_overrun_with_gaps_is_reported a_hang_is_reported_as_at_least \
-	poor_recordings_come_with_a_warning bad_input_is_refused
+	bad_input_is_refused
