@@ -135,8 +135,8 @@ another_programs_elf_is_noticed() {
 	reset_board
 	fails_with 'wrong ELF: .* none of its functions' extpmu record \
 		--elf "$TESTS/at-zero/shares.elf" -- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.02
-	# A stale build, whose functions cover every sample.
-	extpmu record --elf "$TESTS/locked.elf" \
+	# A stale build, whose functions cover every sample. With -z, those are compressed.
+	extpmu record --elf "$TESTS/locked.elf" -z \
 		-- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.02 2>messages
 	has messages 'wrong ELF: .* differ from those in memory'
 }
