@@ -56,7 +56,7 @@ a_low_ipc_is_not_taken_for_cycles_in_wfi() {
 	reset_board
 	board start "$TESTS/control.elf"
 	# shellcheck disable=SC2016 # the command expands it
-	extpmu stat -x, -- sh -c 'before=$(board total 0x08); sleep 0.3
+	extpmu stat -x, -- sh -c 'before=$(board total 0x08); sleep 0.2
 		board inject 0x11 $(($(board total 0x08) - before))' >metrics
 	within IPC "$(field metrics ipc)" 0.5 0.03
 }
@@ -121,6 +121,22 @@ a_stalled_reader_changes_no_figure() {
 	within IPC "$(field metrics ipc)" 1 0.01
 }
 
+# The inner run's pinned events take the counters that the outer run left, and one too few.
+another_user_of_the_counters_spoils_no_figure() {
+	reset_board
+	board start "$EVEN"
+	extpmu stat -x, -- sh -c 'extpmu stat -x, -- sleep 0.2 >inner 2>messages' >outer
+	has messages 'no value for .*the counters are taken'
+	for file in inner outer; do
+		within "the $file busy share" "$(field $file busy)" 30 5
+		for wanted in ipc=1 interrupts=0 $RATES; do
+			value=$(field $file "${wanted%=*}")
+			[ ! "$value" ] || within "$file ${wanted%=*}" "$value" "${wanted#*=}" 0.9
+		done
+	done
+	within "the outer IPC" "$(field outer ipc)" 1 0.01
+}
+
 expect_cycles_and_busy_time_alone() {
 	within busy "$(field metrics busy)" 30 5
 	within "cycles, in millions" $(($(field metrics cycles) / 1000000)) 62 5
@@ -158,4 +174,5 @@ run_tests a_control_loop_whose_cycles_stop_in_wfi a_control_loop_whose_cycles_ru
 	a_low_ipc_is_not_taken_for_cycles_in_wfi every_rate_comes_from_its_own_events \
 	rates_hold_for_loops_from_20_hz_to_1_khz too_short_a_run_gets_no_rate_and_the_reason \
 	a_restart_shows_as_lost_time a_stalled_reader_changes_no_figure \
-	a_hypervisor_leaves_cycles_and_busy_time intervals_repeats_and_the_commands_status
+	another_user_of_the_counters_spoils_no_figure a_hypervisor_leaves_cycles_and_busy_time \
+	intervals_repeats_and_the_commands_status

@@ -63,7 +63,7 @@ static const char counters_taken[] =
 static const char never_ran[] =
 	"the counters never ran: the core was out of reach, or a hypervisor such as Xen has them";
 static const char few_turns[] =
-	"the events take turns on the counters, and had too few; measure for longer";
+	"the events had too few turns on the counters; measure for longer, or close other events";
 static const char seldom_asleep[] =
 	"the core was too seldom seen asleep to tell whether cycles run in WFI; measure for longer";
 static const char seldom_busy[] =
