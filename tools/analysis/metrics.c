@@ -60,8 +60,8 @@ static const struct {
 static const char no_work[] = "the core did no work";
 static const char counters_taken[] =
 	"the counters are taken, by a hypervisor such as Xen or by another user";
-static const char never_ran[] =
-	"the counters never ran: the core was out of reach, or a hypervisor such as Xen has them";
+static const char stood_still[] =
+	"the counters stood still: the core was out of reach, or a hypervisor such as Xen has them";
 static const char few_turns[] =
 	"the events had too few turns on the counters; measure for longer, or close other events";
 static const char seldom_asleep[] =
@@ -97,11 +97,27 @@ static struct figure ratio(struct figure part, struct figure whole, const char *
 	return whole.value ? known(part.value / whole.value) : unknown(if_zero);
 }
 
+static double running_share(const struct core_counts *counts, enum core_event event)
+{
+	return counts->of[event].running_ns / counts->of[event].enabled_ns;
+}
+
+/* A pinned counter that stood still while cycles were counted cannot be scaled up. */
+static bool is_counted(const struct core_counts *counts, enum core_event event)
+{
+	bool pinned_counter = event > CYCLES && event < FIRST_SHARED;
+
+	if (isnan(counts->of[event].value))
+		return false;
+	return !pinned_counter ||
+	       running_share(counts, event) >= running_share(counts, CYCLES) - MAX_SPAN_DIFFERENCE;
+}
+
 static struct figure count_of(const struct core_counts *counts, enum core_event event)
 {
 	const struct count *count = &counts->of[event];
 
-	if (!isnan(count->value))
+	if (is_counted(counts, event))
 		return known(count->value);
 	if (count->error == EBUSY)
 		return unknown(counters_taken);
@@ -111,8 +127,8 @@ static struct figure count_of(const struct core_counts *counts, enum core_event 
 		return unknown("the driver refused the events");
 	if (event == BUSY_NS)
 		return unknown("the core was out of reach");
-	if (event < FIRST_SHARED || isnan(counts->of[INSTRUCTIONS].value))
-		return unknown(never_ran);
+	if (event < FIRST_SHARED || !is_counted(counts, INSTRUCTIONS))
+		return unknown(stood_still);
 	if (!counts->of[INSTRUCTIONS].value)
 		return unknown(no_work);
 	return unknown(few_turns);
@@ -141,7 +157,7 @@ static struct figure busy_cycles(const struct core_counts *counts)
 
 	if (cycles.reason || counts->wfi == WFI_CYCLES_STOP)
 		return cycles;
-	if (!counts->of[INSTRUCTIONS].value)
+	if (!count_of(counts, INSTRUCTIONS).value)
 		return known(0);
 	if (busy.reason)
 		return busy;
@@ -154,21 +170,6 @@ static struct figure busy_cycles(const struct core_counts *counts)
 		return unknown(seldom_busy);
 	up_share = 1 - counts->down_ns / counts->of[CYCLES].running_ns;
 	return known(cycles.value * fmin(busy.value / up_share, 1));
-}
-
-static double running_share(const struct core_counts *counts, enum core_event event)
-{
-	return counts->of[event].running_ns / counts->of[event].enabled_ns;
-}
-
-static struct figure ipc(const struct core_counts *counts, struct figure cycles)
-{
-	struct figure ipc = ratio(count_of(counts, INSTRUCTIONS), cycles, no_work);
-
-	if (!ipc.reason && fabs(running_share(counts, INSTRUCTIONS) -
-				running_share(counts, CYCLES)) > MAX_SPAN_DIFFERENCE)
-		return unknown("instructions were counted for only a part of the time");
-	return ipc;
 }
 
 static struct metric metric(const char *key, const char *label, const char *unit, int decimals,
@@ -196,7 +197,8 @@ void compute_metrics(const struct core_counts *counts, struct metric metrics[MET
 	struct figure interrupts = sum(count_of(counts, IRQS), count_of(counts, FIQS));
 	struct figure cycles = busy_cycles(counts), stalled = known(0);
 
-	metrics[METRIC_IPC] = metric("ipc", "IPC, while busy", "", 2, ipc(counts, cycles));
+	metrics[METRIC_IPC] = metric("ipc", "IPC, while busy", "", 2,
+				     ratio(count_of(counts, INSTRUCTIONS), cycles, no_work));
 	metrics[METRIC_BUSY] = percentage("busy", "busy", busy_share(counts));
 	metrics[METRIC_INTERRUPTS] = metric("interrupts", "interrupts", "/s", 0,
 					    ratio(interrupts, seconds, "no time passed"));

@@ -12,6 +12,7 @@
 /* Return: a descriptor, or -1 with errno set. */
 static int open_member(const struct counter_group *group, size_t member)
 {
+	/* No sample_type: the MVP's driver takes PERF_SAMPLE_IDENTIFIER to mean perf stat. */
 	struct perf_event_attr attr = {
 		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,

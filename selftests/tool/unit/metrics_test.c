@@ -117,11 +117,14 @@ TEST(each_missing_figure_has_its_own_reason)
 	CHECK_HAS(reason_of(METRIC_L2), "divide by is 0");
 	of[BUSY_NS].running_ns = 20e6;
 	CHECK_HAS(reason_of(METRIC_BUSY), "25 ms");
-	of[INSTRUCTIONS].running_ns = SECOND / 2;
-	CHECK_HAS(reason_of(METRIC_IPC), "only a part of the time");
 	of[INSTRUCTIONS].value = 0;
 	CHECK_HAS(reason_of(METRIC_L1D), "no work");
-	uncount(INSTRUCTIONS, 0);
+
+	/* As under Xen, if the core sleeps at first. */
+	of[INSTRUCTIONS].running_ns = SECOND / 2;
+	of[IRQS].running_ns = SECOND / 2;
+	CHECK_HAS(reason_of(METRIC_IPC), "stood still");
+	CHECK_HAS(reason_of(METRIC_INTERRUPTS), "stood still");
 	CHECK_HAS(reason_of(METRIC_L1D), "Xen");
 	uncount(INSTRUCTIONS, EBUSY);
 	CHECK_HAS(reason_of(METRIC_IPC), "Xen");
