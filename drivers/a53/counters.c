@@ -9,7 +9,6 @@
 
 #include "counters.h"
 
-#define ALWAYS_PLAUSIBLE	BIT(26)
 /* Far enough from zero that clearing a counter looks implausible. */
 #define COUNTING_PRELOAD	0x40000000
 #define MAX_PRELOADED_PERIOD	S32_MAX
@@ -128,50 +127,27 @@ static noinline void wait_out(struct a53_counters *counters, enum a53_obstacle s
 	counters->was_down = a53_is_down(state);
 }
 
-/* Return: whether the PMU may be touched. If so, it has been given our settings. */
-bool a53_counters_reachable(struct a53_counters *counters)
+/* The slow half of a53_counters_reachable(). */
+bool a53_counters_regain(struct a53_counters *counters, enum a53_obstacle state)
 {
-	enum a53_obstacle state = a53_check(counters->frames);
-
-	if (unlikely(state)) {
+	if (state) {
 		wait_out(counters, state);
 		return false;
 	}
-	if (unlikely(counters->restarts != counters->frames->restarts))
-		recover(counters, A53_RESTARTED);
-	else if (unlikely(counters->stale))
-		recover(counters, counters->stale);
+	recover(counters,
+		counters->restarts != counters->frames->restarts ? A53_RESTARTED : counters->stale);
 	return true;
 }
 
-static noinline bool is_plausible(struct a53_counters *counters, u32 events)
+/* Return: false if a counter cannot have moved that far, and all have been started afresh. */
+bool a53_counter_check_jump(struct a53_counters *counters, u32 events)
 {
 	u64 ns = ktime_get_ns() - counters->settled_ns;
 
-	return events <= ALWAYS_PLAUSIBLE + ns * max_events_per_ns(counters);
-}
-
-/* Return: false if the counter made no sense, and all have been started afresh. */
-bool a53_counter_collect(struct a53_counters *counters, unsigned int counter)
-{
-	u32 value = a53_pmu_read(counters->frames, PMEVCNTR(counter));
-	bool counting = counters->roles.counting & BIT(counter);
-	u32 events = value - counters->last[counter];
-
-	if (counting && unlikely(events > ALWAYS_PLAUSIBLE) && !is_plausible(counters, events)) {
-		recover(counters, A53_REPROGRAMMED);
-		return false;
-	}
-
-	counters->last[counter] = value;
-	if (!events)
+	if (events <= A53_ALWAYS_PLAUSIBLE + ns * max_events_per_ns(counters))
 		return true;
-	counters->moved |= BIT(counter);
-	if (counter == A53_CYCLE_COUNTER)
-		counters->cycles += events;
-	if (counting)
-		a53_credit(counters->roles.share[counter], events);
-	return true;
+	recover(counters, A53_REPROGRAMMED);
+	return false;
 }
 
 static bool has_our_types(struct a53_counters *counters, unsigned long mask)

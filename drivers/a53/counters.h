@@ -80,12 +80,48 @@ static inline u64 a53_take_cycles(struct a53_counters *counters)
 
 void a53_counters_claim(struct a53_counters *counters);
 void a53_counters_release(struct a53_counters *counters);
-bool a53_counters_reachable(struct a53_counters *counters);
-bool a53_counter_collect(struct a53_counters *counters, unsigned int counter);
+bool a53_counters_regain(struct a53_counters *counters, enum a53_obstacle state);
+bool a53_counter_check_jump(struct a53_counters *counters, u32 events);
 void a53_counter_load(struct a53_counters *counters, unsigned int counter);
 enum a53_obstacle a53_counters_settle(struct a53_counters *counters, unsigned long to_stop);
 unsigned long a53_changed_roles(const struct a53_counters *counters, const struct a53_roles *roles);
 void a53_counters_assign(struct a53_counters *counters, const struct a53_roles *roles);
 void a53_counters_drop(struct a53_counters *counters, struct a53_share *share);
+
+/* Return: whether the PMU may be touched. If so, it has been given our settings. */
+static __always_inline bool a53_counters_reachable(struct a53_counters *counters)
+{
+	enum a53_obstacle state = a53_check(counters->frames);
+
+	if (likely(!state && !counters->stale && counters->restarts == counters->frames->restarts))
+		return true;
+	return a53_counters_regain(counters, state);
+}
+
+#define A53_ALWAYS_PLAUSIBLE BIT(26)
+
+/* Return: false if the counter made no sense, and all have been started afresh. */
+static __always_inline bool a53_counter_collect(struct a53_counters *counters, unsigned int counter)
+{
+	u32 value = a53_pmu_read(counters->frames, PMEVCNTR(counter));
+	u32 events = value - counters->last[counter];
+	bool counting;
+
+	if (!events)
+		return true;
+
+	counting = counters->roles.counting & BIT(counter);
+	if (unlikely(events > A53_ALWAYS_PLAUSIBLE) && counting &&
+	    !a53_counter_check_jump(counters, events))
+		return false;
+
+	counters->last[counter] = value;
+	counters->moved |= BIT(counter);
+	if (counter == A53_CYCLE_COUNTER)
+		counters->cycles += events;
+	if (counting)
+		a53_credit(counters->roles.share[counter], events);
+	return true;
+}
 
 #endif

@@ -39,13 +39,14 @@ static void arm_poll(struct a53_pmu *a53)
 static bool end_turn(struct a53_pmu *a53, u64 now)
 {
 	struct a53_schedule *schedule = &a53->schedule;
-	bool slept = a53_schedule_has_slept(schedule, now);
+	u64 work_before = schedule->turns.busy_work;
+	bool ends = now - schedule->counters.settled_ns >= SLEEP_TURN_NS ||
+		    !a53_schedule_has_slept(schedule, now);
 
-	a53_pace_note_turn(&a53->poll.pace, !slept && !a53->frames.state, now);
-	if (slept && now - schedule->counters.settled_ns < SLEEP_TURN_NS)
-		return false;
-	a53_schedule_update(schedule, true);
-	return true;
+	if (ends)
+		a53_schedule_update(schedule, true);
+	a53_pace_note_turn(&a53->poll.pace, schedule->turns.busy_work - work_before, now);
+	return ends;
 }
 
 /* Runs on the owner, or on its predecessor for the length of a move. */
@@ -89,7 +90,7 @@ void a53_poll_init(struct a53_pmu *a53)
 		      HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-static void publish(struct a53_pmu *a53, struct a53_share *share)
+static noinline void publish(struct a53_pmu *a53, struct a53_share *share)
 {
 	struct a53_schedule *schedule = &a53->schedule;
 
@@ -167,11 +168,16 @@ static void counter_read(struct perf_event *event)
 		if ((checked && !a53->frames.state && !counters->stale) ||
 		    a53_counters_reachable(counters))
 			a53_counter_collect(counters, counter);
-	} else if (!checked) {
+		if (likely(share->lost_base == counters->lost_ns))
+			a53_share_publish_whole(&a53->schedule.turns, share);
+		else
+			publish(a53, share);
+	} else {
 		/* The count must cover the same turns as the share of the work. */
-		a53_schedule_settle(&a53->schedule);
+		if (!checked)
+			a53_schedule_settle(&a53->schedule);
+		publish(a53, share);
 	}
-	publish(a53, share);
 	a53->poll.group_checked = a53->poll.reading_group;
 	raw_spin_unlock(&a53->frames.lock);
 }

@@ -5,21 +5,24 @@
 #include <linux/math64.h>
 #include <linux/ktime.h>
 
+#define A53_LONGEST_TURN_NS (4 * NSEC_PER_MSEC)
+
 /**
  * struct a53_pace - how long the turns on the counters are
  * @turn_ns: their mean length
  * @window_start_ns: when that was last judged
  * @working_turns: the turns since then in which the core worked
- * @was_working: whether it did in the last one
+ * @work: its cycles in those
+ * @was_working: whether the last turn had enough work to be worth splitting
  */
 struct a53_pace {
-	u64 turn_ns, window_start_ns;
+	u64 turn_ns, window_start_ns, work;
 	unsigned int working_turns;
 	bool was_working;
 };
 
 void a53_pace_start(struct a53_pace *pace, u64 now);
-void a53_pace_note_turn(struct a53_pace *pace, bool worked, u64 now);
+void a53_pace_note_turn(struct a53_pace *pace, u64 work, u64 now);
 
 /* Knuth's MMIX generator. prandom would be 2% of the cost of a sample. */
 static inline u32 a53_random(u64 *seed)

@@ -5,9 +5,6 @@
 
 #include "schedule.h"
 
-/* Sleep is worth a little, since a few events, such as snoops, happen then too. */
-#define SLEEP_NS_PER_CYCLE 4096
-
 /* A sampling event has to be reloaded, which would lose it some events without a twin. */
 static void find_twins(struct a53_schedule *schedule, struct a53_roles *roles,
 		       unsigned long *spare)
@@ -83,11 +80,13 @@ static bool plan_is_outdated(const struct a53_schedule *schedule)
 }
 
 /* @counting: the counters that ran while the core did that work */
-static void credit_work(struct a53_schedule *schedule, unsigned long counting, u64 work, bool busy)
+static void credit_work(struct a53_schedule *schedule, unsigned long counting, u64 work,
+			u64 busy_work)
 {
 	unsigned int counter;
 
-	a53_turns_add_work(&schedule->turns, work, busy);
+	a53_turns_add_work(&schedule->turns, work, busy_work);
+	counting &= ~schedule->counters.reserved & ~schedule->counters.suspect;
 	for_each_counter(counter, counting)
 		schedule->counters.roles.share[counter]->work += work;
 }
@@ -114,7 +113,7 @@ static void void_groups_on(struct list_head *shares, struct a53_share *victim)
 		if (share->event->group_leader != victim->event->group_leader)
 			continue;
 		share->work = 0;
-		local64_set(&hw_unpublished_count(&share->event->hw), 0);
+		hw_unpublished_count(&share->event->hw) = 0;
 	}
 }
 
@@ -159,7 +158,7 @@ static void own_up_to_reserved_counters(struct a53_schedule *schedule, u64 from_
 static void settle(struct a53_schedule *schedule, unsigned long to_stop)
 {
 	struct a53_counters *counters = &schedule->counters;
-	u64 from_ns = counters->settled_ns, cycles, work;
+	u64 from_ns = counters->settled_ns, cycles, sleep, work = 0;
 	enum a53_obstacle obstacle;
 	bool busy;
 
@@ -170,11 +169,11 @@ static void settle(struct a53_schedule *schedule, unsigned long to_stop)
 	if (obstacle)
 		return;
 
-	work = 1 + (counters->settled_ns - from_ns) / SLEEP_NS_PER_CYCLE;
+	sleep = 1 + (counters->settled_ns - from_ns) / A53_SLEEP_NS_PER_CYCLE;
 	from_ns = clamp(schedule->awake_since_ns, from_ns, counters->settled_ns);
 	if (busy)
-		work += cycles_worked(schedule, cycles, counters->settled_ns - from_ns);
-	credit_work(schedule, counters->roles.counting, work, busy);
+		work = cycles_worked(schedule, cycles, counters->settled_ns - from_ns);
+	credit_work(schedule, counters->roles.counting, sleep + work, work);
 
 	if (unlikely(counters->reserved | counters->suspect) && (busy || cycles))
 		own_up_to_reserved_counters(schedule, from_ns);
@@ -236,7 +235,7 @@ void a53_schedule_update(struct a53_schedule *schedule, bool new_turn)
 	/* The counters that changed have missed this much. */
 	if (counters->cycles)
 		credit_work(schedule, roles.counting & ~changed,
-			    min_t(u64, a53_take_cycles(counters), U32_MAX), false);
+			    min_t(u64, a53_take_cycles(counters), U32_MAX), 0);
 
 	if (schedule->has_newcomers) {
 		start_new_shares(schedule, &turns->keepers);

@@ -11,8 +11,6 @@
 #include <linux/math64.h>
 #include <linux/random.h>
 
-#include <extpmu/pmu.h>
-
 #include "pace.h"
 #include "regs.h"
 #include "turns.h"
@@ -214,41 +212,36 @@ void a53_turns_deal(struct a53_turns *turns, unsigned long usable, unsigned long
 }
 
 /* The caller adds @work to the share of each event that was counting. */
-void a53_turns_add_work(struct a53_turns *turns, u64 work, bool busy)
+void a53_turns_add_work(struct a53_turns *turns, u64 work, u64 busy_work)
 {
 	turns->work += work;
+	turns->busy_work += busy_work;
 	if (turns->crowded)
-		turns->squares += work * work;
-	if (busy)
-		turns->work_when_last_busy = turns->work;
-}
-
-/* Starts the stretch that the event's next reading will cover. */
-void a53_share_restart(const struct a53_turns *turns, struct a53_share *share, u64 lost_ns)
-{
-	share->work = 0;
-	share->work_base = turns->work;
-	share->squares_base = turns->squares;
-	share->lost_base = lost_ns;
+		turns->squares += busy_work * busy_work;
 }
 
 static bool had_enough_turns(const struct a53_turns *turns, const struct a53_share *share,
 			     u64 count)
 {
-	u64 all = turns->work - share->work_base, squares = turns->squares - share->squares_base;
+	u64 all = turns->work - share->work_base, busy = turns->busy_work - share->busy_base;
+	u64 squares = turns->squares - share->squares_base, turns_in_all;
 
 	if (!share->work)
 		return false;
 	/* A keeper's count is public already, and zero is right for a core that slept. */
-	if (a53_keeps_its_counter(share->event) ||
-	    (!count && turns->work_when_last_busy <= share->work_base))
+	if (a53_keeps_its_counter(share->event) || (!busy && !count))
 		return true;
-	/*
-	 * Turns of unequal work are worth all * share->work / squares equal ones. The
-	 * more of the work they cover, the fewer are needed.
-	 */
-	return mul_u64_u64_div_u64(squares, all - share->work, all) / share->work <=
-	       all / MIN_TURNS;
+
+	/* Turns of unequal work are worth this many equal ones. */
+	if (!busy)
+		turns_in_all = all / (A53_LONGEST_TURN_NS / A53_SLEEP_NS_PER_CYCLE);
+	else if (squares > busy)
+		turns_in_all = mul_u64_u64_div_u64(busy, busy, squares);
+	else
+		return true;
+
+	/* The more of the work an event has seen, the fewer turns it needs. */
+	return turns_in_all > mul_u64_u64_div_u64(MIN_TURNS, all - share->work, share->work);
 }
 
 /**
@@ -264,7 +257,7 @@ bool a53_share_publish(const struct a53_turns *turns, struct a53_share *share, u
 	struct perf_event *event = share->event;
 	struct hw_perf_event *hw = &event->hw;
 	u64 span = extpmu_time_since(event, &hw_running_mark(hw)), running = span;
-	u64 count = local64_read(&hw_unpublished_count(hw));
+	u64 count = hw_unpublished_count(hw);
 	bool trusted = true;
 
 	/* perf does not bring the times up to date when a sample reads its group. */
@@ -286,7 +279,6 @@ bool a53_share_publish(const struct a53_turns *turns, struct a53_share *share, u
 		extpmu_take_back_time(event, &hw_running_mark(hw), span - running);
 	if (trusted)
 		local64_add(count, &event->count);
-	local64_set(&hw_unpublished_count(hw), 0);
 	a53_share_restart(turns, share, lost_ns);
 	return trusted;
 }

@@ -122,7 +122,7 @@ TEST_F(overflow, a_tiny_period_leaves_linux_most_of_its_time)
 	event_disable(fd);
 
 	TH_LOG("the owner kept %llu%% of its time", 100 * cost[0] / cost[1]);
-	EXPECT_LT(cost[1], 3 * cost[0]);
+	EXPECT_LE(3 * cost[1], 4 * cost[0]);
 	EXPECT_GT(count_samples(&ring), 100);
 	EXPECT_GT(event_read(fd).lost_samples, 0);
 	EXPECT_TRUE(log_has("raise the period"));

@@ -144,7 +144,6 @@ TEST_F(owner, can_move_while_events_take_turns)
 
 static void *move_to(void *cpu)
 {
-	run_on_cpu(1);
 	return (void *)(long)write_file(CPUMASK, cpu);
 }
 
@@ -158,9 +157,14 @@ static bool is_enabled(int fd)
 
 TEST_F(owner, a_move_undoes_no_ioctl_that_meets_it)
 {
+	pthread_attr_t on_cpu_1;
+	cpu_set_t cpus = {};
 	int rounds_met = 0;
 
 	run_on_cpu(2);
+	CPU_SET(1, &cpus);
+	pthread_attr_init(&on_cpu_1);
+	pthread_attr_setaffinity_np(&on_cpu_1, sizeof(cpus), &cpus);
 	for (int round = 0; round < 40; round++) {
 		int on[4], off[4], untouched = event_open(event_attr(PMU, REFILL_NAME), -1);
 		pthread_t mover;
@@ -172,9 +176,9 @@ TEST_F(owner, a_move_undoes_no_ioctl_that_meets_it)
 					   -1);
 			off[i] = start_counting(i % 2 ? REFILL_NAME : "a53_lost_time");
 		}
-		ASSERT_EQ(0, pthread_create(&mover, NULL, move_to, round % 2 ? "0" : "1"));
+		ASSERT_EQ(0, pthread_create(&mover, &on_cpu_1, move_to, round % 2 ? "0" : "1"));
 		/* From before the move begins until it is well under way. */
-		for (start = now_ns(); now_ns() - start < round * round * 1000;)
+		for (start = now_ns(); now_ns() - start < round * round * 500;)
 			spin(500);
 
 		start = now_ns();

@@ -134,9 +134,9 @@ TEST_F(turns, that_are_too_few_give_no_value_and_the_reason)
 	EXPECT_TRUE(log_has("too few turns"));
 }
 
-TEST_F(turns, never_scale_a_single_job_that_an_event_missed)
+TEST_F(turns, never_scale_a_single_job)
 {
-	int fds[12], right = 0;
+	int fds[12];
 
 	rig_start(CORE, 1);
 	for (int i = 0; i < ARRAY_SIZE(fds); i++)
@@ -145,14 +145,8 @@ TEST_F(turns, never_scale_a_single_job_that_an_event_missed)
 	rig_call(CORE, RIG_LOOP, 100);
 	sleep_ms(500);
 
-	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
-		struct reading reading = event_read(fds[i]);
-
-		if (reading.running_ns)
-			EXPECT_NEAR(100, 10, 100 * estimate(reading) / RIG_LOOP_INSTRUCTIONS(100));
-		right += !!reading.running_ns;
-	}
-	EXPECT_LE(right, 6);
+	for (int i = 0; i < ARRAY_SIZE(fds); i++)
+		EXPECT_EQ(0, event_read(fds[i]).running_ns);
 }
 
 static unsigned int count_samples(struct ring *ring)
