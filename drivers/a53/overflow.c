@@ -137,10 +137,12 @@ static int reload_overflowed(struct a53_pmu *a53, struct due_sample *due)
 				.period = event->hw.last_period
 			};
 			missed = begin_next_period(event, now);
-			if (missed) {
+			if (missed)
 				extpmu_lose_samples(event, missed);
+			/* One late interrupt says nothing about the period: any kernel has some. */
+			if (missed && a53->overflow.was_late & BIT(counter))
 				a53_report(&a53->loss, A53_OVERFLOWS_TOO_FAST);
-			}
+			__assign_bit(counter, &a53->overflow.was_late, missed);
 		}
 		reload(counters, share, now);
 	}

@@ -38,6 +38,7 @@ struct a53_poll {
  * @users: the open sampling events, guarded by users_lock
  * @irq_held_off: bit 0 is set while the handler has used up its time
  * @overdue: the counters that the last poll found past their period
+ * @was_late: those whose last interrupt came more than a period late
  * @polled_ns: when that poll was
  * @handler_ns: the time that interrupts have taken since
  * @handled_ns: when the last one ended
@@ -45,7 +46,7 @@ struct a53_poll {
 struct a53_overflow {
 	int irq;
 	unsigned int users;
-	unsigned long irq_held_off, overdue;
+	unsigned long irq_held_off, overdue, was_late;
 	u64 polled_ns;
 	atomic64_t handler_ns;
 	u64 handled_ns;

@@ -111,7 +111,7 @@ TEST_F(cost, of_a_read)
 	EXPECT_TRUE(theirs_other_core.interrupts > 0.9);
 	EXPECT_TRUE(ours.watched == 0 && ours.interrupts == 0);
 	EXPECT_TRUE(ours.reader <= 1.05 * theirs_own_core.reader);
-	EXPECT_TRUE(ours.accesses > 0 && ours.accesses <= 2);
+	EXPECT_TRUE(ours.accesses == 2);
 }
 
 TEST_F(cost, of_reading_a_group_of_seven_and_of_polling_it)
@@ -132,7 +132,8 @@ TEST_F(cost, of_reading_a_group_of_seven_and_of_polling_it)
 
 	show("a group of seven, read", group);
 	show("polling it for a second", per_second);
-	EXPECT_TRUE(group.accesses >= 7 && group.accesses <= 10);
+	EXPECT_TRUE(group.accesses == 8);
+	EXPECT_NEAR(3600, 100, per_second.accesses);
 }
 
 #define NO_WORK		(-1)
@@ -198,7 +199,7 @@ TEST_F(cost, of_a_sample)
 	       both_busy.reader, both_busy.accesses);
 
 	EXPECT_TRUE(both_idle.interrupts == 0 && both_idle.watched == 0);
-	EXPECT_TRUE(both_idle.accesses <= 5 && both_busy.accesses <= 5);
+	EXPECT_TRUE(both_idle.accesses == 5 && both_busy.accesses == 5);
 	EXPECT_TRUE(both_busy.reader <= theirs.reader + theirs.watched);
 }
 
@@ -267,19 +268,46 @@ TEST_F(cost, per_event_from_7_to_70_open_events)
 		for (int i = 0; i < counts[run]; i++)
 			close(fds[i]);
 	}
-	EXPECT_TRUE(bytes[0] > 0 && bytes[1] <= 1.1 * bytes[0]);
-	EXPECT_TRUE(per_read[1] <= 1.1 * per_read[0]);
-	EXPECT_TRUE(per_second[1] <= 1.1 * per_second[0]);
+	EXPECT_TRUE(bytes[0] > 0 && bytes[1] <= 1.02 * bytes[0]);
+	EXPECT_TRUE(per_read[0] > 0 && per_read[1] <= 1.02 * per_read[0]);
+	EXPECT_TRUE(per_second[1] > 0 && per_second[1] <= per_second[0]);
+}
+
+TEST_F(cost, of_turns_on_a_working_core)
+{
+	static const struct {
+		const char *name;
+		unsigned int period_us, work_us;
+		double most_instructions;
+	} loads[] = {
+		{ "a core that is half busy", 1000, 500, 45e6 },
+		{ "a core with short bursts", 50000, 300, 90e6 },
+	};
+
+	for (int i = 0; i < 12; i++)
+		start_counting(REFILL_NAME);
+	for (int i = 0; i < ARRAY_SIZE(loads); i++) {
+		struct cost before, per_second;
+
+		start_bursts(loads[i].period_us, loads[i].work_us);
+		sleep_ms(300);
+		before = tallies(CORE);
+		sleep_ms(200);
+		per_second = difference(tallies(CORE), before, 0.2);
+		TH_LOG("12 events on %s, a second: %.0f instructions, %.0f bus accesses",
+		       loads[i].name, per_second.reader, per_second.accesses);
+		EXPECT_TRUE(per_second.reader <= loads[i].most_instructions);
+	}
 }
 
 TEST_F(cost, of_an_overflow_in_skid)
 {
-	double skid;
+	int skid;
 
 	board_start_firmware(CORE, "phases.elf", 1);
-	skid = mean_skid();
-	TH_LOG("mean skid: %.0f instructions", skid);
-	EXPECT_TRUE(skid < 12000);
+	skid = median_skid();
+	TH_LOG("median skid: %d instructions", skid);
+	EXPECT_LE(skid, 3);
 }
 
 TEST_HARNESS_MAIN

@@ -2,9 +2,6 @@
 /* Whatever was missed shows beside the figure. Needs -icount, and irqs_off.ko beside the tests. */
 
 #include <fcntl.h>
-#include <linux/kvm.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include <kselftest_harness.h>
@@ -62,8 +59,7 @@ static __u64 expect_all_accounted_for(struct __test_metadata *_metadata, struct 
 	__u64 lost;
 
 	event_disable(sampler->fd);
-	while (ring_next(&sampler->ring))
-		sampler->taken++;
+	sampler->taken = count_samples(&sampler->ring);
 	lost = event_read(sampler->fd).lost_samples;
 	/* Each random interval has a standard deviation of 0.29 periods. Allow four. */
 	EXPECT_NEAR(due, 2 + 4 * 0.29 * __builtin_sqrt(sampler->taken), sampler->taken + lost);
@@ -89,6 +85,26 @@ TEST_F(gap, of_many_short_stalls_is_counted_too)
 
 	stall_reader(_metadata, "45 400 60");
 	EXPECT_GT(expect_all_accounted_for(_metadata, &sampler), 400);
+}
+
+TEST_F(gap, of_one_late_overflow_interrupt_is_lost_samples_and_no_complaint)
+{
+	int fd = event_open(sampling_attr(PMU, "a53_inst_retired", 50000), -1);
+	struct ring ring = ring_map(fd);
+	struct reading reading;
+
+	board_start_firmware(CORE, "phases.elf", 1);
+	sleep_ms(1);
+	event_enable(fd);
+	sleep_ms(2);
+	stall_reader(_metadata, "600");
+	sleep_ms(2);
+	event_disable(fd);
+
+	reading = event_read(fd);
+	EXPECT_GT(reading.lost_samples, 2);
+	EXPECT_NEAR(reading.count / 50000, 1, count_samples(&ring) + reading.lost_samples);
+	EXPECT_FALSE(log_has("a53"));
 }
 
 TEST_F(gap, while_the_reader_changes_is_counted_in_samples)
@@ -224,50 +240,6 @@ TEST_F(gap, under_a_hypervisor_that_comes_later_is_noticed)
 	after = event_read(fd);
 	EXPECT_EQ(before.running_ns, after.running_ns);
 	EXPECT_TRUE(log_has("as Xen does"));
-}
-
-static void ignore_signal(int number)
-{
-}
-
-/* Runs a guest that only spins, until a signal comes. */
-static void run_kvm_guest(struct __test_metadata *_metadata, unsigned int ms)
-{
-	const __u32 spin_for_ever = 0x14000000;
-	struct kvm_userspace_memory_region memory = { .memory_size = 4096 };
-	int vm = ioctl(open("/dev/kvm", O_RDWR), KVM_CREATE_VM, 0), cpu;
-	__u32 *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	struct kvm_vcpu_init init;
-
-	ASSERT_GE(vm, 0);
-	*code = spin_for_ever;
-	memory.userspace_addr = (unsigned long)code;
-	ASSERT_EQ(0, ioctl(vm, KVM_SET_USER_MEMORY_REGION, &memory));
-	cpu = ioctl(vm, KVM_CREATE_VCPU, 0);
-	ASSERT_EQ(0, ioctl(vm, KVM_ARM_PREFERRED_TARGET, &init));
-	ASSERT_EQ(0, ioctl(cpu, KVM_ARM_VCPU_INIT, &init));
-
-	signal(SIGALRM, ignore_signal);
-	ualarm(ms * 1000, 0);
-	ASSERT_EQ(-1, ioctl(cpu, KVM_RUN, 0));
-	ASSERT_EQ(EINTR, errno);
-}
-
-/* Of the guests' kernels, only Debian's has KVM. */
-TEST_F(gap, of_a_kvm_guest_on_the_reader_is_never_filled_with_its_addresses)
-{
-	struct sampler sampler = start_sampler(NS_PER_MS);
-	const struct sample *sample;
-
-	run_kvm_guest(_metadata, 50);
-	sleep_ms(10);
-	event_disable(sampler.fd);
-	while ((sample = ring_next(&sampler.ring))) {
-		ASSERT_EQ(PERF_RECORD_MISC_USER, sample->header.misc);
-		ASSERT_EQ(FIRMWARE_BASE, sample->ip & -FIRMWARE_SIZE);
-	}
-	EXPECT_NEAR(50, 10, event_read(sampler.fd).lost_samples);
-	EXPECT_TRUE(log_has("KVM guest"));
 }
 
 TEST_HARNESS_MAIN

@@ -24,21 +24,12 @@ FIXTURE_TEARDOWN(overflow)
 	reset_board();
 }
 
-static int count_samples(struct ring *ring)
-{
-	int count = 0;
-
-	while (ring_next(ring))
-		count++;
-	return count;
-}
-
 TEST_F(overflow, loads_blame_the_phase_that_loads)
 {
 	const struct profile *profile =
 		take_profile(sampling_attr(PMU, "a53_ld_retired", 20011), 3000);
 
-	EXPECT_LE(100 * mean_skid(), INSTRUCTIONS_PER_PHASE);
+	EXPECT_LE(median_skid(), 3);
 	EXPECT_NEAR(100, 1, share_of(profile, "phases.elf", "loading"));
 	EXPECT_FALSE(log_has("a53"));
 }

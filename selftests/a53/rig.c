@@ -4,9 +4,11 @@
 #include <gelf.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "../firmware/bursts.h"
 #include "rig.h"
 
 void set_debug(enum a53_auth auth)
@@ -56,6 +58,13 @@ __u64 rig_call(int core, int routine, __u64 argument)
 	board_send_sgi(core);
 	wait_for_rig(core);
 	return board_read64(RIG_ARGUMENT);
+}
+
+void start_bursts(unsigned int period_us, unsigned int work_us)
+{
+	board_write64(BURSTS_PERIOD_US, period_us);
+	board_write64(BURSTS_WORK_US, work_us);
+	board_start_firmware(CORE, "bursts.elf", 1);
 }
 
 void outwait_log_limit(void)
@@ -121,6 +130,15 @@ __u64 disturbances(int core)
 	       board_tally(core, A53_TALLY_RESETS) + board_tally(core, A53_TALLY_POWER_DOWNS);
 }
 
+unsigned int count_samples(struct ring *ring)
+{
+	unsigned int count = 0;
+
+	while (ring_next(ring))
+		count++;
+	return count;
+}
+
 const struct profile *take_profile(struct perf_event_attr attr, unsigned int wanted)
 {
 	static struct profile profile;
@@ -173,14 +191,18 @@ double share_of(const struct profile *profile, const char *elf, const char *func
 	return 100.0 * hits / profile->samples;
 }
 
-double mean_skid(void)
+static int compare_skids(const void *a, const void *b)
 {
-	const __u64 period = 5000000, samples = 40;
+	return *(const int *)a - *(const int *)b;
+}
+
+int median_skid(void)
+{
+	const __u64 period = 5000000, samples = 21;
 	struct perf_event_attr attr = sampling_attr(PMU, "a53_inst_retired", period);
 	const struct sample *sample;
 	struct ring ring;
-	double sum = 0;
-	int fd;
+	int fd, skids[samples];
 
 	attr.sample_type |= PERF_SAMPLE_READ;
 	fd = event_open(attr, -1);
@@ -190,9 +212,10 @@ double mean_skid(void)
 		while (!(sample = ring_next(&ring)))
 			sleep_ms(10);
 		/* The count, which follows the other fields, is past a whole period. */
-		sum += *(const __u64 *)(sample + 1) % period;
+		skids[i] = *(const __u64 *)(sample + 1) % period;
 	}
 	ring_unmap(&ring);
 	close(fd);
-	return sum / samples;
+	qsort(skids, samples, sizeof(*skids), compare_skids);
+	return skids[samples / 2];
 }

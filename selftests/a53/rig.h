@@ -45,6 +45,9 @@ void rig_start(int core, int el);
 void rig_restart(int core);
 __u64 rig_call(int core, int routine, __u64 argument);
 
+/* Starts a loop that works for so long in each period. */
+void start_bursts(unsigned int period_us, unsigned int work_us);
+
 /* Marks the log once its rate limit has been reset. Idle time is free under -icount. */
 void outwait_log_limit(void);
 
@@ -63,6 +66,9 @@ bool write_aborts(unsigned long address, __u32 value);
 /* How often the model saw the core interrupted, halted, reset or powered down. */
 __u64 disturbances(int core);
 
+/* Return: how many samples have come since the last call. */
+unsigned int count_samples(struct ring *ring);
+
 struct profile {
 	unsigned int samples;
 	__u64 ip[80000];
@@ -74,7 +80,7 @@ const struct profile *take_profile(struct perf_event_attr attr, unsigned int wan
 double share_of(const struct profile *profile, const char *elf, const char *function);
 
 /* Return: how many instructions busy firmware runs from an overflow to its sample. */
-double mean_skid(void);
+int median_skid(void);
 
 #define EXPECT_NEAR(wanted, tolerance, expression) do {				\
 	double value_ = (expression), wanted_ = (wanted);			\

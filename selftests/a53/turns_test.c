@@ -3,19 +3,11 @@
 
 #include <kselftest_harness.h>
 
-#include "../firmware/bursts.h"
 #include "rig.h"
 
 #define LD_RETIRED	0x06
 #define GROUPS		5
 #define GROUP_SIZE	4
-
-static void start_bursts(unsigned int period_us, unsigned int work_us)
-{
-	board_write64(BURSTS_PERIOD_US, period_us);
-	board_write64(BURSTS_WORK_US, work_us);
-	board_start_firmware(CORE, "bursts.elf", 1);
-}
 
 /* As perf stat scales it. */
 static double estimate(struct reading reading)
@@ -147,15 +139,6 @@ TEST_F(turns, never_scale_a_single_job)
 
 	for (int i = 0; i < ARRAY_SIZE(fds); i++)
 		EXPECT_EQ(0, event_read(fds[i]).running_ns);
-}
-
-static unsigned int count_samples(struct ring *ring)
-{
-	unsigned int count = 0;
-
-	while (ring_next(ring))
-		count++;
-	return count;
 }
 
 /* Return: the samples of a53_pc at 120 Hz in one second, beside @others. */
