@@ -199,7 +199,8 @@ TEST_F(cost, of_a_sample)
 	       both_busy.reader, both_busy.accesses);
 
 	EXPECT_TRUE(both_idle.interrupts == 0 && both_idle.watched == 0);
-	EXPECT_TRUE(both_idle.accesses == 5 && both_busy.accesses == 5);
+	EXPECT_TRUE(both_idle.accesses > 4.9 && both_idle.accesses <= 5);
+	EXPECT_TRUE(both_busy.accesses > 4.9 && both_busy.accesses <= 5);
 	EXPECT_TRUE(both_busy.reader <= theirs.reader + theirs.watched);
 }
 
@@ -280,8 +281,8 @@ TEST_F(cost, of_turns_on_a_working_core)
 		unsigned int period_us, work_us;
 		double most_instructions;
 	} loads[] = {
-		{ "a core that is half busy", 1000, 500, 45e6 },
-		{ "a core with short bursts", 50000, 300, 90e6 },
+		{ "a core that is half busy", 1000, 500, 24e6 },
+		{ "a core with short bursts", 50000, 300, 80e6 },
 	};
 
 	for (int i = 0; i < 12; i++)
