@@ -198,6 +198,9 @@ static int mvp_event_open(struct perf_event *event)
 	if (!tally)
 		return -ENOMEM;
 	tally->event = event;
+	tally->group = group.numbers;
+	tally->share = MVP_WHOLE_SHARE;
+	tally->period.share = MVP_WHOLE_SHARE;
 	tally->reserved = group.sampled ? group.numbers : 0;
 	if (mvp_counters_open(pmu->counters, tally)) {
 		kvfree(tally);

@@ -49,7 +49,8 @@ perf_report_lists_the_layers_and_adds_up_to_perf_stat() {
 }
 
 a_list_of_cpus_is_refused_and_one_cpu_counts_once() {
-	fails_with . perf stat -C 0,1 -e mvp_0/mvp_cmd/ mvp-run fc 32 4
+	perf stat -x, -o counts -C 0,1 -e mvp_0/mvp_cmd/ mvp-run fc 32 4
+	equal mvp_cmd "$(value_of counts mvp_0/mvp_cmd/)" '<not supported>'
 	fails_with . perf record -C 1 -e mvp_0/mvp_cmd/ -o data mvp-run fc 32 4
 	dmesg >log
 	has log 'mvp_0: .*each CPU of a list would count the same hardware'
