@@ -6,7 +6,10 @@
 O ?= out
 CC := $(CROSS_COMPILE)gcc
 CFLAGS := -O2 -g -Wall -Werror
-HEADERS := $(wildcard */*.h ../include/uapi/extpmu/*.h) qemu/models/a53-control.h
+# Where board/ and firmware/ are.
+VPATH := ../emulator
+HEADERS := $(wildcard */*.h ../include/uapi/extpmu/*.h $(VPATH)/*/*.h \
+	$(VPATH)/qemu/models/*/*-control.h)
 
 .PHONY: programs tests $(O)/bin/extpmu
 
@@ -39,7 +42,7 @@ define build-firmware
 mkdir -p $(@D)
 $(CC) $(CPPFLAGS) $(CFLAGS) -ffreestanding -fno-pie -fno-stack-protector -nostdlib -static \
 	$(LDFLAGS) -Wl,--build-id=none,--defsym=LINK_ADDRESS=$(LINK_ADDRESS) \
-	-T firmware/firmware.lds -o $@ $(filter %.c %.S,$^) $(FIRMWARE_FLAGS)
+	-T $(filter %.lds,$^) -o $@ $(filter %.c %.S,$^) $(FIRMWARE_FLAGS)
 endef
 
 $(O)/demo/zlib.elf: FIRMWARE_FLAGS := -O3 -DTEXT_FILE='"../LICENSE"' -lz

@@ -9,7 +9,7 @@
 #include <linux/types.h>
 #include <stddef.h>
 
-#include "../qemu/models/a53-control.h"
+#include "../qemu/models/a53/a53-control.h"
 
 #define BOARD_CORES	4
 #define FIRMWARE_CORE	3

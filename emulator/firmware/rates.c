@@ -7,7 +7,7 @@
  * At EL2 it keeps the event counters for itself, as Xen does.
  */
 
-#include "../qemu/models/a53-control.h"
+#include "../qemu/models/a53/a53-control.h"
 #include "runtime.h"
 
 #define TIMER_ENABLE	1

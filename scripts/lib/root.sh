@@ -2,7 +2,6 @@
 # shellcheck shell=bash
 #
 # Debian systems of any architecture, made without running any of their code.
-# Source this after common.sh.
 
 # This machine's release, so that its compilers and the packages that it builds fit.
 root_suite() {

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../firmware/bursts.h"
+#include "../../emulator/firmware/bursts.h"
 #include "rig.h"
 
 void set_debug(enum a53_auth auth)

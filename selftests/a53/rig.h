@@ -3,9 +3,9 @@
 #ifndef SELFTESTS_A53_RIG_H
 #define SELFTESTS_A53_RIG_H
 
-#include "../board/board.h"
-#include "../firmware/rig.h"
-#include "../firmware/runtime.h"
+#include "../../emulator/board/board.h"
+#include "../../emulator/firmware/rig.h"
+#include "../../emulator/firmware/runtime.h"
 #include "../lib/perf.h"
 
 #define PMU	"a53_pmu_3"

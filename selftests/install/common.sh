@@ -12,7 +12,7 @@ export ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-
 
 # library FUNCTION [ARG]...: call one of vm/lib's.
 library() {
-	bash -c '. "$0/common.sh" && . "$0/root.sh" && "$@"' "$TESTS/vm/lib" "$@"
+	bash -c '. "$0" && "$@"' "$TESTS/vm/lib/common.sh" "$@"
 }
 
 # dkms_modules KERNEL_TREE: the modules that dkms.conf promises for it.

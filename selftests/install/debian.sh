@@ -6,8 +6,6 @@
 
 # shellcheck source=selftests/vm/lib/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../vm/lib/common.sh"
-# shellcheck source=selftests/vm/lib/root.sh
-. "$VM/lib/root.sh"
 
 # What the packages' own scripts would have done, as far as it matters here.
 configure_root() {

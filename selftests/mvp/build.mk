@@ -2,7 +2,6 @@
 
 MVP_LIBRARY := mvp/device.c mvp/layers.c
 TEST_LIBRARY += $(MVP_LIBRARY) mvp/harness.c mvp/generate.c
-HEADERS += qemu/models/mvp-control.h
 
 programs: $(O)/bin/mvp-run
 

@@ -5,9 +5,9 @@
 
 #include <sys/types.h>
 
-#include "../board/board.h"
+#include "../../emulator/board/board.h"
 #include "../lib/perf.h"
-#include "../qemu/models/mvp-control.h"
+#include "../../emulator/qemu/models/mvp/mvp-control.h"
 #include "layers.h"
 
 #define BUFFER_SIZE	16384

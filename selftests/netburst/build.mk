@@ -2,7 +2,6 @@
 
 ifeq ($(ARCH),x86_64)
 TEST_LIBRARY += netburst/events.c netburst/harness.c netburst/loop.c
-HEADERS += qemu/models/netburst-control.h
 
 programs: $(O)/bin/netburst-loop
 

@@ -4,7 +4,7 @@
 #define NETBURST_HARNESS_H
 
 #include "../lib/perf.h"
-#include "../qemu/models/netburst-control.h"
+#include "../../emulator/qemu/models/netburst/netburst-control.h"
 #include "events.h"
 #include "loop.h"
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "../board/board.h"
+#include "../../emulator/board/board.h"
 #include "../lib/perf.h"
 #include "marks.h"
 

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_LIBRARY += sh4/model.c sh4/loops.c
-HEADERS += qemu/models/sh4-control.h
 
 # The guest has no shared libraries.
 override LDFLAGS += -static

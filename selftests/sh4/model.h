@@ -4,7 +4,7 @@
 #define SELFTESTS_SH4_MODEL_H
 
 #include "../lib/perf.h"
-#include "../qemu/models/sh4-control.h"
+#include "../../emulator/qemu/models/sh4/sh4-control.h"
 
 #define UTLB_MISS		0x03
 #define INSTRUCTION_ISSUED	0x13

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A guest for Xen that sleeps, or on dom0's order runs three functions in known shares. */
 
-#include "../firmware/runtime.h"
+#include "../../emulator/firmware/runtime.h"
 
 /* In the page that vm/xen/guest.dts shares with dom0. guest.sh has the other side. */
 #define ORDER_TO_WORK	0x1000000

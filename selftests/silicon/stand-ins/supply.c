@@ -8,7 +8,7 @@
 #include <linux/platform_device.h>
 #include <linux/pm_domain.h>
 
-/* As in qemu/models/a53-control.h, which a test's module is built without. */
+/* As in qemu/models/a53/a53-control.h, which a test's module is built without. */
 #define DEBUG_CLOCK_OFF	0x20000
 #define DEBUG_POWER_OFF	0x40000
 

@@ -87,7 +87,7 @@ build_programs() {
 # guest_programs USERLAND: print a folder with bin, for the guest's PATH, and demo.
 guest_programs() {
 	product programs "Building extpmu and the demo's firmware" build_programs "$1" \
-		LICENSE include tools selftests
+		LICENSE emulator include tools selftests
 }
 
 build_tests() {
@@ -98,7 +98,8 @@ build_tests() {
 # guest_tests USERLAND: print a folder with tests, which holds all that they need.
 guest_tests() {
 	linux_source 6.12 >/dev/null
-	product tests "Building the tests" build_tests "$1" Documentation/ABI include selftests
+	product tests "Building the tests" build_tests "$1" \
+		Documentation/ABI emulator include selftests
 }
 
 # prepare_guest KERNEL: build whatever is missing or stale, and set qemu, kernel,

@@ -29,16 +29,17 @@ attach_models() {
 	local tree=$1 file
 
 	mkdir -p "$tree/pristine"
-	sed -n 's|^--- a/||p' "$TOP"/selftests/qemu/patches/*.patch | while read -r file; do
+	sed -n 's|^--- a/||p' "$TOP"/emulator/qemu/patches/*.patch | while read -r file; do
 		[[ -e $tree/pristine/$file ]] ||
 			(cd "$tree/source" && cp --parents "$file" "$tree/pristine")
 	done
 	rm -rf "$tree/patched"
 	cp -r "$tree/pristine" "$tree/patched"
-	cat "$TOP"/selftests/qemu/patches/*.patch |
+	cat "$TOP"/emulator/qemu/patches/*.patch |
 		patch -d "$tree/patched" -p1 --no-backup-if-mismatch
 	sync_tree "$tree/patched/" "$tree/source/"
-	sync_tree --delete "$TOP/selftests/qemu/models/" "$tree/source/hw/extpmu/"
+	# QEMU's tree gets the models in one folder.
+	sync_tree --delete "$TOP"/emulator/qemu/models/{*/,meson.build} "$tree/source/hw/extpmu/"
 }
 
 build_qemu() {
@@ -49,7 +50,7 @@ build_qemu() {
 	export PYTHONPATH=$tree/meson/usr/lib/python3/dist-packages
 	attach_models "$tree"
 	for target in "${QEMU_TARGETS[@]}"; do
-		sync_tree "$TOP/selftests/qemu/$target.mak" \
+		sync_tree "$TOP/emulator/qemu/$target.mak" \
 			"$tree/source/configs/devices/$target-softmmu/extpmu.mak"
 		targets+=,$target-softmmu
 		devices+=("--with-devices-$target=extpmu")
@@ -72,7 +73,7 @@ qemu_binary() {
 	key=$({ recipe fetch_qemu; echo "$GUEST_SUITE ${QEMU_OPTIONS[*]} ${QEMU_TARGETS[*]}"; } |
 		digest_text)
 	tree=$(cached "qemu/tree-$key" "Downloading QEMU's source" fetch_qemu)
-	dir=$(cached "qemu/$1-$key-$(digest "$TOP/selftests/qemu")" \
+	dir=$(cached "qemu/$1-$key-$(digest "$TOP/emulator/qemu")" \
 		"Building QEMU for $1" build_qemu "$tree" "$1")
 	printf '%s\n' "$dir/qemu"
 }
