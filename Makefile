@@ -20,7 +20,7 @@ refuse-spaces = $(if $(word 2,$(1)), \
 	$(error extpmu: Linux's build system cannot use '$(1)', because it has a space))
 
 .PHONY: all modules modules_install kernel-tree tools dtbs install uninstall clean
-.PHONY: check deb demo test test-install test-matrix stress bench lint
+.PHONY: check deb demo docs test test-install test-matrix stress bench lint
 
 # Whoever wants only the modules may well lack the tool's libraries.
 all: modules dtbs
@@ -77,11 +77,11 @@ deb:
 demo lint:
 	@scripts/$@
 
-test test-install test-matrix bench:
+check test test-install test-matrix bench:
 	@selftests/$@
 
-check:
-	@selftests/test --plan check
+docs:
+	@scripts/docs "$(DOCS_DIR)"
 
 stress:
 	@STRESS=full selftests/test outside stress

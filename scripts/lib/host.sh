@@ -12,6 +12,11 @@
 		libpixman-1-dev libzstd-dev make ninja-build patch pkgconf python3
 		python3-venv rsync xz-utils zlib1g-dev
 	)
+	# A part of those.
+	CHECK_PACKAGES=(
+		device-tree-compiler dpkg-dev gcc gcc-aarch64-linux-gnu libc6-dev libelf-dev
+		libzstd-dev make python3 rsync zlib1g-dev
+	)
 	KERNEL_BUILD_PACKAGES=(bc bison flex libssl-dev)
 	TEST_PACKAGES=(linux-perf)
 	LINT_PACKAGES=(dt-schema perl python3-docutils shellcheck sparse)

@@ -36,6 +36,15 @@ fails_with() {
 	has refusal "$pattern"
 }
 
+# our_pmus: the names of those that this machine has.
+our_pmus() (
+	patterns=$(awk '!/^#/ { print $1 }' "$TESTS/lib/pmus")
+	cd /sys/bus/event_source/devices || exit
+	for pmu in $patterns; do
+		[ ! -e "$pmu" ] || echo "$pmu"
+	done
+)
+
 is_old_perf() {
 	perf --version | grep -q ' 6\.1\.'
 }

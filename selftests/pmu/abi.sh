@@ -10,8 +10,8 @@ REGIONS=/sys/kernel/config/extpmu-region
 
 our_files() {
 	cd /sys/bus/event_source/devices || exit
-	for pmu in a53_pmu_* mvp_* region sh4 netburst; do
-		[ ! -e "$pmu" ] || find "$PWD/$pmu/" -type f
+	for pmu in $(our_pmus); do
+		find "$PWD/$pmu/" -type f
 	done | grep -vE '/(type|uevent|perf_event_mux_interval_ms|power/.*)$'
 	ls -d /sys/module/extpmu_*/parameters/* 2>/dev/null || true
 	if [ -e $REGIONS ]; then

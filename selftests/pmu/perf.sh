@@ -8,7 +8,7 @@
 
 cd /sys/bus/event_source/devices || exit
 DEVICES=$PWD
-PMUS=$(ls -d a53_pmu_* mvp_* region sh4 netburst 2>/dev/null)
+PMUS=$(our_pmus)
 
 # events_of PMU
 events_of() {

@@ -9,7 +9,8 @@
 
 #include "../region/define.h"
 
-#define OUR_PMUS PMU_FOLDER "/{a53_pmu_*,mvp_*,region,sh4,netburst}"
+/* build.mk takes the names from lib/pmus. */
+#define OUR_PMUS PMU_FOLDER "/{" PMU_NAMES "}"
 
 #define for_each_path(path, found) \
 	for (char **next = (found).gl_pathv; ((path) = *next); next++)

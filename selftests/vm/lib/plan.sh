@@ -105,11 +105,11 @@ check_all_started() {
 	done
 }
 
-# run_plans FILE [--kernel KERNEL] [SUITE[/NAME]]...: run each suite's FILE, or the
-# parts named. With a kernel, run on it only the guests that need no other.
+# run_plans FILES [--kernel KERNEL] [SUITE[/NAME]]...: run each suite's plans of those
+# names, or the parts named. With a kernel, run on it only the guests that need no other.
 run_plans() {
-	local file=$1 plan_kernel='' wanted suite plan plans results passed failures round
-	local started=()
+	local files=$1 plan_kernel='' wanted suite plan plans results passed failures round
+	local started=() name
 
 	if [[ ${2:-} == --kernel ]]; then
 		plan_kernel=$(choose_kernel "${3:-}")
@@ -118,8 +118,10 @@ run_plans() {
 	wanted=("${@:2}")
 	((${#wanted[@]})) || wanted=('')
 	results=$(mktemp -d)
-	# Backwards, so that the longest boot, which is the stress suite's, starts first.
-	mapfile -t plans < <(printf '%s\n' "$TOP"/selftests/*/"$file" | tac)
+	# Backwards, so that the longest boots, which are the tool's, start first.
+	mapfile -t plans < <(for name in $files; do
+		find "$TOP/selftests" -mindepth 2 -maxdepth 2 -name "$name" | LC_ALL=C sort -r
+	done)
 	# First the jobs that can share this machine, then those that need the whole of it.
 	for round in shared whole; do
 		for plan in "${plans[@]}"; do
@@ -129,7 +131,7 @@ run_plans() {
 		done
 		wait
 	done
-	check_all_started "$file" >"$results/unmatched"
+	check_all_started "${files// / or }" >"$results/unmatched"
 
 	# Emulation leaves no excuse for a skip.
 	passed=$(cat "$results"/* | grep -a '^ok ' | grep -avc '# SKIP' || true)
