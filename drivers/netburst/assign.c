@@ -14,7 +14,10 @@ static int netburst_before_add(struct kprobe *probe, struct pt_regs *regs)
 	 */
 	event->hw.idx = -1;
 
-	/* Raw and generic events rely on the repairs too, but the NMI watchdog's never closes. */
+	/*
+	 * Raw and generic events rely on the repairs too, so they keep the module loaded.
+	 * The kernel's own events do not: the NMI watchdog's would do so for ever.
+	 */
 	if (!extpmu_is_kernel_event(event))
 		netburst_hold_module(event);
 

@@ -9,7 +9,7 @@
 
 #include "netburst.h"
 
-/* By the p4 driver's index. The names of the bits are from Intel's manual. */
+/* Indexed by the p4 driver's event number. The names of the bits are from Intel's manual. */
 static const struct netburst_event netburst_events[] = {
 	[P4_EVENT_GLOBAL_POWER_EVENTS] = {
 		"global_power_events", NETBURST_BPU_COUNTER, 0x01, { "running" },
@@ -121,7 +121,10 @@ static struct extpmu_event_name *netburst_name_event(struct device *dev, unsigne
 	const struct netburst_event *event = &netburst_events[index];
 	unsigned long bit, bits = netburst_usable_bits(event);
 
-	/* perf ORs a user's terms into these, so the default cannot be a umask. */
+	/*
+	 * perf ORs a user's terms into these. A default umask could then not be replaced,
+	 * so a separate term asks for the default.
+	 */
 	*next++ = (struct extpmu_event_name) {
 		.name = event->name,
 		.config = index,
@@ -139,7 +142,7 @@ static struct extpmu_event_name *netburst_name_event(struct device *dev, unsigne
 	return next;
 }
 
-/* Return: each event bare and with each of its bits, or NULL if memory ran out. */
+/* Return: the names EVENT and EVENT.BIT for all events, or NULL if memory ran out. */
 const struct extpmu_event_name *devm_netburst_event_names(struct device *dev)
 {
 	struct extpmu_event_name *names, *next;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What must stay as it is while an event is open: this module, whose repairs the
- * event needs, and for some events the absence of second threads.
+ * An open event keeps this module loaded, because it needs the module's repairs. An event
+ * that the p4 driver miscounts on a core's second thread also keeps such threads offline.
  *
- * The p4 driver owns the events, so perf pins nothing for them and tells us nothing.
- * That driver does not use pmu_private, which therefore marks the events that hold
- * something. A kprobe on its destructor sees them go.
+ * The p4 driver owns the events, so perf neither pins this module for them nor tells it
+ * when they close. So we mark each event in pmu_private, which that driver does not use,
+ * and learn of its end from a kprobe on that driver's destructor.
  */
 
 #include <linux/cpuhotplug.h>
@@ -15,10 +15,10 @@
 
 #include "netburst.h"
 
-/* The values of pmu_private. */
+/* Only their addresses matter: pmu_private points to one, to say what an event holds. */
 static char holds_module, holds_module_and_threads;
 
-/* The open events that only a first thread can count: for any CPU, and for each. */
+/* The number of open events that need a first thread: on any CPU, and on each one. */
 static atomic_t first_thread_events_anywhere;
 static DEFINE_PER_CPU(atomic_t, first_thread_events_here);
 
@@ -43,10 +43,10 @@ static bool reaches_second_thread(struct perf_event *event)
 	return false;
 }
 
-/* Keeps the module loaded until @event is freed. Any context, and any number of times. */
+/* Keeps the module loaded until @event is freed. Safe in any context, and to repeat. */
 void netburst_hold_module(struct perf_event *event)
 {
-	/* An inherited event keeps its parent alive. */
+	/* Mark only the parent, since it outlives its inherited events. */
 	event = event->parent ?: event;
 	if (READ_ONCE(event->pmu_private) || !try_module_get(THIS_MODULE))
 		return;
@@ -55,7 +55,8 @@ void netburst_hold_module(struct perf_event *event)
 }
 
 /*
- * The same for a new event, which also keeps offline each second thread that it could reach.
+ * Like netburst_hold_module(), for a new event that only a first thread can count. Each
+ * second thread that @event could run on then has to stay offline.
  *
  * Return: false, with nothing held, if such a thread is online now.
  */
@@ -73,7 +74,10 @@ bool netburst_hold_first_threads(struct perf_event *event)
 	return true;
 }
 
-/* Unregistering the probe waits for this to return, so it may drop the last reference. */
+/*
+ * Lets go of what a dying event holds. It may safely drop the module's last reference,
+ * because unloading unregisters the probe, which waits for this handler to return.
+ */
 static int netburst_release(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct perf_event *event = netburst_probed_event(regs);
@@ -93,7 +97,10 @@ static struct kprobe netburst_destroy_probe = {
 	.pre_handler = netburst_release,
 };
 
-/* No task runs on @cpu yet. It can be a second thread, or turn its sibling into one. */
+/*
+ * Refuses to bring @cpu online if that would put an event on a second thread. Either @cpu
+ * or its sibling may become the second. No task runs on @cpu yet.
+ */
 static int netburst_cpu_online(unsigned int cpu)
 {
 	int thread;

@@ -10,7 +10,7 @@
 
 #define NETBURST_MASK_BITS 11
 
-/* Of each of these, a logical CPU has one. */
+/* The registers for which events compete. A logical CPU has one of each. */
 enum netburst_resource {
 	NETBURST_BPU_COUNTER,
 	NETBURST_CRU_ESCR0,
@@ -54,7 +54,7 @@ bool netburst_hold_first_threads(struct perf_event *event);
 /* kprobe.c */
 int devm_netburst_probe(struct device *dev, struct kprobe *probe, void *callback);
 
-/* In a probe's handler. Each probed callback takes an event first. */
+/* Return: in a probe's handler, the event that the probed callback was given. */
 static inline struct perf_event *netburst_probed_event(struct pt_regs *regs)
 {
 	return (struct perf_event *)regs_get_kernel_argument(regs, 0);

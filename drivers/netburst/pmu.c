@@ -109,7 +109,10 @@ static int netburst_event_init(struct perf_event *event)
 		return extpmu_refuse(event, -EINVAL,
 				     "%s needs the same ESCR or counter as another event of its group; leave out the braces, and they take turns",
 				     named->name);
-	/* Only uop_type uses that ESCR. Without it, an earlier session's tags would count. */
+	/*
+	 * Only uop_type uses the RAT ESCR, so this looks for it in the group. Without it,
+	 * front_end_event would count the tags that an earlier session left on.
+	 */
 	if (index == P4_EVENT_FRONT_END_EVENT && !netburst_group_uses(event, NETBURST_RAT_ESCR))
 		return extpmu_refuse(event, -EINVAL,
 				     "front_end_event counts what uop_type tags; put that before it in a group, as in -e '{netburst/uop_type.tagloads/,netburst/front_end_event/}'");
@@ -122,7 +125,7 @@ static int netburst_event_init(struct perf_event *event)
 				     "the kernel's p4 driver miscounts %s on a core's second thread; name first threads with -C, or turn Hyper-Threading off",
 				     named->name);
 
-	/* With a changed type, this error makes the core try again. */
+	/* Once the type has changed, -ENOENT makes perf offer the event to the p4 driver. */
 	event->attr.type = PERF_TYPE_RAW;
 	event->attr.config = netburst_raw_config(index, mask);
 	return -ENOENT;
@@ -158,7 +161,7 @@ static struct pmu * __init netburst_find_p4_driver(void (**destroy)(struct perf_
 	struct perf_event *event;
 	struct pmu *p4;
 
-	/* A hypervisor can offer these counters instead, and raw events then go to them. */
+	/* A hypervisor can offer architectural counters, which would get the raw event. */
 	if (boot_cpu_has(X86_FEATURE_ARCH_PERFMON))
 		return ERR_PTR(-ENOENT);
 

@@ -25,7 +25,7 @@ static void netburst_msr_written(void *data, unsigned int msr, u64 value, int fa
 	unsigned int counter = msr - MSR_P4_BPU_PERFCTR0, cccr = msr - MSR_P4_BPU_CCCR0;
 	u64 first;
 
-	/* This never comes inside a pair, so it puts us in step. */
+	/* A write to the control register never comes within a pair, so start afresh. */
 	if (cccr < ARCH_P4_MAX_CCCR)
 		this_cpu_write(netburst_first_write[cccr], 0);
 	if (counter >= ARCH_P4_MAX_CCCR)
@@ -34,7 +34,7 @@ static void netburst_msr_written(void *data, unsigned int msr, u64 value, int fa
 	first = this_cpu_read(netburst_first_write[counter]);
 	this_cpu_write(netburst_first_write[counter], first ? 0 : value);
 	if (first && first != value) {
-		/* These come back here, as a pair that agrees. */
+		/* These writes call this function again, as a pair that needs no repair. */
 		wrmsrq(msr, first);
 		wrmsrq(msr, first);
 	}

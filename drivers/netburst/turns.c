@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Events that collide take turns, of random lengths up to the p4 driver's interval.
- * perf's default interval is a tick, which gives too few turns for a periodic load to
- * average out. So it is shorter while this module is loaded.
+ * Events that collide take turns. Each turn has a random length, up to the p4 driver's
+ * multiplexing interval. perf's default for that is a tick, which gives too few turns for
+ * a periodic load to average out. So this module shortens it while it is loaded.
  */
 
 #include <linux/cpumask.h>

@@ -12,7 +12,7 @@
 
 #define DEFAULT_SIZE 4
 
-/* Guards the table, every trigger, and the step from no user to one. */
+/* Guards the table of regions, their triggers, and each region's gaining a user. */
 static DEFINE_MUTEX(regions_lock);
 static DEFINE_XARRAY_ALLOC1(regions);
 static DEFINE_RATELIMIT_STATE(refusal_limit, 5 * HZ, 50);
@@ -180,7 +180,7 @@ static ssize_t show(struct config_item *item, char *page,
 	return size;
 }
 
-/* For root alone, because they can show where things are in the kernel or a process. */
+/* Only root may read these, because they can reveal addresses in the kernel or a process. */
 #define TRIGGER_ATTR(name)								\
 static ssize_t name##_show(struct config_item *item, char *page)			\
 {											\

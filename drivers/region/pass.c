@@ -11,11 +11,11 @@
 
 /**
  * struct hit - one firing of a probe
- * @set: its set
+ * @set: the set that the probe is in
  * @regs: where the thread is
  * @region_enabled: the region's flag, read once so that all events agree
  * @source: the source that was read last
- * @reading: the result
+ * @reading: what @source read
  * @dropped: whether any event dropped a pass
  */
 struct hit {
@@ -35,7 +35,7 @@ static enum extpmu_region_mode mode_of(struct perf_event *event)
 	return FIELD_GET(REGION_MODE, event->attr.config);
 }
 
-/* An event for one CPU follows every trigger, but speaks only for those on its CPU. */
+/* An event that is bound to a CPU tracks every pass, but counts only the hits there. */
 static bool is_on_its_cpu(struct perf_event *event)
 {
 	return event->cpu < 0 || event->cpu == smp_processor_id();
@@ -54,9 +54,11 @@ static void tally(struct perf_event *event, enum extpmu_region_mode mode, u64 am
 }
 
 /*
- * perf adds the counts of inherited events to their parent's, so theirs stay 0
- * and the parent's speaks for all. On x86 a kprobe runs as an NMI, where lockdep
- * allows no lock; hits_in_progress is what makes this one safe.
+ * Updates a latest, least or greatest count. perf adds the counts of inherited events to
+ * their parent's, so theirs stay 0 and the parent's holds the result for all.
+ *
+ * On x86 a kprobe runs as an NMI, where lockdep allows no ordinary lock. The lock here is
+ * safe because hits_in_progress keeps this code from interrupting itself.
  */
 static void keep_extreme(struct perf_event *event, u64 count)
 {
@@ -104,7 +106,10 @@ static bool is_open(const struct region_pass *pass, const struct hit *hit)
 			      region_is_kernel(&hit->set->triggers[REGION_START]));
 }
 
-/* Going by the stack, and not by a count of calls, survives longjmp() and exceptions. */
+/*
+ * Whether this is a recursive call within the open pass. The stack pointer tells, and
+ * unlike a count of calls it stays right after longjmp() or an exception.
+ */
 static bool is_nested(const struct region_pass *pass, const struct hit *hit, unsigned long stack)
 {
 	return hit->set->nests && is_open(pass, hit) && stack < pass->stack;
@@ -154,7 +159,7 @@ static void apply(struct perf_event *event, struct hit *hit, unsigned long roles
 {
 	const struct region_source *source = to_region_event(event)->source;
 
-	/* Events of one source follow each other, and get the very same reading. */
+	/* Events of one source are adjacent in the list, so they share one reading. */
 	if (source != hit->source) {
 		hit->source = source;
 		region_source_read(source, &hit->reading);
@@ -176,7 +181,7 @@ static bool apply_to_thread(struct hit *hit, unsigned long roles)
 		ctx = extpmu_task_context(current, i);
 		if (!ctx)
 			continue;
-		/* Events that are not scheduled take part too, to report what they miss. */
+		/* Include events that are not scheduled, so that they report dropped passes. */
 		extpmu_for_each_context_event(event, ctx) {
 			if (event->pmu != hit->set->pmu ||
 			    to_region_event(event)->probes != hit->set)
@@ -193,7 +198,7 @@ static bool apply_to_thread(struct hit *hit, unsigned long roles)
 /**
  * region_hit() - fire triggers in the current thread
  * @set: the probes that saw them
- * @roles: a bit for each trigger; with none, this only asks
+ * @roles: a bit for each trigger; with none, only the return value is found
  * @regs: where the thread is
  *
  * Context: any

@@ -94,7 +94,7 @@ static void region_event_destroy(struct perf_event *event)
 	kfree_rcu(state, rcu);
 }
 
-/* This runs in fork, so it asks nothing of the task's privileges and plants nothing. */
+/* This runs in fork. The parent has passed the checks and planted the probes already. */
 static void inherit(struct region_event *state, struct region_event *parent)
 {
 	refcount_inc(&parent->source->refs);

@@ -11,7 +11,7 @@
 /* How many calls of a kernel function can await their return. */
 #define KERNEL_RETURNS 512
 
-/* Removal takes locks that perf may hold while it destroys an event. */
+/* Probes are removed later, because that takes locks which perf may hold in a close. */
 static struct workqueue_struct *removals;
 
 static struct region_trigger *trigger_of(struct region_probe *probe)
@@ -87,7 +87,7 @@ static int kernel_exec(struct kprobe *kprobe, struct pt_regs *regs)
 
 NOKPROBE_SYMBOL(kernel_exec);
 
-/* Leaves the returns of other threads alone. */
+/* Asks for the return only in a measured thread. Any value but 0 skips it. */
 static int kernel_call(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct kretprobe *kretprobe = get_kretprobe(call);
@@ -157,9 +157,9 @@ static int plant_on_data(struct region_probe *probe, const struct region_trigger
 	attr.bp_type = trigger->kind == REGION_WRITE ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW;
 	attr.exclude_kernel = 1;
 	attr.inherit = event->attr.inherit;
-	/* With a period in its samples, perf never throttles it. */
+	/* perf does not throttle an event whose samples have a period. */
 	attr.sample_type = PERF_SAMPLE_PERIOD;
-	/* The address belongs to the program that runs now, or else to the next. */
+	/* After an exec the address means nothing, unless the event waits for that exec. */
 	attr.remove_on_exec = !event->attr.enable_on_exec;
 
 	/* A watchpoint that awaits removal still takes up a register. */
@@ -198,7 +198,7 @@ static int plant(struct perf_event *event, struct region_probe *probe, unsigned 
 		return 0;
 
 	probe->roles = 0;
-	/* On ENOENT perf would try other PMUs, and users cannot name ENOTSUPP. */
+	/* On ENOENT perf would try other PMUs, and ENOTSUPP is unknown to user space. */
 	return extpmu_refuse(event, err == -ENOENT || err == -ENOTSUPP ? -EINVAL : err,
 			     "cannot set the %s of region %u: %s",
 			     region_role_names[probe - probe->set->probe], probe->set->region->id,
@@ -372,7 +372,7 @@ static int check_set(struct perf_event *event, struct region_probes *set)
 	return 0;
 }
 
-/* Even on failure, the event may have joined a set. */
+/* Even on failure the event may have joined a set, which its destructor must leave. */
 int region_probes_open(struct perf_event *event)
 {
 	struct region_event *state = to_region_event(event);

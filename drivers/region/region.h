@@ -35,8 +35,8 @@ enum region_kind { REGION_EXEC, REGION_RETURN, REGION_READ, REGION_WRITE, REGION
  * struct region_trigger - the condition that starts or ends a pass
  * @kind: what must happen
  * @file: the program or library; empty for the kernel and for data
- * @file_mtime: its time of change when it was named
- * @file_was_linked: whether it had a name then
+ * @file_mtime: the modification time of @file when the user named it
+ * @file_was_linked: whether @file was in a folder then, and not already deleted
  * @symbol: a kernel symbol, or ""
  * @address: an offset into @file or from @symbol, or else a virtual address
  * @has_address: whether @symbol and @address were given
@@ -64,7 +64,7 @@ struct region_trigger {
  * @triggers: its triggers, which cannot change while it has users
  * @id: its number
  * @enabled: whether passes count
- * @users: its sets of probes
+ * @users: the number of its struct region_probes
  */
 struct region {
 	struct config_group group;
@@ -97,16 +97,16 @@ struct region_probe {
 };
 
 /**
- * struct region_probes - a region's probes, for the events of one opener on one process
- * @refs: its events
+ * struct region_probes - the probes that one opener's events share in one process
+ * @refs: the number of events that use the set
  * @pmu: their PMU
  * @region: the definition, which can change once there are no events
- * @triggers: a copy, which lasts until the probes are gone
+ * @triggers: a copy of the region's, which lasts until the probes are gone
  * @probe: the probes, by the role of the trigger that placed them
  * @nests: whether the region is one function, from its entry to its return
- * @lock: a leaf, taken in fork and under the mmap lock
- * @events: all of them, inherited ones too
- * @dropped: the triggers that dropped a pass
+ * @lock: guards @events; taken in fork and under the mmap lock, so take no other in it
+ * @events: the events that use the set, including inherited ones
+ * @dropped: how many hits of a trigger have dropped a pass
  * @removal: removes the probes and frees the set
  */
 struct region_probes {
@@ -141,7 +141,7 @@ struct region_source {
 /**
  * struct region_reading - a source as one thread sees it
  * @count: its count
- * @missed_ns: for how long the thread has run without it
+ * @missed_ns: for how long the thread has run while the source was not counting
  * @counting: whether it counts now; if not, the rest means nothing
  */
 struct region_reading {
@@ -154,9 +154,9 @@ struct region_reading {
  * struct region_pass - a thread's pass in progress
  * @open: whether there is one
  * @wanted: whether the event and the region were enabled at its start
- * @start: the source then
- * @stack: the stack pointer then
- * @exec_id: the thread's self_exec_id then
+ * @start: the source's reading at its start
+ * @stack: the stack pointer at its start
+ * @exec_id: the thread's self_exec_id at its start, which each exec changes
  */
 struct region_pass {
 	bool open;
@@ -173,11 +173,11 @@ struct region_pass {
  * @probes: its probes
  * @node: its place among their events
  * @source: its source
- * @pinned: the thread's contexts that it keeps in place
+ * @pinned: the thread's perf contexts, which perf must not swap with another's
  * @pass: the thread's pass
- * @family_lock: guards the count against inherited events; used in their parent only
- * @family_count: what the count was last set to
- * @family_has_pass: whether that came from a pass
+ * @family_lock: guards the count, which inherited events also set; parent only
+ * @family_count: what the count was last set to; any other value means a reset
+ * @family_has_pass: whether @family_count came from a pass
  */
 struct region_event {
 	struct rcu_head rcu;
@@ -219,7 +219,7 @@ void region_config_exit(void);
 struct region *region_use(u32 id, struct region_trigger *copies);
 void region_unuse(struct region *region);
 
-/* trigger.c. A function that returns text returns the objection, or NULL. */
+/* trigger.c. A region_check_*() returns what is wrong, as text, or NULL. */
 extern const char * const region_role_names[REGION_ROLES];
 extern const char * const region_kind_names[REGION_ACCESS + 1];
 const char *region_check_kind(enum region_kind kind);

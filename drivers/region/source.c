@@ -36,7 +36,7 @@ static struct perf_event *find_leader(struct perf_event *event)
 	return NULL;
 }
 
-/* Hardware and clocks stop while perf throttles them, and leave no trace of it. */
+/* A hardware or clock event stops while perf throttles it, and nothing shows the gap. */
 static bool can_be_throttled(struct perf_event *event)
 {
 	bool is_clock = extpmu_requested_type(event) == PERF_TYPE_SOFTWARE &&
@@ -65,9 +65,11 @@ static int check_leader(struct perf_event *event, struct perf_event *leader)
 }
 
 /*
- * Return: the source of an earlier event that has @leader, or else one that has
- * its like on other CPUs. perf record opens each event once for each CPU, and a
- * pass that migrates needs their sum.
+ * Finds a source to share. perf record opens each event once for each CPU, and a pass that
+ * migrates needs the sum of those copies, so they all join one source.
+ *
+ * Return: an earlier event's source that has @leader, or else one that has the same event
+ * on other CPUs, or NULL.
  */
 static struct region_source *find_earlier_source(struct perf_event *event,
 						 struct perf_event *leader)
@@ -162,7 +164,7 @@ static void add_group(struct perf_event *leader, u64 terms, struct region_readin
 		reading->count += plus & 1 ? read_event(member) : -read_event(member);
 	}
 
-	/* The context's clock runs whenever the thread does. */
+	/* The time missed is the thread's own time, less the source's running time. */
 	reading->missed_ns -= extpmu_running_time(leader);
 	if (counting) {
 		reading->missed_ns += extpmu_last_time_update(leader);
@@ -203,7 +205,7 @@ void region_pin_contexts(struct region_event *state)
 	rcu_read_unlock();
 }
 
-/* A pinned context leaves its thread only to be freed. */
+/* If the thread no longer has a pinned context, that is being freed: leave it alone. */
 void region_unpin_contexts(struct region_event *state)
 {
 	int i;

@@ -76,7 +76,7 @@ static bool file_has_changed(const struct region_trigger *trigger)
 
 const char *region_check_kind(enum region_kind kind)
 {
-	/* Only for perf's own handler does arm64 step over the access, which else repeats. */
+	/* arm64 steps over a watched access only for perf's own handler, not a module's. */
 	if (IS_ENABLED(CONFIG_ARM64) && kind >= REGION_READ)
 		return "arm64 has no data triggers: a module's watchpoint would trap for ever";
 	if (kind == REGION_READ)

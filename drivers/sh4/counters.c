@@ -37,7 +37,10 @@ static u64 read_count(struct sh4_counter *counter)
 	u32 low = __raw_readl(counter->pmctr + PMCTR_LOW);
 	u16 high = __raw_readl(counter->pmctr + PMCTR_HIGH);
 
-	/* Nothing latches the halves. The next carry is more than a second away. */
+	/*
+	 * The halves are not latched, so a carry can come between the reads. One more read
+	 * settles it, because the next carry is over a second away.
+	 */
 	if (high != first_high)
 		low = __raw_readl(counter->pmctr + PMCTR_LOW);
 	return (u64)high << 32 | low;
@@ -59,13 +62,17 @@ static void restart(struct sh4_counter *counter)
 	counter->count = 0;
 }
 
-/* Return: false if mainline's driver is using the counter now. */
+/*
+ * Updates the count where mainline's driver may have touched the counter.
+ *
+ * Return: false if that driver is using the counter now.
+ */
 static bool collect_beside_mainline(struct sh4_pmu *sh4, struct sh4_counter *counter)
 {
 	struct perf_event *event = counter->event;
 	u16 pmcr = __raw_readw(counter->pmcr);
 	u64 now = local_clock();
-	/* PMCR alone would not show a user of the same event. */
+	/* PMCR looks unchanged if mainline counts the same event, so check its events too. */
 	bool taken = sh4_mainline_counters(&sh4->ext) & BIT(event->hw.idx);
 
 	if (taken || (pmcr | PMCR_PMEN) != running_pmcr(event)) {
@@ -119,7 +126,7 @@ static void sh4_stop(struct perf_event *event)
 	counter->event = NULL;
 }
 
-/* From the top, because mainline's driver starts at the bottom. */
+/* Takes the highest free counter, because mainline's driver takes the lowest. */
 static int sh4_pick_counter(struct perf_event *event, unsigned long used)
 {
 	unsigned long unused = ~used & GENMASK(SH4_COUNTERS - 1, 0);
@@ -127,7 +134,7 @@ static int sh4_pick_counter(struct perf_event *event, unsigned long used)
 	return unused ? (int)__fls(unused) : -EAGAIN;
 }
 
-/* This runs in the timer's interrupt, where no task can hold it up past a wrap. */
+/* Reads the counters before they wrap. As an interrupt, it cannot be starved by a task. */
 static enum hrtimer_restart sh4_poll(struct hrtimer *timer)
 {
 	struct sh4_pmu *sh4 = container_of(timer, struct sh4_pmu, poll);

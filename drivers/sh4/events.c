@@ -114,11 +114,11 @@ static const struct extpmu_event_ops *sh4_check_event(struct perf_event *event)
 	if (err)
 		return ERR_PTR(err);
 
-	/* After -ENOENT for cycles, perf record still falls back to a timer. */
+	/* Given -ENOENT for cycles, a plain perf record falls back to a timer. */
 	if (is_sampling_event(event))
 		err = extpmu_refuse(event, generic ? -ENOENT : -EOPNOTSUPP,
 				    "the counters have no overflow interrupt; sample with a timer, as in -e '{cpu-clock,sh4/branch_taken/}:S'");
-	/* With no hypervisor, exclude_hv and exclude_guest hold. perf sets them unasked. */
+	/* perf sets exclude_hv and exclude_guest unasked. They are harmless here. */
 	else if (attr->exclude_user || attr->exclude_kernel || attr->exclude_host ||
 		 attr->exclude_idle)
 		err = extpmu_refuse(event, -EOPNOTSUPP,

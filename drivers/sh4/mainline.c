@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Living with the kernel's own driver for these registers, the "cpu" PMU. A kernel
- * for the SH7091, SH7750 or SH7750S always has it, and it cannot be asked to keep
- * off a counter. So we keep off its counters, and own up when it takes ours.
+ * Sharing the counters with mainline's driver, the "cpu" PMU. A kernel for the SH7091,
+ * SH7750 or SH7750S always has it, and it cannot be asked to leave a counter alone. So we
+ * avoid the counters that it uses, and report the loss when it takes one of ours.
  */
 
 #include <linux/rcupdate.h>
@@ -15,7 +15,10 @@ static void warn_of_loss(struct irq_work *work)
 	pr_warn_ratelimited("sh4: counts were lost, because the kernel's cpu PMU took the counter; use sh4 events or generic and raw ones, not both at once\n");
 }
 
-/* Call it before our own PMU exists, which would take the event otherwise. */
+/*
+ * Finds mainline's PMU by opening a raw event. Call this before registering our own PMU,
+ * which would otherwise take that event.
+ */
 int sh4_find_mainline(struct sh4_pmu *sh4)
 {
 	struct perf_event_attr attr = {
@@ -30,7 +33,7 @@ int sh4_find_mainline(struct sh4_pmu *sh4)
 	if (IS_ERR(event))
 		return PTR_ERR(event) == -ENOENT ? 0 : PTR_ERR(event);
 
-	/* Both are built in, so they outlive the event. */
+	/* That PMU is built in, so it and its context outlive the event. */
 	sh4->mainline = event->pmu;
 	sh4->mainline_context = extpmu_context_of(event);
 	return perf_event_release_kernel(event);
@@ -69,7 +72,7 @@ unsigned long sh4_mainline_counters(struct extpmu *ext)
 /* Makes the time that @event missed look like time spent waiting for a counter. */
 void sh4_report_loss(struct perf_event *event, u64 lost_ns)
 {
-	/* perf's clock moves in whole ticks here, and a shorter loss must show too. */
+	/* perf's clock moves in whole ticks here, so a short loss has a length of 0. */
 	if (lost_ns)
 		extpmu_write_running_time(event, extpmu_running_time(event) - lost_ns);
 	else

@@ -69,7 +69,7 @@ static struct resource sh4_resources[] = {
 	DEFINE_RES_MEM_NAMED(0xff100004, 0x10, "pmctr"),
 };
 
-/* Unless the device tree provides one. */
+/* The device that this module creates if the device tree has none. */
 static struct platform_device *sh4_own_device;
 
 static bool __init device_tree_has_counters(void)

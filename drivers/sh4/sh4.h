@@ -12,7 +12,7 @@
 
 #define SH4_COUNTERS	2
 
-/* config has the layout of PMCR, and so has hw.config. */
+/* The bits of a counter's control register. attr.config and hw.config use them too. */
 #define PMCR_PMM	GENMASK(5, 0)	/* the event */
 #define PMCR_CLKF	BIT(8)		/* ratio mode */
 #define PMCR_PMCLR	BIT(13)
@@ -25,7 +25,7 @@
  * @pmctr: its count, high word first
  * @event: the event that is started on it, or NULL
  * @count: its count when last read
- * @read_at: the time of that; kept only beside mainline's driver
+ * @read_at: the time of that read; kept only if mainline's driver is present
  */
 struct sh4_counter {
 	void __iomem *pmcr, *pmctr;
@@ -40,10 +40,10 @@ struct sh4_counter {
  * @counters: guarded by turning interrupts off, as an SH-4 has one CPU
  * @mainline: the kernel's own PMU for the same registers, or NULL
  * @mainline_context: where that one's system-wide events are
- * @loss_warning: logs that it took a counter from us
+ * @loss_warning: logs that mainline's driver took a counter from us
  * @poll: reads the counters before they can wrap
  * @poll_lock: guards @open_events
- * @open_events: @poll runs while there are any
+ * @open_events: the number of open events; @poll runs unless it is 0
  */
 struct sh4_pmu {
 	struct extpmu ext;
@@ -52,7 +52,7 @@ struct sh4_pmu {
 	struct perf_event_context *mainline_context;
 	struct irq_work loss_warning;
 	struct hrtimer poll;
-	struct mutex poll_lock;	/* see above */
+	struct mutex poll_lock;	/* guards @open_events */
 	unsigned int open_events;
 };
 
