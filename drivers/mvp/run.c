@@ -146,6 +146,7 @@ static bool has_raised(struct mvp *mvp, u32 flags)
  */
 static bool is_doomed(void)
 {
+	struct sighand_struct *sighand = rcu_dereference_protected(current->sighand, true);
 	bool doomed = false;
 	sigset_t pending;
 	int number;
@@ -154,12 +155,14 @@ static bool is_doomed(void)
 	if (current->ptrace)
 		return fatal_signal_pending(current);
 
-	spin_lock_irq(&current->sighand->siglock);
+	spin_lock_irq(&sighand->siglock);
 	sigorsets(&pending, &current->pending.signal, &current->signal->shared_pending.signal);
 	sigandnsets(&pending, &pending, &current->blocked);
 	for (number = 1; number <= _NSIG; number++)
-		doomed |= sigismember(&pending, number) && sig_fatal(current, number);
-	spin_unlock_irq(&current->sighand->siglock);
+		doomed |= sigismember(&pending, number) &&
+			  sighand->action[number - 1].sa.sa_handler == SIG_DFL &&
+			  !sig_kernel_ignore(number) && !sig_kernel_stop(number);
+	spin_unlock_irq(&sighand->siglock);
 	return doomed;
 }
 
