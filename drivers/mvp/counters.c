@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The two counters restart with every program, so there is no difference to
- * take. They are dealt to events before a program starts, and read once it has
- * ended. Events of one number share a counter.
+ * The two counters restart from 0 with every program. They are given to events before a
+ * program starts, and read once it has ended. Events with the same event number share a
+ * counter.
  */
 
 #include <linux/bitops.h>
@@ -19,7 +19,10 @@
 #define CFG_UNKNOWN	U32_MAX
 #define POLLS_PER_WRAP	4
 #define LOT_BITS	24
-/* For events that others leave no counter. Earlier turns may still be enough for them. */
+/*
+ * The least share of an event, even if others have both counters: what it has counted
+ * earlier may still be enough for an estimate.
+ */
 #define LEAST_SHARE	(MVP_WHOLE_SHARE / 16)
 
 #define for_each_tally(tally, counters) list_for_each_entry(tally, &(counters)->tallies, node)
@@ -120,8 +123,8 @@ static struct mvp_tally *next_winner(struct mvp_counters *counters, u16 selected
 }
 
 /*
- * Events that know the program's shape least go first. Chance decides the rest,
- * so that no rhythm of the workload can keep in step with the turns.
+ * Chooses the events for the next program. Those that have counted its shape least often
+ * go first. Chance decides the rest, so that no workload can keep step with the turns.
  */
 static u16 deal(struct mvp_counters *counters, u32 shape)
 {
@@ -198,9 +201,9 @@ u64 mvp_counters_poll_ns(struct mvp_counters *counters)
 }
 
 /**
- * mvp_counters_note_wraps() - IF has just been read and cleared
+ * mvp_counters_note_wraps() - add the wraps that the interrupt flags show
  * @counters: the counters
- * @flags: what it held
+ * @flags: the flag register, IF, which has just been read and cleared
  *
  * One flag can stand for two wraps, if it was left set for long enough. Each
  * call that finds it clear narrows down how long that can have been.
@@ -241,7 +244,7 @@ static void deliver(void *data)
 	extpmu_output_sample(delivery->event, &delivery->sample);
 }
 
-/* The submitter waits for this, which bounds the rate of samples. */
+/* The task that submitted the program waits here, which limits the rate of samples. */
 static void sample_program(struct perf_event *event, u64 count, u64 ip)
 {
 	struct delivery delivery = {
@@ -259,7 +262,7 @@ static void sample_program(struct perf_event *event, u64 count, u64 ip)
 		extpmu_lose_samples(event, 1);
 }
 
-/* After all events are credited, since a sample can read its whole group. */
+/* Call this once all events have their counts, since a sample can read its group. */
 static void write_samples(struct mvp_counters *counters, u64 ip)
 {
 	struct mvp_tally *tally;
@@ -309,7 +312,7 @@ void mvp_counters_ended(struct mvp_counters *counters, u64 ip, enum mvp_ending e
 	unsigned int i;
 
 	raw_spin_lock_irq(&mvp_tally_lock);
-	/* Even one that is not dealt: it may be the read that clears it, and not START. */
+	/* Read an unused counter too: on silicon, it may be the read that clears a counter. */
 	for (i = 0; i < MVP_COUNTERS && counters->selected; i++) {
 		struct mvp_counter *counter = &counters->counter[i];
 		unsigned int low = 0;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The two counters: all that whoever runs programs must do to have them
- * counted, and how the PMU gets its events counted.
+ * The MVP's two counters. run.c reports the start and end of each program here, and pmu.c
+ * adds and removes events.
  */
 #ifndef EXTPMU_MVP_COUNTERS_H
 #define EXTPMU_MVP_COUNTERS_H
@@ -30,11 +30,11 @@ struct mvp_counter {
  * @regmap: its registers
  * @clk: its clock
  * @cfg: our bits of CFG; only the submitter of the current program uses it
- * @open_lock: keeps events open
+ * @open_lock: keeps events from closing while their samples are written
  * @tallies: the open events; a change needs @open_lock too
  * @wanted: the numbers of the enabled events, as a mask
  * @selected: those that the counters have for the current program, lowest first
- * @random: for drawing lots
+ * @random: decides which events get the counters next
  * @program: the current program
  * @counter: its counters
  *

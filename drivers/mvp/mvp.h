@@ -21,16 +21,16 @@
  * @pmu: mvp_N
  * @id: the N of mvp_N and /dev/mvpN
  * @misc: /dev/mvpN
- * @turn: held from loading a program until it has ended; guards the next four
- * @cfg: CFG, for putting back after a reset
+ * @turn: held from loading a program until it has ended; guards @cfg to @stuck
+ * @cfg: the configuration register, CFG, for putting back after a reset
  * @loaded: what the program registers hold
  * @loaded_valid: whether @loaded and the options in @cfg can be believed
  * @stuck: a reset has failed, so a program may still be running
- * @flags_lock: guards IF, @resetting and changes to @flags
+ * @flags_lock: guards the interrupt flag register (IF), @resetting and changes to @flags
  * @resetting: IF must be left alone
  * @flags: the IF bits that the current program has raised
  * @flags_changed: wakes its submitter
- * @poll: looks at IF during a long program, to bound how long a flag can wait
+ * @poll: reads IF during a long program, so that no wrap of a counter goes unseen
  * @poll_ns: how often
  */
 struct mvp {

@@ -28,7 +28,7 @@ static const struct regmap_config mvp_regmap_config = {
 	.val_bits = 32,
 	.reg_stride = 4,
 	.max_register = MVP_REGS_SIZE - 4,
-	/* Only the holder of the turn reads, modifies and writes. */
+	/* Only the holder of mvp->turn does a read-modify-write, so no lock is needed. */
 	.disable_locking = true,
 };
 

@@ -6,7 +6,7 @@
 
 #include "mvp.h"
 
-/* A short program ends sooner than an interrupt could say so. */
+/* Poll first, because a short program ends sooner than its interrupt could arrive. */
 #define POLLS_BEFORE_SLEEP	16
 #define SIGNAL_CHECK_MS		100
 
@@ -141,8 +141,8 @@ static bool has_raised(struct mvp *mvp, u32 flags)
 }
 
 /*
- * fatal_signal_pending() misses a signal that dumps core, and one that comes
- * while a harmless one is pending.
+ * Whether a pending signal will end the process. fatal_signal_pending() alone misses a
+ * signal that dumps core, and one that comes while a harmless one is pending.
  */
 static bool is_doomed(void)
 {
@@ -151,7 +151,7 @@ static bool is_doomed(void)
 	sigset_t pending;
 	int number;
 
-	/* A debugger can discard any other. */
+	/* A debugger can discard any signal but SIGKILL. */
 	if (current->ptrace)
 		return fatal_signal_pending(current);
 
@@ -210,7 +210,7 @@ static int wait_for_end(struct mvp *mvp, u32 endings, bool interruptible)
 	return err ?: settle(mvp, MVP_STATUS, MVP_STATUS_IDLE, MVP_STATUS_IDLE);
 }
 
-/* Only a reset is sure to stop a program, but that would take its counts too. */
+/* Tries HALT first. Only a reset is sure to stop a program, but it clears the counts. */
 static enum mvp_ending halt(struct mvp *mvp)
 {
 	if (regmap_write(mvp->regmap, MVP_CMD, MVP_CMD_HALT) ||

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A program has no branches, so its data cannot change its counts. Programs of
- * one shape differ only by what else uses the bus, and by how much shows in
- * those that were counted.
+ * A program has no branches, so its data cannot change its counts. Programs of one shape
+ * count differently only if something else uses the bus. The spread among those that were
+ * counted shows how large that effect is.
  */
 
 #include <linux/jhash.h>
@@ -22,7 +22,10 @@ static u32 hash_array(const struct extpmu_mvp_array *arrays, int number, u32 has
 	const struct extpmu_mvp_array *array = &arrays[number];
 	int other;
 
-	/* Of its place, only what timing depends on: the tiles of a layer are then alike. */
+	/*
+	 * Of the offset, only the alignment and the distance to nearby arrays affect the
+	 * timing. Leaving out the rest gives all the tiles of a layer one shape.
+	 */
 	hash = jhash2(array->dim, EXTPMU_MVP_DIMS, hash + array->offset % sizeof(u32));
 	for (other = 0; other < number; other++) {
 		s32 distance = array->offset - arrays[other].offset;

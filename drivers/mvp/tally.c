@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf scales a count by enabled time over running time. The MVP works in
- * bursts, so the time for which an event had a counter says nothing of what it
- * missed. Each read therefore publishes the same share of the estimated count
- * and of the enabled time, and perf's scaling gives the estimate back. A count
- * that may be too far off gets no running time: perf says <not counted>.
+ * perf scales a count by enabled time over running time. The MVP works in bursts, so the
+ * time for which an event had a counter says nothing of what it missed. The driver
+ * therefore makes its own estimate. At each read it gives perf one fraction of that, the
+ * share, as the count, and the same fraction of the enabled time as the running time.
+ * perf's scaling then gives the estimate back.
+ *
+ * A count that may be too far off gets no running time, so perf says <not counted>.
  */
 
 #include <linux/math64.h>
@@ -16,7 +18,7 @@
 #include "regs.h"
 #include "tally.h"
 
-/* Off by an eleventh of the estimate is off by at most a tenth of the truth. */
+/* An error of up to 1/11 of the estimate is at most 10% of the true count. */
 #define TOLERANCE 11
 
 DEFINE_RAW_SPINLOCK(mvp_tally_lock);
@@ -25,9 +27,10 @@ static LIST_HEAD(all_tallies);
 #define for_each_twin(twin, tally) list_for_each_entry(twin, &(tally)->twins, twins)
 
 /*
- * perf stat opens a bare event name on each MVP, and adds up those that
- * were counted. An idle MVP's 0 would then stand for a withheld count. Of the
- * programs that count, only perf stat asks for this sample type.
+ * Twins are the copies of one event that perf stat opens on each MVP. It adds up those
+ * that were counted, so if one were withheld, an idle MVP's 0 would pass for the total.
+ * Twins are therefore withheld together. The sample type identifies perf stat: other
+ * programs that only count do not ask for it.
  */
 static bool is_twin(const struct mvp_tally *tally, const struct mvp_tally *other)
 {
@@ -132,7 +135,10 @@ static void fill_in_missed(struct verdict *verdict, u64 edge_ns)
 	struct mvp_missed missed = mvp_shapes_estimate(&tally->shapes);
 	u64 busy_ns = tally->period.busy_ns ?: 1;
 
-	/* An unknown program is taken to be average, but may count anything up to its cycles. */
+	/*
+	 * Assume that programs of unknown shape were average. The error allows for their
+	 * counting anything up to their length in cycles.
+	 */
 	verdict->count += missed.count;
 	if (missed.unknown_ns < busy_ns)
 		verdict->count = mul_u64_u64_div_u64(verdict->count, busy_ns,
@@ -162,15 +168,15 @@ static enum mvp_doubt estimate(struct verdict *verdict)
 		return MVP_STILL_RUNNING;
 	if (period->doubt)
 		return period->doubt;
-	/* perf would scale an estimate that was held back by the wrong time. */
+	/* A held-back estimate spans several reads, but perf would scale it by the last alone. */
 	if (edge_ns * TOLERANCE > period->busy_ns || (period->missed && period->held_back))
 		return MVP_STRADDLED;
 	return MVP_NO_DOUBT;
 }
 
 /*
- * The share stays the same from read to read, even if the MVP was idle. Only
- * then are both the totals and their differences scaled rightly.
+ * Keeps the share the same from read to read, even if the MVP was idle. Otherwise perf
+ * could not scale both the totals and their differences rightly.
  */
 static u32 share_to_publish(const struct mvp_tally *tally)
 {
@@ -187,7 +193,7 @@ static u64 share_of(u64 amount, u32 share)
 	return (mul_u64_u32_div(amount, 2 * share, MVP_WHOLE_SHARE) + 1) / 2;
 }
 
-/* Return: a share near @share, of which a small @count needs no rounding. */
+/* Return: a share close to @share that takes a whole number from a small @count. */
 static u32 round_share(u32 share, u64 count)
 {
 	if (!count || count >= MVP_WHOLE_SHARE)
@@ -213,7 +219,7 @@ static void end_period(const struct verdict *verdict, u32 share, enum mvp_doubt 
 		local64_add(share_of(verdict->count, share), &event->count);
 		tally->published_running += share_of(enabled - tally->published_enabled, share);
 	} else if (tally->period.share == MVP_WHOLE_SHARE) {
-		/* Without turns, the bare count is the sum of the programs that have ended. */
+		/* An event that took no turns still gets its exact, unscaled count. */
 		local64_add(tally->period.count, &event->count);
 	}
 	tally->published_enabled = enabled;
@@ -265,7 +271,10 @@ static enum mvp_doubt judge(struct verdict *verdicts, unsigned int members, u32 
 	return doubt;
 }
 
-/* perf stat reads twins one after the other, so the first decides for them all. */
+/*
+ * perf stat reads twins one after the other. The first to be read judges them all, and
+ * leaves the result for the others.
+ */
 static enum mvp_doubt agree_with_twins(struct verdict *verdicts, unsigned int members,
 				       enum mvp_doubt own)
 {
@@ -309,7 +318,11 @@ enum mvp_doubt mvp_tally_publish(struct mvp_tally *tally)
 	own = judge(verdicts, members, &share);
 	doubt = agree_with_twins(verdicts, members, own);
 
-	/* A later read gets this period too, if its reader can see that this one is empty. */
+	/*
+	 * Keep the counts for a later read if a program is still running. That is safe
+	 * only if the caller reads the running time, and so can see that this read has no
+	 * result.
+	 */
 	hold_back = doubt == MVP_STILL_RUNNING && tally->started &&
 		    tally->event->attr.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING;
 	for (i = 0; i < members; i++) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One event's account of the programs since it was last read, and what perf gets of it. */
+/* What one event has counted and missed since it was last read, and what perf is told. */
 #ifndef EXTPMU_MVP_TALLY_H
 #define EXTPMU_MVP_TALLY_H
 
@@ -21,7 +21,7 @@ enum mvp_doubt {
 	MVP_TWIN_WITHHELD,
 };
 
-/* Who gets a counter first. Only the last kind has its missed programs filled in. */
+/* In the order in which events get counters. Only the last kind is ever estimated. */
 enum mvp_rank { MVP_RESERVED, MVP_PINNED, MVP_TAKES_TURNS };
 
 /* An event's part in the current program. */
@@ -45,7 +45,7 @@ struct mvp_program {
  * @busy_ns: how long all the programs took that it counted or missed
  * @edge_ns: how long a program ran that had started before the event was enabled
  * @missed: whether it missed any
- * @held_back: whether a read has left this period open
+ * @held_back: whether a read has left this period's counts for a later read
  * @share: its lowest share of the counters, out of MVP_WHOLE_SHARE
  * @doubt: what has spoilt the count for good, if anything
  */
@@ -64,8 +64,8 @@ struct mvp_period {
  * @program: its MVP's current program
  * @twins: the events of other MVPs whose counts perf stat may add to this one's
  * @opener: the thread that opened it
- * @judged: a twin has been published, and this one must do likewise
- * @twins_doubt: what was decided then
+ * @judged: a twin was read first, and has decided whether this count is withheld
+ * @twins_doubt: that decision
  * @reserved: the event numbers that it keeps on the counters for samples, as a mask
  * @group: the event numbers of its group, as a mask
  * @rank: its claim to a counter
@@ -80,8 +80,8 @@ struct mvp_period {
  * @sample_due: the period of a sample that the submitter has yet to write, or 0
  * @published_enabled: perf's enabled time, when the count was last published
  * @published_running: the running time that went with it
- * @period: what has happened since
- * @shapes: the same, by shape, for the programs during which events took turns
+ * @period: what has happened since the count was last published
+ * @shapes: what it counted and missed of each shape, while events took turns
  */
 struct mvp_tally {
 	struct perf_event *event;
@@ -111,7 +111,7 @@ static inline struct mvp_tally *mvp_tally_of(const struct perf_event *event)
 	return (struct mvp_tally *)event->hw.event_base;
 }
 
-/* One for all MVPs, because twins are judged together. All that follows needs it. */
+/* All MVPs share this lock, as twins are judged together. The functions below need it. */
 extern raw_spinlock_t mvp_tally_lock;
 
 void mvp_tally_open(struct mvp_tally *tally, const struct mvp_program *program);

@@ -45,14 +45,14 @@ struct extpmu_mvp_program {
 	struct extpmu_mvp_instruction instructions[EXTPMU_MVP_INSTRUCTIONS];
 };
 
-/* Options, at their places in CFG. */
+/* Bits of extpmu_mvp_run.options. The first three are those of the register CFG. */
 #define EXTPMU_MVP_OUTCOMPRESSDIS	0x2
 #define EXTPMU_MVP_INCACHEDIS		0x4
 #define EXTPMU_MVP_LOOPERRHALTDIS	0x8
 /* Any signal stops the program, and not only one that ends its process. */
 #define EXTPMU_MVP_INTERRUPTIBLE	0x80000000
 
-/* Flags, at their places in IF. */
+/* Bits of extpmu_mvp_result.flags, as in the interrupt flag register, IF. */
 #define EXTPMU_MVP_PROGDONE		0x00000001
 #define EXTPMU_MVP_LOOPFAULT		0x01000000
 #define EXTPMU_MVP_BUSERRFAULT		0x02000000
@@ -62,7 +62,7 @@ struct extpmu_mvp_program {
 
 /**
  * struct extpmu_mvp_result - how a program ended
- * @flags: the IF bits that it raised, without the counters' two
+ * @flags: the IF bits that it raised, except the two for a counter's wrap
  * @fault_status: FAULTSTATUS after a fault, and otherwise 0
  * @fault_offset: the place in the buffer of a bus or alignment fault, and otherwise 0
  * @started: 1 if the program was started, and so may have changed the buffer
@@ -82,7 +82,8 @@ struct extpmu_mvp_result {
  * @result: filled in on success, and with EIO (a fault) and EINTR (a signal)
  * @program: what to run
  *
- * It can grow at the end. A driver accepts fields that it does not know if they are 0.
+ * The structure can grow at the end. A driver accepts fields that it does not
+ * know if they are 0.
  */
 struct extpmu_mvp_run {
 	__aligned_u64 ip;
