@@ -25,7 +25,7 @@ static u64 time_to_next_poll(struct a53_pmu *a53)
 	if (a53->frames.state)
 		return WAIT_POLL_NS;
 	if (a53->schedule.turns.crowded)
-		return a53_dither(&a53->dither_seed, a53->poll.pace.turn_ns);
+		return a53_dither(&a53->dither_seed, a53->poll.pace.next_ns);
 	return a53->schedule.counters.suspect ? WAIT_POLL_NS : POLL_NS;
 }
 

@@ -9,7 +9,9 @@
 
 #include "pace.h"
 
-#define SHORTEST_TURN_NS	(40 * NSEC_PER_USEC)
+#define SHORTEST_TURN_NS	(20 * NSEC_PER_USEC)
+/* Most turns are of sleep when they are that short, and these make up the cost. */
+#define SHORTEST_SLEEP_NS	(40 * NSEC_PER_USEC)
 #define BUSY_TURN_NS		(250 * NSEC_PER_USEC)
 /* Shorter turns would not split less work than this, such as a lone interrupt. */
 #define SPLITTABLE_CYCLES	25000
@@ -21,7 +23,11 @@
 
 void a53_pace_start(struct a53_pace *pace, u64 now)
 {
-	*pace = (struct a53_pace) { .turn_ns = BUSY_TURN_NS, .window_start_ns = now };
+	*pace = (struct a53_pace) {
+		.turn_ns = BUSY_TURN_NS,
+		.next_ns = BUSY_TURN_NS,
+		.window_start_ns = now,
+	};
 }
 
 static u64 turn_after_window(const struct a53_pace *pace)
@@ -52,4 +58,5 @@ void a53_pace_note_turn(struct a53_pace *pace, u64 work, u64 now)
 	pace->turn_ns = clamp_t(u64, pace->turn_ns, SHORTEST_TURN_NS,
 				working && pace->was_working ? BUSY_TURN_NS : A53_LONGEST_TURN_NS);
 	pace->was_working = working;
+	pace->next_ns = work ? pace->turn_ns : max_t(u64, pace->turn_ns, SHORTEST_SLEEP_NS);
 }

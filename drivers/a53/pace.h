@@ -9,14 +9,15 @@
 
 /**
  * struct a53_pace - how long the turns on the counters are
- * @turn_ns: their mean length
- * @window_start_ns: when that was last judged
+ * @turn_ns: their mean length while the core works
+ * @next_ns: the mean length of the next one
+ * @window_start_ns: when @turn_ns was last judged
  * @working_turns: the turns since then in which the core worked
  * @work: its cycles in those
  * @was_working: whether the last turn had enough work to be worth splitting
  */
 struct a53_pace {
-	u64 turn_ns, window_start_ns, work;
+	u64 turn_ns, next_ns, window_start_ns, work;
 	unsigned int working_turns;
 	bool was_working;
 };

@@ -87,6 +87,7 @@ TEST(unloading_waits_for_a_software_event_that_outlives_its_group)
 TEST(unloading_stops_the_multiplexing_timer)
 {
 	for_each_pmu() {
+		struct perf_event_attr attr;
 		char interval[96];
 		int fds[8];
 
@@ -95,8 +96,11 @@ TEST(unloading_stops_the_multiplexing_timer)
 		snprintf(interval, sizeof(interval), PMU_FOLDER "/%s/perf_event_mux_interval_ms",
 			 pmu->name);
 		ASSERT_EQ(0, write_file(interval, "1500"));
+		/* Otherwise some drivers would give the turns themselves, without perf's timer. */
+		attr = usual_attr(pmu);
+		attr.exclusive = 1;
 		for (int i = 0; i < ARRAY_SIZE(fds); i++)
-			fds[i] = open_usual(pmu);
+			fds[i] = event_open(attr, -1);
 		EXPECT_EQ(0, event_read(fds[ARRAY_SIZE(fds) - 1]).running_ns);
 		for (int i = 0; i < ARRAY_SIZE(fds); i++)
 			close(fds[i]);

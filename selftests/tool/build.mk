@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 # rates/PERIOD_US-BUSY_US-EVEN.elf
-RATES := $(patsubst %,$(O)/tests/rates/%.elf,50000-200-0 20000-500-0 1000-50-0 \
+RATES := $(patsubst %,$(O)/tests/rates/%.elf,50000-400-0 20000-500-0 1000-50-0 \
 	1000-300-1)
 rate = $(word $(1),$(subst -, ,$(basename $(@F))))
 $(RATES): FIRMWARE_FLAGS += -DPERIOD_US=$(call rate,1) -DBUSY_US=$(call rate,2) -DEVEN=$(call rate,3)

@@ -9,7 +9,7 @@
 RATES="l1d_miss_rate=25 l1i_miss_rate=2 l2_miss_rate=40 branch_miss_rate=15 stall_icache=1
 	stall_itlb=2 stall_decode=3 stall_other_fetch=4 stall_address=5 stall_simd=6
 	stall_other_interlock=7 stall_load=12 stall_store=9"
-SLEEPY=$TESTS/rates/50000-200-0.elf
+SLEEPY=$TESTS/rates/50000-400-0.elf
 EVEN=$TESTS/rates/1000-300-1.elf
 
 # measure ELF SECONDS [EL]
@@ -71,7 +71,7 @@ every_rate_comes_from_its_own_events() {
 }
 
 rates_hold_for_loops_from_20_hz_to_1_khz() {
-	for loop in 50000-200 20000-500 1000-50; do
+	for loop in 50000-400 20000-500 1000-50; do
 		reset_board
 		measure "$TESTS/rates/$loop-0.elf" 3
 		expect_rates 10

@@ -21,7 +21,7 @@ status_says_what_to_change() {
 	fails_with 'a53_pmu_3: waiting: .*powered off' extpmu status
 	board 'do' hold-reset
 	fails_with 'a53_pmu_3: waiting: .*reset' extpmu status
-	board start "$TESTS/rates/50000-200-0.elf"
+	board start "$TESTS/rates/50000-400-0.elf"
 	extpmu status >report
 	has report 'a53_pmu_3: ready'
 	fails_with 'Run as root' su nobody -c 'extpmu status'
