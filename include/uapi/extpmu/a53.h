@@ -2,6 +2,9 @@
 #ifndef _UAPI_EXTPMU_A53_H
 #define _UAPI_EXTPMU_A53_H
 
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
 /* The driver's own values of the "event" term. Arm's end at 0x3ff. */
 #define EXTPMU_A53_PC		0x1000
 #define EXTPMU_A53_LOST_TIME	0x1001
@@ -12,5 +15,116 @@
 
 /* The address in a sample of sleeping firmware, if its core gives no PC in WFI. */
 #define EXTPMU_A53_ASLEEP_IP	0xffffffffULL
+
+/*
+ * /dev/a53_pmu_N reads the firmware's memory, at the offset of its physical
+ * address. Documentation/ABI/testing/dev-a53_pmu has the rules and the errors.
+ */
+
+/* Only the mapping that matches the firmware's own shows current values. */
+#define EXTPMU_A53_UNCACHED	0
+#define EXTPMU_A53_CACHED	1
+
+/* Where a sample's task comes from. */
+#define EXTPMU_A53_TASK_NONE		0
+#define EXTPMU_A53_TASK_POINTER		1
+#define EXTPMU_A53_TASK_CONTEXTIDR	2
+
+/* The task's block holds a pointer to its name, and not the name itself. */
+#define EXTPMU_A53_NAME_IS_POINTER	0x1
+/* Record CONTEXTIDR even though the task does not come from it. */
+#define EXTPMU_A53_WITH_CONTEXTIDR	0x2
+
+#define EXTPMU_A53_MAX_STATES	8
+#define EXTPMU_A53_MAX_WATCHES	16
+#define EXTPMU_A53_MAX_NAME	64
+
+/**
+ * struct extpmu_a53_variable - an unsigned number in the firmware's memory
+ * @address: its physical address, a multiple of @size
+ * @size: 1, 2, 4 or 8 bytes
+ */
+struct extpmu_a53_variable {
+	__u64 address;
+	__u64 size;
+};
+
+/**
+ * struct extpmu_a53_state - a condition under which a sample belongs to no task
+ * @variable: what to test; with a size of 0, the sample's PC
+ * @least: the least value for which the condition holds
+ * @most: and the greatest
+ */
+struct extpmu_a53_state {
+	struct extpmu_a53_variable variable;
+	__u64 least, most;
+};
+
+/**
+ * struct extpmu_a53_reads - what to read with each sample of firmware
+ * @mapping: %EXTPMU_A53_UNCACHED or %EXTPMU_A53_CACHED
+ * @task_source: one of EXTPMU_A53_TASK_*
+ * @flags: %EXTPMU_A53_NAME_IS_POINTER and %EXTPMU_A53_WITH_CONTEXTIDR
+ * @pointer_size: of the firmware's pointers, 4 or 8 bytes
+ * @task_pointer: the physical address of the pointer to the running task's block
+ * @pointer_bias: what to add to the firmware's pointers to get physical addresses
+ * @name_offset: where the name, or the pointer to it, is in a task's block
+ * @name_size: the most bytes that a name has; 0 reads no name
+ * @state_count: how many of @states are used
+ * @watch_count: how many of @watches are used
+ * @states: the first of these that holds takes the sample from the task
+ * @watches: the variables to record
+ */
+struct extpmu_a53_reads {
+	__u32 mapping, task_source, flags, pointer_size;
+	__u64 task_pointer, pointer_bias;
+	__u32 name_offset, name_size, state_count, watch_count;
+	struct extpmu_a53_state states[EXTPMU_A53_MAX_STATES];
+	struct extpmu_a53_variable watches[EXTPMU_A53_MAX_WATCHES];
+};
+
+/* The argument is the mapping that read() uses from now on. It starts as uncached. */
+#define EXTPMU_A53_SET_MAPPING	_IO(0xa5, 0x30)
+/* Returns a value for the "reads" term of an event, good until the file is closed. */
+#define EXTPMU_A53_DEFINE_READS	_IOW(0xa5, 0x31, struct extpmu_a53_reads)
+
+/* With a task source, a sample's TID is that of one of these threads. */
+#define EXTPMU_A53_THREADS		10000000
+#define EXTPMU_A53_TID(core, thread)	(((core) + 1) * EXTPMU_A53_THREADS + (thread))
+#define EXTPMU_A53_THREAD_OF(tid)	((tid) % EXTPMU_A53_THREADS)
+
+/* The task, its name or the state changed while the sample was taken. */
+#define EXTPMU_A53_THREAD_SWITCHING	1
+/* The task pointer is misaligned or points outside the firmware's memory. */
+#define EXTPMU_A53_THREAD_UNKNOWN	2
+/* The task pointer, or CONTEXTIDR, is 0. */
+#define EXTPMU_A53_THREAD_NULL		3
+/* The core slept and gave no PC, and so no CONTEXTIDR. */
+#define EXTPMU_A53_THREAD_ASLEEP	4
+#define EXTPMU_A53_THREAD_STATE(n)	(10 + (n))
+/* Each new pair of a block and a name gets the next number from here. */
+#define EXTPMU_A53_THREAD_FIRST_TASK	100
+
+/* The core gave a PC, so that the other flags and @contextidr are known. */
+#define EXTPMU_A53_RECORD_HAS_PC	0x1
+/* It was in Secure state, whose cached data Linux cannot see. */
+#define EXTPMU_A53_RECORD_SECURE	0x2
+
+/**
+ * struct extpmu_a53_record - the start of the raw data of a sample with reads
+ * @task: the task pointer as the firmware wrote it, or CONTEXTIDR
+ * @contextidr: CONTEXTIDR if it was asked for, else 0
+ * @flags: EXTPMU_A53_RECORD_*
+ * @watch_count: how many __u64 values follow, each extended with zeros
+ * @name_length: how many bytes of name follow those, with no NUL. They can be anything.
+ *
+ * perf aligns raw data to 4 bytes only.
+ */
+struct extpmu_a53_record {
+	__u64 task;
+	__u32 contextidr;
+	__u16 flags;
+	__u8 watch_count, name_length;
+};
 
 #endif
