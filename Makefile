@@ -25,8 +25,8 @@ refuse-spaces = $(if $(word 2,$(1)), \
 # Whoever wants only the modules may well lack the tool's libraries.
 all: modules dtbs
 	+@if $(MAKE_TOOL) -s libraries 2>/dev/null; then $(MAKE_TOOL); else \
-		echo "extpmu: leaving out the tool, which needs libelf-dev," \
-			"libzstd-dev and zlib1g-dev" >&2; fi
+		echo "extpmu: leaving out the tool, which needs libdw-dev, libelf-dev," \
+			"libiberty-dev, libzstd-dev and zlib1g-dev" >&2; fi
 
 modules modules_install: kernel-tree
 	+$(KBUILD) $@

@@ -7,7 +7,7 @@ ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif
 
-LDLIBS := -lelf -lzstd -lz -lm
+LDLIBS := -ldw -lelf -liberty -lzstd -lz -lm
 
 OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c))
 BINDIR := $(DESTDIR)$(PREFIX)/bin
@@ -25,10 +25,12 @@ $(O)/%.o: %.c $(wildcard *.h */*.h ../include/uapi/extpmu/*.h) | libraries
 		$(CFLAGS) -c -o $@ $<
 
 libraries:
-	@echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) -include libelf.h -include zlib.h \
-		-include zstd.h $(CFLAGS) $(LDFLAGS) -o /dev/null -x c - $(LDLIBS) || { \
-		echo "extpmu: the tool needs libelf, libzstd and zlib for $(firstword $(CC)):" \
-			"on Debian, install libelf-dev, libzstd-dev and zlib1g-dev" >&2; exit 2; }
+	@echo 'int main(void) { return 0; }' | $(CC) $(CPPFLAGS) -include elfutils/libdwfl.h \
+		-include libiberty/demangle.h -include zlib.h -include zstd.h \
+		$(CFLAGS) $(LDFLAGS) -o /dev/null -x c - $(LDLIBS) || { \
+		echo "extpmu: the tool needs libdw, libelf, libiberty, libzstd and zlib for" \
+			"$(firstword $(CC)): on Debian, install libdw-dev, libelf-dev," \
+			"libiberty-dev, libzstd-dev and zlib1g-dev" >&2; exit 2; }
 
 install: $(O)/extpmu
 	install -D $< "$(BINDIR)/extpmu"

@@ -44,7 +44,7 @@ unpack_root() {
 fetch_sysroot() {
 	local root=$1 link
 
-	unpack_root "$root" "$2" libelf-dev libzstd-dev zlib1g-dev
+	unpack_root "$root" "$2" libdw-dev libelf-dev libiberty-dev libzstd-dev zlib1g-dev
 	find "$root" -lname '/*' | while read -r link; do
 		ln -sfn "$root$(readlink "$link")" "$link"
 	done
@@ -53,7 +53,7 @@ fetch_sysroot() {
 # sysroot ARCH: print a folder for gcc's --sysroot, with the libraries that we link.
 sysroot() {
 	cached "root/sysroot-$(root_suite)-$1-$(recipe fetch_sysroot unpack_root record_package)" \
-		"Downloading Debian's $1 libelf, libzstd and zlib" fetch_sysroot "$1"
+		"Downloading Debian's $1 libraries" fetch_sysroot "$1"
 }
 
 # copy_checkout FOLDER: without its history, or what a build has left.

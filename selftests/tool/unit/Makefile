@@ -9,7 +9,7 @@ OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
 .PHONY: tool
 
 $(O)/parts: $(OBJECTS) tool
-	$(CC) $(CFLAGS) -o $@ $(OBJECTS) $(O)/tool/*/*.o -lelf -lzstd -lz -lm
+	$(CC) $(CFLAGS) -o $@ $(OBJECTS) $(O)/tool/*/*.o -ldw -lelf -liberty -lzstd -lz -lm
 
 tool:
 	$(MAKE) -C $(TOOLS) O=$(O)/tool CFLAGS='$(CFLAGS)'

@@ -44,7 +44,8 @@ fetch_userland() {
 	rm -r debian root
 
 	debian_unpack "$dir/sdk" "$GUEST_SUITE" "$DEBIAN_ARCH" download \
-		libelf-dev '?name(^libelf1) !?virtual' libzstd-dev libzstd1 zlib1g-dev
+		libdw-dev libelf-dev '?name(^lib(dw|elf)1) !?virtual' libiberty-dev \
+		libzstd-dev libzstd1 zlib1g-dev
 }
 
 # guest_userland: print a folder with an initramfs and, in sdk, libraries to link with.
@@ -75,7 +76,8 @@ remove_perf() {
 	cd "$1/root"
 	cpio --quiet -idm <"$2/initramfs"
 	rm usr/bin/{perf,objdump,addr2line}
-	find usr/lib -type f -regextype egrep ! -regex '.*/(ld-.*|lib(c|elf|m|z|zstd)\.so.*)' -delete
+	find usr/lib -type f -regextype egrep \
+		! -regex '.*/(ld-.*|lib(bz2|c|dw|elf|lzma|m|z|zstd)\.so.*)' -delete
 	pack . >../initramfs
 	rm -r "$1/root"
 }

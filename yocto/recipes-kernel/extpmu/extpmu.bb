@@ -6,7 +6,8 @@ require extpmu.inc
 inherit bash-completion
 
 SRC_URI += "file://tools;subdir=extpmu"
-DEPENDS = "elfutils zlib zstd"
+# binutils has libiberty.
+DEPENDS = "binutils elfutils zlib zstd"
 RDEPENDS:${PN} = "perf"
 RRECOMMENDS:${PN} = "extpmu-modules"
 # perf is built for one machine.
