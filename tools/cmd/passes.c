@@ -8,6 +8,7 @@
 #include "cmd/messages.h"
 #include "cmd/options.h"
 #include "cmd/passes.h"
+#include "firmware/lookup.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/text.h"
@@ -33,32 +34,12 @@ static double us(__s64 ns)
 	return (double)ns / NS_PER_US;
 }
 
-/* @is_idle goes by the function's number. */
-static void mark_idle(bool *is_idle, const struct imageset *images, const char *name)
-{
-	bool found = false;
-
-	for (size_t i = 0; i < images->function_count; i++) {
-		struct location at = imageset_function(images, i);
-
-		if (strcmp(at.function->name, name))
-			continue;
-		/* An address can have several names, and samples go by one of them. */
-		is_idle[imageset_at(images, at.image->bias + at.function->start).number] = true;
-		found = true;
-	}
-	if (!found)
-		errx(1, "%s has no function '%s'; if it was inlined, name its caller",
-		     printable(basename(images->images->path)), name);
-}
-
 static struct moment *find_moments(const struct profile *profile, const char *idle_names)
 {
 	__autofree bool *is_idle = checked(calloc(profile->images.function_count + 1, 1));
 	struct moment *moments = checked(calloc(profile->count, sizeof(*moments)));
 
-	for (char *rest = strdupa(idle_names); rest;)
-		mark_idle(is_idle, &profile->images, strsep(&rest, ","));
+	or_exit(lookup_functions(is_idle, &profile->images, idle_names));
 	for (size_t i = 0; i < profile->count; i++) {
 		const struct profile_sample *sample = &profile->samples[i];
 

@@ -91,7 +91,7 @@ static int run_perf(struct perf_run *perf, struct command *command)
 
 static void add_to_build_id_cache(const char *folder, const struct image *image)
 {
-	int copy = open(text_of("%s/%s", folder, image->kept_as), O_RDONLY | O_CLOEXEC);
+	int copy = open(text_of("%s/%s", folder, image->copies->path), O_RDONLY | O_CLOEXEC);
 	struct perf_run perf = {};
 
 	/* perf 6.1 may make a copy that all can read, so the folder round it must be private. */
@@ -177,7 +177,7 @@ int record_main(int argc, char **argv)
 
 	record_options_parse(&options, argc, argv);
 	if (options.elf)
-		or_exit(imageset_add(&images, options.elf, 0));
+		or_exit(imageset_add_option(&images, options.elf));
 	if (images.count && !images.images->has_lines)
 		warnx("%s was built without -g, so perf will show functions but no source lines",
 		      options.elf);
@@ -186,7 +186,7 @@ int record_main(int argc, char **argv)
 	or_exit(signals_hold());
 	folder = dirname(text_of("%s", options.output));
 	if (images.count)
-		or_exit(image_keep(images.images, folder));
+		or_exit(imageset_keep(&images, folder));
 	or_exit(command_prepare(&command, options.command));
 
 	stat(options.output, &before);

@@ -62,7 +62,7 @@ static int visit_mapping(const struct walk *walk, const char *record, size_t siz
 		return refuse(walk, "a mapping is cut short");
 	memcpy(&fields, record, sizeof(fields));
 	mapping = (struct mapping) {
-		fields.pid, fields.address, fields.offset, record + sizeof(fields),
+		fields.pid, fields.address, fields.size, fields.offset, record + sizeof(fields),
 	};
 	return walk->visitor->mapping(&mapping, walk->visitor->context);
 }

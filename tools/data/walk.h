@@ -7,7 +7,7 @@
 
 struct mapping {
 	__u32 pid;
-	__u64 address, offset;
+	__u64 address, size, offset;
 	const char *path;
 };
 

@@ -1,182 +1,161 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
+#include <elfutils/libdwelf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "firmware/image.h"
 #include "util/alloc.h"
+#include "util/names.h"
 #include "util/text.h"
 
-static bool in_file(const struct image *image, __u64 offset, __u64 size)
+static bool has_lines(const struct elf_file *file)
 {
-	return offset <= image->size && size <= image->size - offset;
+	return elf_file_section(file, ".debug_line").handle ||
+	       elf_file_section(file, ".zdebug_line").handle;
 }
 
-static int read_file(struct image *image, int fd)
+static bool has_symbols(const struct elf_file *file)
 {
-	struct stat status;
+	for_each_section(section, file)
+		if (section.header.sh_type == SHT_SYMTAB)
+			return true;
+	return false;
+}
 
-	if (fd < 0 || fstat(fd, &status))
-		return fail("cannot open the ELF file %s: %m", image->path);
-	if (!S_ISREG(status.st_mode))
-		return fail("%s is not an ELF file, nor any regular file", image->path);
+const struct elf_file *image_symbol_file(const struct image *image)
+{
+	return has_symbols(&image->debug) ? &image->debug : &image->file;
+}
 
-	elf_version(EV_CURRENT);
-	image->elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (!image->elf)
-		return fail("%s is cut short or damaged: %s", image->path, elf_errmsg(-1));
-	if (elf_kind(image->elf) != ELF_K_ELF)
-		return fail("%s is not an ELF file; give the linker's output, not a boot image",
-			    image->path);
-	image->bytes = elf_rawfile(image->elf, &image->size);
-	if (!image->bytes)
-		return fail("cannot read %s: %s", image->path, elf_errmsg(-1));
-	elf_cntl(image->elf, ELF_C_FDDONE);
+const struct elf_file *image_dwarf_file(const struct image *image)
+{
+	return image->debug.elf ? &image->debug : &image->file;
+}
+
+static int open_debug_data(struct image *image)
+{
+	__autofree char *path = NULL;
+
+	if (!image->is_copy && !has_lines(&image->file))
+		path = elf_file_find_debug(&image->file);
+	if (path && elf_file_open(&image->debug, path))
+		return -1;
+	image->has_lines = has_lines(image_dwarf_file(image));
+	image->dwarf = dwarf_begin_elf(image_dwarf_file(image)->elf, DWARF_C_READ, NULL);
 	return 0;
 }
 
-static int check_header(const struct image *image)
+static int refuse_stripped(const struct image *image)
 {
-	GElf_Ehdr header;
+	GElf_Word checksum;
+	const char *link = dwelf_elf_gnu_debuglink(image->file.elf, &checksum);
+	__autofree char *name = printable(link ?: "");
 
-	if (!gelf_getehdr(image->elf, &header) ||
-	    !in_file(image, header.e_shoff, (__u64)header.e_shnum * header.e_shentsize))
-		return fail("%s is cut short or damaged", image->path);
-	if (header.e_machine != EM_AARCH64)
-		return fail("%s is for the wrong architecture (ELF machine %u), not for AArch64",
-			    image->path, header.e_machine);
-	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
-		return fail("%s is not a linked program; give the linker's output", image->path);
-	return 0;
+	if (link && !image->debug.elf)
+		return fail("%s is stripped, and its debug file %s is missing or of another build",
+			    image->path, name);
+	return fail("%s is stripped and names no function; give the file from before strip",
+		    image->path);
 }
 
-static int find_code(struct image *image)
+static int by_section(const void *a, const void *b)
 {
-	GElf_Phdr segment;
+	return COMPARE((*(const struct code **)a)->section, (*(const struct code **)b)->section);
+}
 
-	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++) {
-		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) || !segment.p_filesz)
+/* A copy lists its functions in order, as perf reads them. */
+static int read_copied_functions(struct image *image)
+{
+	__autofree const struct code **sections = NULL;
+	__u64 done = 0;
+
+	sections = checked(calloc(image->code_count, sizeof(*sections)));
+	for (size_t i = 0; i < image->code_count; i++)
+		sections[i] = &image->code[i];
+	qsort(sections, image->code_count, sizeof(*sections), by_section);
+
+	for (size_t i = 0; i < image->symbol_count; i++) {
+		const struct symbol *symbol = &image->symbols[i];
+		const struct code wanted = { .section = symbol->section }, *key = &wanted, **code;
+		bool is_shared = symbol->binding == SHARED_BINDING;
+
+		if (symbol->section == SHN_ABS || symbol->binding == STB_LOCAL)
 			continue;
-		if (!in_file(image, segment.p_offset, segment.p_filesz))
-			return fail("%s is cut short or damaged", image->path);
-		image->code = grow_array(image->code, image->code_segments, sizeof(segment));
-		image->code[image->code_segments++] = segment;
-	}
-	if (!image->code_segments)
-		return fail("%s holds no code; give the linker's output, not a file of debug data",
-			    image->path);
-	return 0;
-}
-
-static int by_start(const void *a, const void *b)
-{
-	const struct function *first = a, *second = b;
-
-	return (first->start > second->start) - (first->start < second->start);
-}
-
-/* Plain labels count too, as they do for perf: assembly often has nothing else. */
-static bool read_function(Elf *elf, const GElf_Shdr *table, const GElf_Sym *symbol,
-			  struct function *function)
-{
-	int type = GELF_ST_TYPE(symbol->st_info);
-	GElf_Shdr section;
-
-	if ((type != STT_FUNC && type != STT_NOTYPE) ||
-	    !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
-	    !(section.sh_flags & SHF_EXECINSTR))
-		return false;
-
-	function->name = elf_strptr(elf, table->sh_link, symbol->st_name);
-	function->start = symbol->st_value;
-	function->end = symbol->st_size ? symbol->st_value + symbol->st_size :
-					  section.sh_addr + section.sh_size;
-	/* $x and $d only mark code and data. */
-	return function->name && function->name[0] && function->name[0] != '$';
-}
-
-static void read_functions(struct image *image, Elf_Scn *section, const GElf_Shdr *table)
-{
-	Elf_Data *symbols = elf_getdata(section, NULL);
-	struct function function;
-	GElf_Sym symbol;
-
-	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-		if (!read_function(image->elf, table, &symbol, &function))
-			continue;
+		code = bsearch(&key, sections, image->code_count, sizeof(key), by_section);
+		if (!code || symbol->address < done || symbol->address >= (*code)->end ||
+		    symbol->size - 1 >= (*code)->end - symbol->address)
+			return fail("%s is damaged", image->path);
+		done = symbol->address + symbol->size;
 		image->functions = grow_array(image->functions, image->function_count,
-					      sizeof(function));
-		image->functions[image->function_count++] = function;
+					      sizeof(*image->functions));
+		image->functions[image->function_count++] = (struct function) {
+			symbol->address, done, name_shown(symbol->name),
+			is_shared ? NULL : symbol, *code, is_shared,
+		};
 	}
+	return 0;
 }
 
-static void read_build_id(struct image *image, Elf_Scn *section)
+static int find_functions(struct image *image)
 {
-	Elf_Data *notes = elf_getdata(section, NULL);
-	size_t offset = 0, name, value;
-	GElf_Nhdr note;
+	bool has_bytes = false, has_names = false;
+	ssize_t count;
 
-	while (notes && (offset = gelf_getnote(notes, offset, &note, &name, &value))) {
-		if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof(ELF_NOTE_GNU) ||
-		    memcmp((char *)notes->d_buf + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
-			continue;
-		image->build_id_size = MIN(note.n_descsz, MAX_BUILD_ID);
-		memcpy(image->build_id, (char *)notes->d_buf + value, image->build_id_size);
+	image->symbol_count = symbols_read(&image->symbols, image_symbol_file(image),
+					   image->is_copy ? NULL : image->dwarf);
+	image->code_count = code_find(&image->code, &image->file, image_symbol_file(image),
+				      image->symbols, image->symbol_count);
+	for (size_t i = 0; i < image->code_count; i++) {
+		has_bytes |= !!image->code[i].bytes;
+		has_names |= image->code[i].symbol_count;
 	}
-}
-
-static int read_sections(struct image *image)
-{
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names = 0;
-
-	elf_getshdrstrndx(image->elf, &names);
-	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header)) {
-		const char *name = elf_strptr(image->elf, names, header.sh_name);
-
-		if (!name)
-			return fail("%s is cut short or damaged", image->path);
-		if (header.sh_type == SHT_SYMTAB)
-			read_functions(image, section, &header);
-		/* perf looks in no other section. */
-		if (!strcmp(name, ".note.gnu.build-id"))
-			read_build_id(image, section);
-		image->has_lines |= !!strstr(name, "debug_line");
-	}
-
-	if (!image->function_count)
-		return fail("%s is stripped and names no function; give the file from before strip",
+	if (image->is_copy && image->code_count)
+		return read_copied_functions(image);
+	if (!has_bytes && image->symbol_count)
+		return fail("%s holds no code; give the program, and put its debug file beside it",
 			    image->path);
-	qsort(image->functions, image->function_count, sizeof(*image->functions), by_start);
+	if (!has_names)
+		return refuse_stripped(image);
+
+	count = functions_find(&image->functions, image->code, image->code_count);
+	if (count < 0)
+		return fail("in %s, %s", image->path, error_message());
+	image->function_count = count;
 	return 0;
 }
 
 int image_open(struct image *image, const char *path)
 {
-	int fd, ret;
+	int ret;
 
-	*image = (struct image) { .path = text_of("%s", path) };
-	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	ret = read_file(image, fd);
-	if (fd >= 0)
-		close(fd);
-	ret = ret ?: check_header(image) ?: find_code(image) ?: read_sections(image);
-	if (ret)
+	*image = (struct image) {};
+	ret = elf_file_open(&image->file, path);
+	if (!ret) {
+		image->path = image->file.path;
+		image->is_32_bit = image->file.header.e_machine == EM_ARM;
+		image->is_copy = elf_file_section(&image->file, COPY_NAMES_SECTION).handle;
+		ret = open_debug_data(image) ?: find_functions(image);
+	}
+	if (ret) {
 		image_close(image);
-	return ret;
+		return ret;
+	}
+	image->instruction_count = functions_instructions(&image->instructions, image->functions,
+							  image->function_count);
+	return 0;
 }
 
 void image_close(struct image *image)
 {
-	elf_end(image->elf);
-	free(image->kept_as);
-	free(image->functions);
-	free(image->code);
-	free(image->path);
+	for (size_t i = 0; i < KEPT_COPIES; i++)
+		free(image->copies[i].path);
+	free(image->instructions);
+	functions_free(image->functions, image->function_count);
+	code_free(image->code, image->code_count);
+	free(image->symbols);
+	dwarf_end(image->dwarf);
+	elf_file_close(&image->debug);
+	elf_file_close(&image->file);
 	*image = (struct image) {};
 }
 
@@ -184,7 +163,6 @@ const struct function *image_function_at(const struct image *image, __u64 addres
 {
 	size_t low = 0, high = image->function_count;
 
-	address -= image->bias;
 	/* Finds the last one that starts at or before the address. */
 	while (low < high) {
 		size_t middle = (low + high) / 2;
@@ -195,4 +173,20 @@ const struct function *image_function_at(const struct image *image, __u64 addres
 			high = middle;
 	}
 	return low && address < image->functions[low - 1].end ? &image->functions[low - 1] : NULL;
+}
+
+const struct symbol *image_symbol(const struct image *image, const char *name)
+{
+	const struct symbol *local = NULL;
+
+	for (size_t i = 0; i < image->symbol_count; i++) {
+		const struct symbol *symbol = &image->symbols[i];
+
+		if (strcmp(symbol->name, name))
+			continue;
+		if (symbol->binding != STB_LOCAL)
+			return symbol;
+		local = local ?: symbol;
+	}
+	return local;
 }

@@ -3,104 +3,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
+#include "firmware/copy.h"
 #include "firmware/keep.h"
+#include "util/alloc.h"
 #include "util/text.h"
 
 #define KEEP_FOLDER "extpmu-firmware"
-#define DIGEST_SIZE 16
-
-static void take_digest(const struct image *image, __u8 digest[DIGEST_SIZE])
-{
-	const Bytef *bytes = (const Bytef *)image->bytes;
-	const __u32 words[DIGEST_SIZE / sizeof(__u32)] = {
-		crc32_z(0, bytes, image->size),
-		adler32_z(1, bytes, image->size),
-		crc32_z(0, bytes + image->size / 2, image->size / 2),
-		image->size,
-	};
-
-	memcpy(digest, words, sizeof(words));
-}
-
-static __u64 aligned(__u64 offset)
-{
-	return (offset + 7) & ~7ULL;
-}
-
-static bool append_data(Elf_Scn *section, const void *bytes, size_t size, Elf_Type type,
-			__u64 offset_in_section)
-{
-	Elf_Data *data = elf_newdata(section);
-
-	if (data)
-		*data = (Elf_Data) {
-			.d_buf = (void *)bytes, .d_size = size, .d_type = type,
-			.d_off = offset_in_section, .d_align = 1, .d_version = EV_CURRENT,
-		};
-	return data;
-}
-
-/* The note, longer section names and new section headers go past the old end. */
-static bool add_build_id(const struct image *image, Elf *copy)
-{
-	static const char name[] = ".note.gnu.build-id";
-	struct {
-		GElf_Nhdr header;
-		char owner[sizeof(ELF_NOTE_GNU)];
-		__u8 id[DIGEST_SIZE];
-	} note = { { sizeof(note.owner), sizeof(note.id), NT_GNU_BUILD_ID }, ELF_NOTE_GNU, {} };
-	GElf_Shdr names_header, note_header;
-	Elf_Scn *names, *notes = NULL;
-	size_t names_index;
-	GElf_Ehdr header;
-
-	memcpy(note.id, image->build_id, sizeof(note.id));
-	if (!gelf_getehdr(copy, &header) || elf_getshdrstrndx(copy, &names_index))
-		return false;
-	/* libelf writes out only what it has read in. */
-	while ((notes = elf_nextscn(copy, notes)))
-		elf_getdata(notes, NULL);
-
-	names = elf_getscn(copy, names_index);
-	notes = elf_newscn(copy);
-	if (!notes || !gelf_getshdr(names, &names_header) ||
-	    !append_data(notes, &note, sizeof(note), ELF_T_NHDR, 0) ||
-	    !append_data(names, name, sizeof(name), ELF_T_BYTE, names_header.sh_size))
-		return false;
-
-	note_header = (GElf_Shdr) {
-		.sh_name = names_header.sh_size, .sh_type = SHT_NOTE, .sh_addralign = 4,
-		.sh_offset = aligned(image->size), .sh_size = sizeof(note),
-	};
-	names_header.sh_offset = note_header.sh_offset + sizeof(note);
-	names_header.sh_size += sizeof(name);
-	header.e_shoff = aligned(names_header.sh_offset + names_header.sh_size);
-
-	elf_flagelf(copy, ELF_C_SET, ELF_F_LAYOUT | ELF_F_DIRTY);
-	return gelf_update_shdr(notes, &note_header) && gelf_update_shdr(names, &names_header) &&
-	       gelf_update_ehdr(copy, &header) && elf_update(copy, ELF_C_WRITE) > 0;
-}
-
-static int write_copy(const struct image *image, int fd, bool add_id)
-{
-	FILE *file = fdopen(dup(fd), "w");
-	bool written = file && fwrite(image->bytes, image->size, 1, file);
-	Elf *copy;
-	int ret;
-
-	if (!file || fclose(file) || !written)
-		return fail("%m");
-	if (!add_id)
-		return 0;
-	copy = elf_begin(fd, ELF_C_RDWR, NULL);
-	ret = add_build_id(image, copy) ? 0 : fail("%s", elf_errmsg(-1));
-	elf_end(copy);
-	return ret;
-}
+#define OVERLAY_SUFFIX "-overlays"
 
 /* Under sudo, the user may have taken over the folder that an earlier run made. */
 static bool is_ours(uid_t owner, uid_t us)
@@ -140,57 +55,113 @@ static int open_own_folder(int parent, const char *name, uid_t us)
 	return fd;
 }
 
-static int move_into_place(const char *temporary, const char *folder, const char *build,
-			   const char *name)
+/* If so, names can be added again even when the disk is full. */
+static bool is_in_place(int made, int folder, const char *name, uid_t us)
 {
-	int outer, middle, inner, ret;
-	struct stat ours;
+	int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	char wanted[BUFSIZ], found[BUFSIZ];
+	struct stat status;
+	bool same = fd >= 0 && !fstat(fd, &status) && is_ours(status.st_uid, us) &&
+		    !(status.st_mode & 0077);
 
-	/* On FAT or NFS, what we create need not have our user ID. */
-	if (lstat(temporary, &ours))
-		return fail("%m");
-	outer = open(folder, O_PATH | O_CLOEXEC);
-	middle = open_own_folder(outer, KEEP_FOLDER, ours.st_uid);
-	inner = middle < 0 ? middle : open_own_folder(middle, build, ours.st_uid);
-	ret = inner < 0 ? inner : renameat(AT_FDCWD, temporary, inner, name) ? fail("%m") : 0;
-	close(inner);
-	close(middle);
-	close(outer);
-	return ret;
+	for (off_t done = 0, size = 1; same && size; done += size) {
+		size = pread(made, wanted, sizeof(wanted), done);
+		same = size >= 0 && pread(fd, found, sizeof(found), done) == size &&
+		       !memcmp(wanted, found, size);
+	}
+	if (fd >= 0)
+		close(fd);
+	return same;
+}
+
+static int fill(int fd, int made)
+{
+	off_t done = 0;
+	ssize_t size;
+
+	do {
+		size = sendfile(fd, made, &done, INT_MAX);
+	} while (size > 0);
+	return size || fsync(fd) ? fail("%m") : 0;
 }
 
 /* Through a temporary file, so that the copy is always whole, and as private as perf.data. */
-int image_keep(struct image *image, const char *folder)
+static int put_in_place(int made, const char *folder, const char *build, const char *name)
 {
-	bool add_id = !image->build_id_size;
-	char build[2 * DIGEST_SIZE + 1];
-	__u8 digest[DIGEST_SIZE];
-	char *temporary;
-	int fd, ret;
+	__autofree char *temporary = text_of("%s/." KEEP_FOLDER ".XXXXXX", folder);
+	int fd = mkostemp(temporary, O_CLOEXEC), outer, middle, inner, ret;
+	struct stat ours;
 
-	take_digest(image, digest);
-	if (add_id) {
-		image->build_id_size = sizeof(digest);
-		memcpy(image->build_id, digest, sizeof(digest));
-	}
+	/* On FAT or NFS, what we create need not have our user ID. */
+	if (fd < 0 || fstat(fd, &ours))
+		return fail("cannot create a file there: %m");
+	outer = open(folder, O_PATH | O_CLOEXEC);
+	middle = open_own_folder(outer, KEEP_FOLDER, ours.st_uid);
+	inner = middle < 0 ? middle : open_own_folder(middle, build, ours.st_uid);
+	ret = MIN(inner, 0);
+	if (!ret && !is_in_place(made, inner, name, ours.st_uid))
+		ret = fill(fd, made) ?: renameat(AT_FDCWD, temporary, inner, name) ? fail("%m") : 0;
+	unlink(temporary);
+	close(inner);
+	close(middle);
+	close(outer);
+	close(fd);
+	return ret;
+}
 
-	/* A folder for each build lets the copies share a name, by which perf diff pairs them. */
-	for (size_t i = 0; i < sizeof(digest); i++)
-		sprintf(build + 2 * i, "%02x", digest[i]);
-	image->kept_as = text_of(KEEP_FOLDER "/%s/%s", build, basename(image->path));
+/* A folder for each build lets the copies share a name, by which perf diff pairs them. */
+static char *folder_of_build(const struct image *image, int copy)
+{
+	char digits[2 * BUILD_ID_SIZE + 1];
 
-	temporary = text_of("%s/." KEEP_FOLDER ".XXXXXX", folder);
-	fd = mkostemp(temporary, O_CLOEXEC);
-	if (fd < 0) {
-		ret = fail("cannot create a file there: %m");
-	} else {
-		ret = write_copy(image, fd, add_id) ?:
-		      move_into_place(temporary, folder, build, basename(image->path));
-		if (ret)
-			unlink(temporary);
-		close(fd);
-	}
-	free(temporary);
-	return ret ? fail("cannot keep a copy of %s in %s: %s", image->path, folder,
-			  error_message()) : 0;
+	for (size_t i = 0; i < BUILD_ID_SIZE; i++)
+		sprintf(digits + 2 * i, "%02x", image->copies[MAIN_COPY].build_id[i]);
+	return text_of("%s%s", digits, copy == OVERLAY_COPY ? OVERLAY_SUFFIX : "");
+}
+
+static int keep_copy(struct image *image, int copy, const char *folder)
+{
+	struct kept_copy *kept = &image->copies[copy];
+	int made = memfd_create("copy", MFD_CLOEXEC), ret;
+	__autofree char *build = NULL;
+
+	if (made < 0)
+		return fail("%m");
+	ret = copy_write(kept->build_id, made, image, copy);
+	build = folder_of_build(image, copy);
+	ret = ret ?: put_in_place(made, folder, build, basename(image->path));
+	close(made);
+	if (ret)
+		return ret;
+	free(kept->path);
+	kept->path = text_of(KEEP_FOLDER "/%s/%s", build, basename(image->path));
+	return 0;
+}
+
+static bool has_overlays(const struct image *image)
+{
+	for (size_t i = 0; i < image->function_count; i++)
+		if (image->functions[i].is_shared)
+			return true;
+	return false;
+}
+
+int imageset_keep(struct imageset *set, const char *folder)
+{
+	for (struct image *image = set->images; image < set->images + set->count; image++)
+		if (keep_copy(image, MAIN_COPY, folder) ||
+		    (has_overlays(image) && keep_copy(image, OVERLAY_COPY, folder)))
+			return fail("cannot keep a copy of %s in %s: %s", image->path, folder,
+				    error_message());
+	return 0;
+}
+
+char *keep_main_copy(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	int length = slash ? slash - path - (int)strlen(OVERLAY_SUFFIX) : -1;
+
+	if (length < 0 || strncmp(path + length, OVERLAY_SUFFIX, strlen(OVERLAY_SUFFIX)))
+		return text_of("%s", path);
+	return text_of("%.*s%s", length, path, slash);
 }

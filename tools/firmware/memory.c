@@ -53,24 +53,15 @@ static size_t count_differences(const char *code, __u64 address, __u64 size)
 
 size_t image_compare_with_memory(const struct image *image)
 {
-	Elf_Scn *section = NULL;
 	size_t differences = 0;
-	GElf_Shdr header;
 
-	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header)) {
-		if (header.sh_type != SHT_PROGBITS || !(header.sh_flags & SHF_EXECINSTR))
-			continue;
-		for (size_t i = 0; i < image->code_segments; i++) {
-			const GElf_Phdr *segment = &image->code[i];
-			__u64 offset = header.sh_offset - segment->p_offset;
+	for (size_t i = 0; i < image->instruction_count; i++) {
+		const struct instructions *span = &image->instructions[i];
+		__u64 offset = span->start - span->code->start;
 
-			if (offset >= segment->p_filesz ||
-			    header.sh_size > segment->p_filesz - offset)
-				continue;
-			differences += count_differences(image->bytes + header.sh_offset,
-							 image->bias + segment->p_paddr + offset,
-							 header.sh_size);
-		}
+		differences += count_differences(span->code->bytes + offset,
+						 image->bias + span->code->load_address + offset,
+						 span->end - span->start);
 	}
 	return differences;
 }

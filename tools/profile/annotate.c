@@ -43,28 +43,25 @@ static void write_sleep(FILE *to, const struct perf_event_attr *attr, __u32 pid)
 		     "[asleep]");
 }
 
-static void write_image(FILE *to, const struct perf_event_attr *attr, const struct image *image,
-			__u32 pid)
+static void write_range(FILE *to, const struct perf_event_attr *attr,
+			const struct imageset *images, const struct range *range, __u32 pid)
 {
-	for (size_t i = 0; i < image->code_segments; i++) {
-		const GElf_Phdr *segment = &image->code[i];
-		struct {
-			__u32 pid, tid;
-			__u64 address, size, offset;
-			__u8 build_id_size, reserved[3], build_id[MAX_BUILD_ID];
-			__u32 protection, flags;
-		} mapping = {
-			.pid = pid, .tid = pid,
-			.address = segment->p_vaddr + image->bias, .size = segment->p_filesz,
-			.offset = segment->p_offset, .build_id_size = image->build_id_size,
-			.protection = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE,
-		};
+	const struct kept_copy *copy = &images->images[range->image].copies[range->copy];
+	struct {
+		__u32 pid, tid;
+		__u64 address, size, offset;
+		__u8 build_id_size, reserved[3], build_id[20];
+		__u32 protection, flags;
+	} mapping = {
+		.pid = pid, .tid = pid, .address = range->start, .size = range->end - range->start,
+		.offset = range->linked_at, .build_id_size = BUILD_ID_SIZE,
+		.protection = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE,
+	};
 
-		memcpy(mapping.build_id, image->build_id, image->build_id_size);
-		write_record(to, attr, PERF_RECORD_MMAP2,
-			     PERF_RECORD_MISC_USER | PERF_RECORD_MISC_MMAP_BUILD_ID,
-			     &mapping, sizeof(mapping), image->kept_as);
-	}
+	memcpy(mapping.build_id, copy->build_id, BUILD_ID_SIZE);
+	write_record(to, attr, PERF_RECORD_MMAP2,
+		     PERF_RECORD_MISC_USER | PERF_RECORD_MISC_MMAP_BUILD_ID,
+		     &mapping, sizeof(mapping), copy->path);
 }
 
 int annotate_recording(const struct data_file *file, const struct imageset *images, __u32 pid)
@@ -79,8 +76,8 @@ int annotate_recording(const struct data_file *file, const struct imageset *imag
 
 	snprintf(comm, sizeof(comm), "%s", basename(images->images->path));
 	write_record(to, attr, PERF_RECORD_COMM, 0, thread, sizeof(thread), comm);
-	for (size_t i = 0; i < images->count; i++)
-		write_image(to, attr, &images->images[i], pid);
+	for (size_t i = 0; i < images->range_count; i++)
+		write_range(to, attr, images, &images->ranges[i], pid);
 	write_sleep(to, attr, pid);
 	fclose(to);
 

@@ -4,13 +4,11 @@
 #include <string.h>
 
 #include "data/walk.h"
+#include "firmware/keep.h"
 #include "pmu/cpu.h"
 #include "profile/profile.h"
 #include "util/alloc.h"
 #include "util/text.h"
-
-/* More than any firmware has. It keeps a damaged file from taking all memory. */
-#define MAX_IMAGES 64
 
 struct reader {
 	struct profile *profile;
@@ -68,30 +66,18 @@ static int add_sample(const struct sample *sample, void *context)
 	return 0;
 }
 
-static int add_image(const struct mapping *mapping, void *context)
+static int add_mapping(const struct mapping *mapping, void *context)
 {
-	__autofree char *path = NULL;
+	__autofree char *path = NULL, *copy = NULL;
 	struct reader *reader = context;
-	struct imageset *images = &reader->profile->images;
-	struct image *image;
-	int ret;
 
 	if (!cpu_is_firmware_pid(mapping->pid))
 		return 0;
 	path = *mapping->path == '/' ? text_of("%s", mapping->path) :
 	       text_of("%s/%s", dirname(strdupa(reader->file.path)), mapping->path);
-	/* An image's segments follow each other. */
-	if (images->count && !strcmp(images->images[images->count - 1].path, path))
-		return 0;
-	if (images->count == MAX_IMAGES)
-		return fail("%s has over %d images of firmware", reader->file.path, MAX_IMAGES);
-
-	ret = imageset_add(images, path, 0);
-	if (ret)
-		return ret;
-	image = &images->images[images->count - 1];
-	image->bias = mapping->address - image->code->p_vaddr;
-	return 0;
+	copy = keep_main_copy(path);
+	return imageset_add_mapping(&reader->profile->images, copy, mapping->address, mapping->size,
+				    mapping->offset);
 }
 
 static int by_time(const void *a, const void *b)
@@ -118,15 +104,17 @@ static void finish(struct profile *profile)
 int profile_read(struct profile *profile, const char *path)
 {
 	struct reader reader = { .profile = profile };
-	const struct visitor visitor = { add_sample, add_image, &reader };
+	const struct visitor visitor = { add_sample, add_mapping, &reader };
 	int ret;
 
 	*profile = (struct profile) {};
 	ret = file_open(&reader.file, path) ?: file_walk(&reader.file, &visitor);
 	file_close(&reader.file);
-	if (!ret && (!profile->count || !profile->images.count))
+	if (!ret && !profile->count)
 		ret = fail("%s has no timer samples of firmware; make it with 'extpmu record'",
 			   path);
+	if (!ret && !profile->images.count)
+		ret = fail("%s has no names; add them with 'extpmu symbolize'", path);
 	if (ret)
 		profile_free(profile);
 	else

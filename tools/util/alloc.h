@@ -6,6 +6,8 @@
 #include <stddef.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+/* For qsort(): -1, 0 or 1. */
+#define COMPARE(a, b) ({ typeof(a) _a = (a), _b = (b); (_a > _b) - (_a < _b); })
 
 void *checked(void *allocation);
 /* Return: @array, or a copy of it, with a zeroed element at index @count. */

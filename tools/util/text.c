@@ -26,8 +26,12 @@ char *printable(const char *text)
 {
 	char *safe = checked(calloc(strlen(text) + 1, sizeof("\\x00"))), *end = safe;
 
-	for (; *text; text++)
-		end += sprintf(end, iscntrl((unsigned char)*text) ? "\\x%02x" : "%c", *text);
+	for (; *text; text++) {
+		if (iscntrl((unsigned char)*text))
+			end += sprintf(end, "\\x%02x", *text);
+		else
+			*end++ = *text;
+	}
 	return safe;
 }
 

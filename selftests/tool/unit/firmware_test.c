@@ -44,17 +44,18 @@ static int mode_of(const char *path)
 
 TEST(the_kept_copy_is_private_and_has_a_build_id)
 {
-	struct image image, copy;
+	struct imageset set = {};
+	struct image copy;
 
 	umask(0);
 	make_elf("a.elf", functions);
 	CHECK(!mkdir("extpmu-firmware", 0777));
-	CHECK(!image_open(&image, "a.elf") && !image_keep(&image, "."));
+	CHECK(!imageset_add(&set, "a.elf", 0) && !imageset_keep(&set, "."));
 	CHECK_EQ(mode_of("extpmu-firmware"), 0755);
-	CHECK_EQ(mode_of(image.kept_as), 0600);
+	CHECK_EQ(mode_of(set.images->copies->path), 0600);
 
-	CHECK(!image_open(&copy, image.kept_as) && copy.function_count == 2);
-	CHECK(copy.build_id_size && !memcmp(copy.build_id, image.build_id, copy.build_id_size));
+	CHECK(!image_open(&copy, set.images->copies->path) && copy.function_count == 2);
+	CHECK(memmem(copy.file.bytes, copy.file.size, set.images->copies->build_id, BUILD_ID_SIZE));
 	image_close(&copy);
-	image_close(&image);
+	imageset_close(&set);
 }

@@ -10,7 +10,7 @@
 
 enum { TEXT = 1, SYMBOLS, NAMES, SECTIONS };
 
-struct elf_file {
+struct made_elf {
 	Elf64_Ehdr header;
 	Elf64_Phdr segment;
 	char code[CODE_SIZE];
@@ -21,32 +21,32 @@ struct elf_file {
 
 void make_elf(const char *path, const struct function *functions)
 {
-	struct elf_file file = {
+	struct made_elf file = {
 		.header = {
 			.e_ident = { 0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
 			.e_type = ET_EXEC, .e_machine = EM_AARCH64, .e_version = EV_CURRENT,
-			.e_phoff = offsetof(struct elf_file, segment), .e_phnum = 1,
-			.e_shoff = offsetof(struct elf_file, sections), .e_shnum = SECTIONS,
+			.e_phoff = offsetof(struct made_elf, segment), .e_phnum = 1,
+			.e_shoff = offsetof(struct made_elf, sections), .e_shnum = SECTIONS,
 			.e_ehsize = sizeof(Elf64_Ehdr), .e_phentsize = sizeof(Elf64_Phdr),
 			.e_shentsize = sizeof(Elf64_Shdr), .e_shstrndx = NAMES,
 		},
 		.segment = {
 			.p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_vaddr = LINK_ADDRESS,
-			.p_offset = offsetof(struct elf_file, code), .p_filesz = CODE_SIZE,
+			.p_offset = offsetof(struct made_elf, code), .p_filesz = CODE_SIZE,
 		},
 		.sections[TEXT] = {
 			.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-			.sh_offset = offsetof(struct elf_file, code), .sh_size = CODE_SIZE,
+			.sh_offset = offsetof(struct made_elf, code), .sh_size = CODE_SIZE,
 			.sh_addr = LINK_ADDRESS,
 		},
 		.sections[SYMBOLS] = {
 			.sh_type = SHT_SYMTAB, .sh_link = NAMES, .sh_entsize = sizeof(Elf64_Sym),
-			.sh_offset = offsetof(struct elf_file, symbols),
+			.sh_offset = offsetof(struct made_elf, symbols),
 			.sh_size = sizeof(file.symbols),
 		},
 		.sections[NAMES] = {
 			.sh_type = SHT_STRTAB,
-			.sh_offset = offsetof(struct elf_file, names),
+			.sh_offset = offsetof(struct made_elf, names),
 			.sh_size = sizeof(file.names),
 		},
 	};

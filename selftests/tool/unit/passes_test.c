@@ -59,7 +59,7 @@ static const char *report_on(const char *timeline, int status)
 	free(records);
 
 	make_elf("firmware.elf", functions);
-	CHECK(!imageset_add(&images, "firmware.elf", 0) && !image_keep(images.images, "."));
+	CHECK(!imageset_add(&images, "firmware.elf", 0) && !imageset_keep(&images, "."));
 	CHECK(!file_open(&file, "perf.data") && !annotate_recording(&file, &images, sample.pid));
 	file_close(&file);
 	imageset_close(&images);

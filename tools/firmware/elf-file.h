@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A linked Arm program or its debug file, as it was when opened, whatever happens to it later. */
+#ifndef TOOLS_FIRMWARE_ELF_FILE_H
+#define TOOLS_FIRMWARE_ELF_FILE_H
+
+#include <gelf.h>
+#include <stdbool.h>
+
+struct elf_file {
+	char *path;
+	Elf *elf;
+	GElf_Ehdr header;
+	const char *bytes;
+	size_t size;
+};
+
+struct elf_section {
+	Elf_Scn *handle;
+	GElf_Shdr header;
+	const char *name;
+};
+
+/* Every section then has a name, and lies within the file. Close the file even after a failure. */
+int elf_file_open(struct elf_file *file, const char *path);
+void elf_file_close(struct elf_file *file);
+
+/* Steps from a zeroed @section to the first one. Return: false after the last. */
+bool elf_file_next(const struct elf_file *file, struct elf_section *section);
+/* Return: the first section of that name, with no handle if there is none. */
+struct elf_section elf_file_section(const struct elf_file *file, const char *name);
+
+#define for_each_section(section, file) \
+	for (struct elf_section section = {}; elf_file_next(file, &(section));)
+
+/* Return: the path of its separate debug file, which the caller frees, or NULL. */
+char *elf_file_find_debug(const struct elf_file *file);
+
+#endif
