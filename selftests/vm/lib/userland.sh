@@ -44,8 +44,8 @@ fetch_userland() {
 	rm -r debian root
 
 	debian_unpack "$dir/sdk" "$GUEST_SUITE" "$DEBIAN_ARCH" download \
-		libdw-dev libelf-dev '?name(^lib(dw|elf)1) !?virtual' libiberty-dev \
-		libzstd-dev libzstd1 zlib1g-dev
+		libdw-dev libelf-dev '?name(^libdw1) !?virtual' '?name(^libelf1) !?virtual' \
+		libiberty-dev libzstd-dev libzstd1 zlib1g-dev
 }
 
 # guest_userland: print a folder with an initramfs and, in sdk, libraries to link with.
