@@ -182,8 +182,9 @@ void board_start_firmware(int core, const char *path, int el)
 		err(1, "%s", path);
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	if (!gelf_getehdr(elf, &header) || header.e_machine != EM_AARCH64)
-		errx(1, "%s is not an AArch64 ELF file", path);
+	if (!gelf_getehdr(elf, &header) ||
+	    (header.e_machine != EM_AARCH64 && header.e_machine != EM_ARM))
+		errx(1, "%s is not an AArch64 or 32-bit Arm ELF file", path);
 
 	if (board_control_read(core, A53_CONTROL_STATE) != A53_STOPPED)
 		board_command(core, A53_HOLD_RESET);
@@ -204,5 +205,6 @@ void board_start_firmware(int core, const char *path, int el)
 
 	board_control_write(core, A53_CONTROL_ENTRY, entry);
 	board_control_write(core, A53_CONTROL_ENTRY_EL, el);
+	board_control_write(core, A53_CONTROL_ENTRY_AARCH32, header.e_machine == EM_ARM);
 	board_command(core, A53_START);
 }

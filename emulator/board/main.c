@@ -45,6 +45,9 @@ static const struct name switches[] = {
 	{ "double-lock", A53_DOUBLE_LOCK },
 	{ "debug-clock-off", A53_DEBUG_CLOCK_OFF },
 	{ "debug-power-off", A53_DEBUG_POWER_OFF },
+	{ "firmware-write-back", A53_FIRMWARE_WRITE_BACK },
+	{ "firmware-uncached", A53_FIRMWARE_UNCACHED },
+	{ "firmware-secure", A53_FIRMWARE_SECURE },
 	{}
 };
 

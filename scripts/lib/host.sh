@@ -6,7 +6,7 @@
 # shellcheck disable=SC2034 # the callers choose among these
 {
 	BUILD_PACKAGES=(
-		binutils-aarch64-linux-gnu bzip2 cpio debian-archive-keyring
+		binutils-aarch64-linux-gnu binutils-arm-none-eabi bzip2 cpio debian-archive-keyring
 		device-tree-compiler dpkg-dev gcc gcc-aarch64-linux-gnu kmod libc6-dev
 		libc6-dev-arm64-cross libdw-dev libelf-dev libfdt-dev libglib2.0-dev
 		libiberty-dev libpixman-1-dev libzstd-dev make ninja-build patch pkgconf python3

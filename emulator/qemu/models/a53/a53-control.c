@@ -12,12 +12,18 @@ static uint64_t *plain_register(struct a53_core *core, hwaddr offset)
 		return &core->entry;
 	case A53_CONTROL_ENTRY_EL:
 		return &core->entry_el;
+	case A53_CONTROL_ENTRY_AARCH32:
+		return &core->entry_aarch32;
 	case A53_CONTROL_SWITCHES:
 		return &core->switches;
 	case A53_CONTROL_AUTH:
 		return &core->auth;
 	case A53_CONTROL_INJECT_EVENT:
 		return &core->inject_event;
+	case A53_CONTROL_FLIP_ADDRESS:
+		return &core->flip_address;
+	case A53_CONTROL_FLIP_MASK:
+		return &core->flip_mask;
 	}
 	return NULL;
 }
@@ -67,6 +73,7 @@ static void control_write(void *opaque, hwaddr offset, uint64_t value, unsigned 
 			      offset);
 	a53_update_power(core);
 	a53_follow_branches(core);
+	a53_follow_mapping(core);
 	a53_pmu_rearm(core);
 }
 

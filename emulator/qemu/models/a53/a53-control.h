@@ -17,6 +17,9 @@ enum a53_control_register {
 	A53_CONTROL_AUTH	= 0x028,	/* a mask of enum a53_auth */
 	A53_CONTROL_INJECT_EVENT = 0x030,
 	A53_CONTROL_INJECT	= 0x038,	/* write N: that event happens N times */
+	A53_CONTROL_ENTRY_AARCH32 = 0x040,	/* 1: enter in Arm state, or Thumb if odd */
+	A53_CONTROL_FLIP_ADDRESS = 0x048,	/* each PC sample flips bits of this 64-bit word: */
+	A53_CONTROL_FLIP_MASK	= 0x050,	/* these, as if the core had just stored to it */
 	A53_CONTROL_TALLY	= 0x100,	/* an array by enum a53_tally */
 	A53_CONTROL_EVENT_TOTAL	= 0x800,	/* an array by event, before any filter */
 };
@@ -72,6 +75,10 @@ enum a53_switch {
 	A53_DOUBLE_LOCK		= 0x10000,
 	A53_DEBUG_CLOCK_OFF	= 0x20000,
 	A53_DEBUG_POWER_OFF	= 0x40000,
+	/* How the firmware maps its memory. Each freezes what other cores see through: */
+	A53_FIRMWARE_WRITE_BACK	= 0x080000,	/* an uncached mapping */
+	A53_FIRMWARE_UNCACHED	= 0x100000,	/* a write-back mapping */
+	A53_FIRMWARE_SECURE	= 0x180000,	/* both; this is Secure and write-back */
 };
 
 enum a53_tally {

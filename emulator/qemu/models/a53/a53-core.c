@@ -156,7 +156,9 @@ static void a53_core_reset(Object *obj, ResetType type)
 	core->auth = A53_AUTH_ALL;
 	core->switches = 0;
 	core->entry_el = 1;
+	core->flip_mask = 0;
 	a53_follow_branches(core);
+	a53_follow_mapping(core);
 	a53_power_init(core);
 	a53_update_context(core);
 	a53_pmu_rearm(core);

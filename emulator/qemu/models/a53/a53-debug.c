@@ -2,6 +2,7 @@
 /* The debug frame's own registers: status, power requests and PC samples. */
 
 #include "qemu/osdep.h"
+#include "exec/address-spaces.h"
 #include "a53.h"
 
 #define EDPRSR_PU	BIT(0)
@@ -58,9 +59,17 @@ static bool is_awake(struct a53_core *core)
 
 static uint64_t sampled_pc(struct a53_core *core)
 {
-	if (core->follows_branches)
+	/* The tally of 32-bit code has no branches. */
+	if (core->follows_branches && is_a64(&core->cpu->env))
 		return qatomic_read(&core->branch_target);
 	return qatomic_read(&CPU(core->cpu)->tally.pc);
+}
+
+static void flip_word(struct a53_core *core)
+{
+	uint64_t word = ldq_le_phys(&address_space_memory, core->flip_address);
+
+	stq_le_phys(&address_space_memory, core->flip_address, word ^ core->flip_mask);
 }
 
 static uint32_t read_edpcsr(struct a53_core *core)
@@ -90,6 +99,8 @@ static uint32_t read_edpcsr(struct a53_core *core)
 		debug->sample_cid = cid;
 		debug->sample_vid = vid;
 	}
+	if (core->flip_mask)
+		flip_word(core);
 	return lo;
 }
 

@@ -107,10 +107,30 @@ void a53_power_init(struct a53_core *core)
 		a53_leave_reset(core);
 }
 
+/*
+ * QEMU starts this CPU only in AArch64, and its EL3 is never anything else. Secure
+ * EL1 stands in for a 32-bit EL3: the mode, the filters and EDVIDSR are the same.
+ */
+static void enter_aarch32(struct a53_core *core)
+{
+	CPUARMState *env = &core->cpu->env;
+	uint32_t mode = core->entry_el == 2 ? ARM_CPU_MODE_HYP : ARM_CPU_MODE_SVC;
+
+	env->cp15.hcr_el2 &= ~HCR_RW;
+	if (core->entry_el > 1)
+		env->cp15.scr_el3 &= ~SCR_RW;
+	env->aarch64 = false;
+	cpsr_write(env, mode | CPSR_AIF, UINT32_MAX, CPSRWriteRaw);
+	cpu_set_pc(CPU(core->cpu), core->entry);
+	arm_rebuild_hflags(env);
+}
+
 void a53_core_started(CPUState *cpu)
 {
 	struct a53_core *core = cpu->tally.model;
 
+	if (core->starting && core->entry_aarch32)
+		enter_aarch32(core);
 	/* QEMU stands in for the monitor, unless the firmware has EL3 to itself. */
 	core->cpu->psci_conduit = arm_current_el(&core->cpu->env) == 3 ?
 				  QEMU_PSCI_CONDUIT_DISABLED : QEMU_PSCI_CONDUIT_SMC;
@@ -145,10 +165,11 @@ static void resume_cpu(CPUState *cpu, run_on_cpu_data unused)
 static void restart_cpu(CPUState *cpu, run_on_cpu_data unused)
 {
 	struct a53_core *core = cpu->tally.model;
+	uint64_t entry = core->entry_aarch32 ? 0 : core->entry;
 
 	stop_cpu(cpu, unused);
 	if (core->entry_el < 1 || core->entry_el > 3 ||
-	    arm_set_cpu_on(arm_cpu_mp_affinity(core->cpu), core->entry, 0, core->entry_el, true))
+	    arm_set_cpu_on(arm_cpu_mp_affinity(core->cpu), entry, 0, core->entry_el, true))
 		qemu_log_mask(LOG_GUEST_ERROR, "a53 control: bad entry point or level\n");
 }
 
@@ -160,6 +181,7 @@ void a53_command(struct a53_core *core, enum a53_command command)
 	switch (command) {
 	case A53_START:
 		enter_reset(core, true);
+		a53_freeze_memory(core);
 		core->starting = true;
 		follow = restart_cpu;
 		break;
@@ -211,6 +233,7 @@ void a53_resets_written(uint32_t old, uint32_t value)
 		} else {
 			core->entry = core->cpu->rvbar_prop;
 			core->entry_el = 3;
+			core->entry_aarch32 = false;
 			a53_command(core, A53_START);
 		}
 		a53_pmu_rearm(core);

@@ -86,6 +86,9 @@ bool a53_psci_call(CPUState *cpu)
 	struct a53_core *core = cpu->tally.model;
 	uint64_t *x = ARM_CPU(cpu)->env.xregs;
 
+	if (!is_a64(cpu_env(cpu)))
+		return false;
+
 	switch (x[0]) {
 	case PSCI_FEATURES:
 		if (x[1] != PSCI_SYSTEM_SUSPEND && x[1] != SMCCC_VERSION)

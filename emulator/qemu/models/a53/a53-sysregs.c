@@ -11,6 +11,8 @@
 
 #define KEY(op0, op1, crn, crm, op2) \
 	ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, crn, crm, op0, op1, op2)
+/* Below an AArch64 EL3, 32-bit code has only the Non-secure bank. */
+#define KEY32(cp, op1, crn, crm, op2) ENCODE_CP_REG(cp, 0, 1, crn, crm, op1, op2)
 
 /* Stand-ins for the offsets that PMSELR decides. */
 enum { PMXEVTYPER = A53_FRAME_SIZE, PMXEVCNTR, NO_COUNTER };
@@ -134,7 +136,9 @@ void a53_take_over_sysregs(struct a53_core *core)
 	}
 
 	claim(core, KEY(2, 0, 1, 0, 4))->writefn = oslar_write;
+	claim(core, KEY32(14, 0, 1, 0, 4))->writefn = oslar_write;
 	watch(core, KEY(3, 0, 13, 0, 1));	/* CONTEXTIDR_EL1 */
+	watch(core, KEY32(15, 0, 13, 0, 1));	/* CONTEXTIDR */
 	if (arm_feature(&core->cpu->env, ARM_FEATURE_EL2))
 		watch(core, KEY(3, 4, 1, 1, 1));	/* MDCR_EL2 */
 	if (arm_feature(&core->cpu->env, ARM_FEATURE_EL3))

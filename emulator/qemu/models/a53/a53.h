@@ -133,7 +133,11 @@ struct a53_core {
 	int64_t sleep_counted_to;
 	QEMUTimer *sleep_overflow_timer;
 
-	uint64_t entry, entry_el, switches, auth, inject_event;
+	/* Those of @switches that say how the firmware maps its memory. Read without the BQL. */
+	uint64_t firmware_mapping;
+
+	uint64_t entry, entry_el, entry_aarch32, switches, auth, inject_event;
+	uint64_t flip_address, flip_mask;
 	uint64_t tally[A53_TALLIES];
 	uint64_t event_total[A53_EVENT_TOTALS];
 };
@@ -161,6 +165,11 @@ static inline bool a53_secure_noninvasive_debug(struct a53_core *core)
 /* a53-core.c */
 void a53_update_context(struct a53_core *core);
 void a53_follow_branches(struct a53_core *core);
+
+/* a53-caches.c */
+void a53_caches_init(void);
+void a53_freeze_memory(struct a53_core *core);
+void a53_follow_mapping(struct a53_core *core);
 
 /* a53-power.c */
 void a53_power_init(struct a53_core *core);

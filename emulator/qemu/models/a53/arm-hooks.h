@@ -19,4 +19,7 @@ bool a53_psci_call(CPUState *cpu);
 /* @cpu is about to halt in WFI. */
 void a53_core_sleeps(CPUState *cpu);
 
+/* Return: where @reader's access to @address goes, with that memory attribute. */
+uint64_t a53_address_seen(CPUState *reader, uint64_t address, uint8_t attribute);
+
 #endif

@@ -53,6 +53,7 @@ void zcu102_add_extpmu_devices(DeviceState *dev)
 
 	for (unsigned int n = 0; n < soc->gic.num_cpu; n++)
 		add_core(soc, n);
+	a53_caches_init();
 	for (unsigned int n = 0; n < MVP_INSTANCES; n++)
 		add_mvp(soc, n);
 	sysbus_create_simple("virtio-mmio", VIRTIO_BASE,
