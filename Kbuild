@@ -12,6 +12,7 @@ extpmu-has = $(shell grep -qs '$(2)' $(srctree)/include/linux/$(3) && echo -DEXT
 
 extpmu-features := \
 	$(call extpmu-has,CPC_POINTERS,[*] *__percpu [*]cpu_pmu_context,perf_event.h) \
+	$(call extpmu-has,DYN_SIZE,dyn_size;,perf_event.h) \
 	$(call extpmu-has,HRTIMER_SETUP,void hrtimer_setup,hrtimer.h) \
 	$(call extpmu-has,ORIG_TYPE,orig_type;,perf_event.h) \
 	$(call extpmu-has,PMU_PARENT,struct device.*[*]parent;,perf_event.h) \

@@ -18,6 +18,9 @@ const struct extpmu_format a53_formats[] = {
 	{ "vmid", 1, A53_CONFIG1_VMID },
 	/* For VMID 0, which would otherwise mean "any". */
 	{ "by_vmid", 1, A53_CONFIG1_BY_VMID },
+	{ "reads", 2, A53_CONFIG2_READS },
+	/* Ignored. A recording keeps it, even one that was cut short. */
+	{ "tag", 2, A53_CONFIG2_TAG },
 	{}
 };
 

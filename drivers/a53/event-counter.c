@@ -305,7 +305,12 @@ static int counter_open(struct perf_event *event)
 	a53_set_share(event, share);
 
 	mutex_lock(&a53->users_lock);
-	err = get_counters(event);
+	err = a53_overflow_get_reads(event);
+	if (!err) {
+		err = get_counters(event);
+		if (err)
+			a53_overflow_put_reads(event);
+	}
 	mutex_unlock(&a53->users_lock);
 
 	if (err)
@@ -321,6 +326,7 @@ static void counter_close(struct perf_event *event)
 	if (is_sampling_event(event))
 		a53_overflow_close(event);
 	put_counters(a53);
+	a53_overflow_put_reads(event);
 	mutex_unlock(&a53->users_lock);
 	kmem_cache_free(share_cache, a53_share_of(event));
 }

@@ -68,7 +68,7 @@ static noinline void skip_missed_samples(struct perf_event *event, u64 now)
  * Keeps the rate: a late tick does not move the later ones. But it must leave the
  * owner a rest about as long as it took.
  */
-static void forward_timer(struct perf_event *event, u64 interval)
+static __always_inline void forward_timer(struct perf_event *event, u64 interval)
 {
 	struct hw_perf_event *hw = &event->hw;
 	u64 now = ktime_get_ns(), taken = now - hrtimer_get_expires(&hw->hrtimer);
@@ -100,24 +100,32 @@ static noinline bool handle_obstacle(struct perf_event *event, enum a53_obstacle
 	return false;
 }
 
-static enum hrtimer_restart pc_tick(struct hrtimer *timer)
+/* Inlined twice, so that an event without @reads pays nothing for them. */
+static __always_inline enum hrtimer_restart sample_pc(struct perf_event *event,
+						      struct a53_reads *reads)
 {
-	struct perf_event *event = container_of(timer, struct perf_event, hw.hrtimer);
 	struct extpmu_sample sample = { .period = event->hw.sample_period };
 	struct a53_pmu *a53 = to_a53(event->pmu);
+	struct a53_glance before = {};
 	enum a53_obstacle obstacle;
 	u64 interval;
 	bool wanted;
 
 	raw_spin_lock(&a53->frames.lock);
 	obstacle = a53_check(&a53->frames);
-	if (likely(a53_debug_safe(obstacle)))
+	if (likely(a53_debug_safe(obstacle))) {
+		if (reads)
+			before = a53_glance(reads);
 		obstacle = a53_look(a53);
+	}
 
 	if (likely(!obstacle))
 		wanted = a53_build_sample(event, &sample);
 	else
 		wanted = handle_obstacle(event, obstacle, &sample);
+	if (reads && wanted && (obstacle || !a53->pc.in_linux))
+		a53_add_reading(a53, &sample,
+				a53_take_reading(reads, before, obstacle ? NULL : &a53->pc));
 	interval = a53_dither(&a53->dither_seed, sample.period);
 	raw_spin_unlock(&a53->frames.lock);
 
@@ -132,6 +140,18 @@ static enum hrtimer_restart pc_tick(struct hrtimer *timer)
 
 	forward_timer(event, interval);
 	return HRTIMER_RESTART;
+}
+
+static enum hrtimer_restart pc_tick(struct hrtimer *timer)
+{
+	return sample_pc(container_of(timer, struct perf_event, hw.hrtimer), NULL);
+}
+
+static enum hrtimer_restart pc_tick_with_reads(struct hrtimer *timer)
+{
+	struct perf_event *event = container_of(timer, struct perf_event, hw.hrtimer);
+
+	return sample_pc(event, a53_reads_of(event));
 }
 
 static u64 dither(struct a53_pmu *a53, u64 period)
@@ -186,26 +206,40 @@ static void timer_event_close(struct perf_event *event)
 
 	mutex_lock(&a53->users_lock);
 	a53_put(a53);
+	a53_put_reads(a53, a53_reads_id(event));
 	mutex_unlock(&a53->users_lock);
+}
+
+static int get_core(struct perf_event *event)
+{
+	struct a53_pmu *a53 = to_a53(event->pmu);
+	enum a53_obstacle obstacle;
+	int err = a53_get(a53);
+
+	if (err || !is_sampling_event(event))
+		return err;
+
+	obstacle = a53_try_sampling(a53);
+	if (!obstacle)
+		return 0;
+	a53_put(a53);
+	return a53_refuse(event, obstacle);
 }
 
 static int timer_event_open(struct perf_event *event,
 			    enum hrtimer_restart (*tick)(struct hrtimer *))
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
-	enum a53_obstacle obstacle;
 	int err;
 
 	hrtimer_setup(&event->hw.hrtimer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 
 	mutex_lock(&a53->users_lock);
-	err = a53_get(a53);
-	if (!err && is_sampling_event(event)) {
-		obstacle = a53_try_sampling(a53);
-		if (obstacle) {
-			a53_put(a53);
-			err = a53_refuse(event, obstacle);
-		}
+	err = a53_get_reads(event);
+	if (!err) {
+		err = get_core(event);
+		if (err)
+			a53_put_reads(a53, a53_reads_id(event));
 	}
 	mutex_unlock(&a53->users_lock);
 	return err;
@@ -235,7 +269,7 @@ static int pc_open(struct perf_event *event)
 		hw->last_period = attr->sample_period;
 		local64_set(&hw->period_left, 0);
 	}
-	return timer_event_open(event, pc_tick);
+	return timer_event_open(event, a53_reads_id(event) ? pc_tick_with_reads : pc_tick);
 }
 
 const struct extpmu_event_ops a53_pc_ops = {

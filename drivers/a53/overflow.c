@@ -160,10 +160,28 @@ static bool charge_handler(struct a53_overflow *overflow, u64 start)
 	return atomic64_add_return(now - start, &overflow->handler_ns) > HANDLER_BUDGET_NS;
 }
 
+/* Like a53_look(), and sets @reading if any event has reads and the PC is the firmware's. */
+static enum a53_obstacle look(struct a53_pmu *a53, const struct a53_reading **reading)
+{
+	struct a53_reads *reads = a53->overflow.reads;
+	enum a53_obstacle obstacle;
+	struct a53_glance before;
+
+	if (!reads)
+		return a53_look(a53);
+
+	before = a53_glance(reads);
+	obstacle = a53_look(a53);
+	if (!obstacle && !a53->pc.in_linux)
+		*reading = a53_take_reading(reads, before, &a53->pc);
+	return obstacle;
+}
+
 static irqreturn_t handle_overflow(int irq, void *data)
 {
 	struct due_sample due[A53_MAX_COUNTERS];
 	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
+	const struct a53_reading *reading = NULL;
 	struct a53_pmu *a53 = data;
 	u64 start = ktime_get_ns();
 	int i, count = 0;
@@ -173,7 +191,7 @@ static irqreturn_t handle_overflow(int irq, void *data)
 	reachable = a53_counters_reachable(&a53->schedule.counters);
 	if (reachable) {
 		/* The PC first: every moment adds to the skid. */
-		obstacle = a53_look(a53);
+		obstacle = look(a53, &reading);
 		count = reload_overflowed(a53, due);
 		if (count && obstacle)
 			a53_report(&a53->loss, obstacle);
@@ -186,6 +204,8 @@ static irqreturn_t handle_overflow(int irq, void *data)
 		} else {
 			/* The counter did the filtering, before any skid. */
 			a53_build_sample(due[i].event, &due[i].sample);
+			if (reading && a53_reads_of(due[i].event))
+				a53_add_reading(a53, &due[i].sample, reading);
 		}
 	}
 	raw_spin_unlock(&a53->frames.lock);
@@ -238,6 +258,41 @@ bool a53_overflow_poll(struct a53_pmu *a53, u64 now)
 		reload(counters, share, now);
 	}
 	return true;
+}
+
+static void set_reads(struct a53_pmu *a53, struct a53_reads *reads)
+{
+	raw_spin_lock_irq(&a53->frames.lock);
+	a53->overflow.reads = reads;
+	raw_spin_unlock_irq(&a53->frames.lock);
+}
+
+/* The handler reads before it knows which counter overflowed, so all must read the same. */
+int a53_overflow_get_reads(struct perf_event *event)
+{
+	struct a53_pmu *a53 = to_a53(event->pmu);
+	int err = a53_get_reads(event);
+
+	if (err || !a53_reads_of(event))
+		return err;
+
+	if (a53->overflow.reads && a53->overflow.reads != a53_reads_of(event)) {
+		a53_put_reads(a53, a53_reads_id(event));
+		return extpmu_refuse(event, -EBUSY,
+				     "another counter samples with other reads; end that recording, or sample a53_pc");
+	}
+	a53->overflow.users_with_reads++;
+	set_reads(a53, a53_reads_of(event));
+	return 0;
+}
+
+void a53_overflow_put_reads(struct perf_event *event)
+{
+	struct a53_pmu *a53 = to_a53(event->pmu);
+
+	if (a53_reads_of(event) && !--a53->overflow.users_with_reads)
+		set_reads(a53, NULL);
+	a53_put_reads(a53, a53_reads_id(event));
 }
 
 void a53_overflow_open(struct perf_event *event)

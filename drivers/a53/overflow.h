@@ -5,6 +5,8 @@
 #include "pmu.h"
 
 int a53_overflow_init(struct a53_pmu *a53, struct device *dev, int irq);
+int a53_overflow_get_reads(struct perf_event *event);
+void a53_overflow_put_reads(struct perf_event *event);
 void a53_overflow_open(struct perf_event *event);
 void a53_overflow_close(struct perf_event *event);
 bool a53_overflow_poll(struct a53_pmu *a53, u64 now);

@@ -41,7 +41,7 @@ static __always_inline bool read_words(struct a53_pc *pc, bool linux_runs_there)
 	edvidsr = read_word(pc, EDVIDSR);
 	pc->in_linux = linux_runs_there && (edvidsr & ~EDVIDSR_HV) == EDVIDSR_NS;
 	if (IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) && pc->in_linux)
-		contextidr = read_word(pc, EDCIDSR);
+		contextidr = a53_read_contextidr(pc);
 
 	/* To save a bus access: a task that is still in the same page keeps its high word. */
 	if (!pc->in_linux || edvidsr != pc->edvidsr || contextidr != pc->contextidr ||

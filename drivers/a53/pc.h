@@ -22,6 +22,17 @@ struct a53_pc {
 	bool in_linux, asleep;
 };
 
+static inline u64 a53_address(const struct a53_pc *pc)
+{
+	return (u64)pc->high << 32 | pc->low;
+}
+
+/* Return: the CONTEXTIDR that the last a53_read_pc() latched. Keep the lock in between. */
+static inline u32 a53_read_contextidr(struct a53_pc *pc)
+{
+	return readl_relaxed(pc->frames->base[pc->frame] + EDCIDSR);
+}
+
 enum a53_obstacle a53_read_pc(struct a53_pc *pc, bool linux_runs_there);
 
 #endif

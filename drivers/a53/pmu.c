@@ -2,6 +2,8 @@
 /* One watched core: its first and last user, its pauses, and the events that it has. */
 
 #include <linux/bitfield.h>
+#include <linux/cred.h>
+#include <linux/nospec.h>
 #include <linux/random.h>
 
 #include <asm/cputype.h>
@@ -50,6 +52,36 @@ void a53_put(struct a53_pmu *a53)
 	raw_spin_unlock_irq(&a53->frames.lock);
 	a53_allow_deep_idle(&a53->linux_core);
 	irq_work_sync(&a53->loss.log_work);
+}
+
+/* Keeps the reads that a new event names, if any, until a53_put_reads(). */
+int a53_get_reads(struct perf_event *event)
+{
+	struct a53_pmu *a53 = to_a53(event->pmu);
+	unsigned int id = a53_reads_id(event);
+	struct a53_reads *reads;
+
+	lockdep_assert_held(&a53->users_lock);
+	if (!id)
+		return 0;
+
+	reads = id <= A53_MAX_READS ? a53->reads[array_index_nospec(id, 1 + A53_MAX_READS)] : NULL;
+	/* Another user may not be allowed to open the device. */
+	if (!reads || reads->withdrawn || !uid_eq(reads->owner, current_euid()))
+		return extpmu_refuse(event, -EINVAL,
+				     "this user has not defined reads=%u in an open file of /dev/%s; use extpmu record --tasks or --watch",
+				     id, event->pmu->name);
+	reads->users++;
+	return 0;
+}
+
+void a53_put_reads(struct a53_pmu *a53, unsigned int id)
+{
+	lockdep_assert_held(&a53->users_lock);
+	if (!id || --a53->reads[id]->users)
+		return;
+	a53_free_reads(a53->reads[id]);
+	a53->reads[id] = NULL;
 }
 
 /* Keeps us off the frames, and lets the core go, while Linux changes its power. */

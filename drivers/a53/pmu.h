@@ -13,7 +13,14 @@
 #include "loss.h"
 #include "pace.h"
 #include "pc.h"
+#include "reads.h"
 #include "schedule.h"
+
+#define A53_CONFIG2_READS	GENMASK(7, 0)
+#define A53_CONFIG2_TAG		GENMASK(63, 32)
+
+/* How many sets of reads a core can have at once. */
+#define A53_MAX_READS 15
 
 /**
  * struct a53_poll - the timer that settles the counters and ends their turns
@@ -36,6 +43,8 @@ struct a53_poll {
  * struct a53_overflow - the overflow interrupt
  * @irq: its number, or 0
  * @users: the open sampling events, guarded by users_lock
+ * @users_with_reads: those of them that have reads, likewise
+ * @reads: the set that those share, or NULL; guarded by both locks
  * @irq_held_off: bit 0 is set while the handler has used up its time
  * @overdue: the counters that the last poll found past their period
  * @was_late: those whose last interrupt came more than a period late
@@ -45,7 +54,8 @@ struct a53_poll {
  */
 struct a53_overflow {
 	int irq;
-	unsigned int users;
+	unsigned int users, users_with_reads;
+	struct a53_reads *reads;
 	unsigned long irq_held_off, overdue, was_late;
 	u64 polled_ns;
 	atomic64_t handler_ns;
@@ -80,6 +90,11 @@ struct a53_pmu {
 	struct a53_pc pc;
 	struct a53_task last_task;
 	u64 dither_seed, sleep_ns_at_suspend;
+
+	/* Fixed at probe. */
+	struct a53_memory memory;
+	/* By ID, from 1. Guarded by @users_lock, but an event's own entry cannot change. */
+	struct a53_reads *reads[1 + A53_MAX_READS];
 };
 
 static inline struct a53_pmu *to_a53(struct pmu *pmu)
@@ -87,9 +102,23 @@ static inline struct a53_pmu *to_a53(struct pmu *pmu)
 	return container_of(pmu, struct a53_pmu, ext.pmu);
 }
 
+/* perf gives the same terms to the members of a group that only count. */
+static inline unsigned int a53_reads_id(struct perf_event *event)
+{
+	return is_sampling_event(event) ? event->attr.config2 & A53_CONFIG2_READS : 0;
+}
+
+/* Return: what an open event reads with each sample, or NULL. */
+static inline struct a53_reads *a53_reads_of(struct perf_event *event)
+{
+	return to_a53(event->pmu)->reads[a53_reads_id(event)];
+}
+
 void a53_pmu_init(struct a53_pmu *a53, const struct a53_cpu_type *type);
 int a53_get(struct a53_pmu *a53);
 void a53_put(struct a53_pmu *a53);
+int a53_get_reads(struct perf_event *event);
+void a53_put_reads(struct a53_pmu *a53, unsigned int id);
 void a53_pause(struct a53_pmu *a53, enum a53_obstacle cause, bool pause);
 void a53_learn_common_events(struct a53_pmu *a53);
 bool a53_event_listed(struct extpmu *ext, u32 config);

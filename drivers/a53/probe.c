@@ -19,6 +19,7 @@
 
 #include <asm/cputype.h>
 
+#include "chardev.h"
 #include "check-event.h"
 #include "event-counter.h"
 #include "overflow.h"
@@ -46,6 +47,7 @@ static const struct extpmu_driver a53_extpmu_driver = {
 	.groups = { &a53_group, &a53_caps_group },
 	.event_listed = a53_event_listed,
 	.check_event = a53_check_event,
+	.sample_types = PERF_SAMPLE_CALLCHAIN,
 	.rank_owner = a53_rank_owner,
 	.owner_changed = a53_owner_changed,
 	.end_change = a53_end_change,
@@ -210,10 +212,13 @@ static int a53_probe(struct platform_device *pdev)
 	if (err)
 		return err;
 
+	a53_find_memory(dev, &a53->memory);
+
 	name = devm_kasprintf(dev, GFP_KERNEL, "%s_pmu_%u", a53->type->prefix, a53->core);
 	if (!name)
 		return -ENOMEM;
-	err = devm_extpmu_register(dev, &a53->ext, &a53->driver, name);
+	err = devm_extpmu_register(dev, &a53->ext, &a53->driver, name) ?:
+	      devm_a53_add_chardev(dev, a53);
 	if (err)
 		return dev_err_probe(dev, err, "cannot register %s\n", name);
 

@@ -119,7 +119,7 @@ bool a53_build_sample(struct perf_event *event, struct extpmu_sample *sample)
 	struct a53_task *task = &a53->last_task;
 	const struct a53_pc *pc = &a53->pc;
 
-	sample->ip = (u64)pc->high << 32 | pc->low;
+	sample->ip = a53_address(pc);
 	sample->cpu = cpu_to_show(a53);
 	/* perf finds symbols at any other address only in a user process's maps. */
 	sample->kernel = in_linux_kernel(pc);

@@ -3,6 +3,7 @@
 #define EXTPMU_A53_SAMPLE_H
 
 #include "pmu.h"
+#include "reading.h"
 
 #define A53_CONFIG1_VMID	GENMASK(7, 0)
 #define A53_CONFIG1_BY_VMID	BIT(8)
@@ -16,6 +17,16 @@ static inline bool a53_filters_by_vmid(const struct perf_event *event)
 static inline enum a53_obstacle a53_look(struct a53_pmu *a53)
 {
 	return a53_read_pc(&a53->pc, READ_ONCE(a53->linux_core.online));
+}
+
+/* Gives a sample of firmware its task and its raw data. */
+static inline void a53_add_reading(struct a53_pmu *a53, struct extpmu_sample *sample,
+				   const struct a53_reading *reading)
+{
+	if (reading->thread)
+		sample->tid = EXTPMU_A53_TID(a53->core, reading->thread);
+	sample->raw = &reading->record;
+	sample->raw_size = reading->size;
 }
 
 enum a53_obstacle a53_try_sampling(struct a53_pmu *a53);

@@ -45,7 +45,21 @@ static ssize_t runs_show(struct device *dev, struct device_attribute *attr, char
 }
 static DEVICE_ATTR_RO(runs);
 
+static ssize_t memory_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct a53_memory *memory = &to_a53(dev_get_drvdata(dev))->memory;
+	const struct a53_range *range;
+	int length = 0;
+
+	for (range = memory->ranges; range < memory->ranges + memory->count; range++)
+		length += sysfs_emit_at(buf, length, "0x%llx-0x%llx\n", range->start,
+					range->start + range->size - 1);
+	return length;
+}
+static DEVICE_ATTR_ADMIN_RO(memory);
+
 static struct attribute *a53_attrs[] = {
+	&dev_attr_memory.attr,
 	&dev_attr_runs.attr,
 	&dev_attr_status.attr,
 	NULL

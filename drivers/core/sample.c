@@ -23,6 +23,10 @@ int extpmu_check_sampling(struct perf_event *event)
 		       ~(EXTPMU_SAMPLE_TYPES | to_extpmu(event->pmu)->driver->sample_types);
 	const char *what;
 
+	/* With -g, perf asks for Arm's link register too. It does without if there is none. */
+	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN && hweight64(attr->sample_regs_user) == 1)
+		unfilled &= ~PERF_SAMPLE_REGS_USER;
+
 	if (unfilled & PERF_SAMPLE_CALLCHAIN)
 		what = "call chains (perf's -g)";
 	else if (unfilled & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR |
@@ -62,6 +66,8 @@ struct sample_scratch {
 	struct perf_sample_data data;
 	struct pt_regs regs;
 	struct perf_raw_record raw;
+	/* A struct perf_callchain_entry: the count, the context and one address. */
+	u64 chain[3];
 };
 
 static DEFINE_PER_CPU(struct sample_scratch, sample_scratch);
@@ -85,6 +91,30 @@ static bool would_pass_for_a_guest(void)
 #else
 	return false;
 #endif
+}
+
+/* Only the address is known, but flame graphs and their like need it as a chain. */
+static void add_chain(struct sample_scratch *scratch, struct perf_event *event,
+		      const struct extpmu_sample *sample)
+{
+	bool excluded = sample->kernel ? event->attr.exclude_callchain_kernel :
+					 event->attr.exclude_callchain_user;
+
+	scratch->chain[0] = excluded ? 0 : 2;
+	scratch->chain[1] = sample->kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+	scratch->chain[2] = sample->ip;
+	extpmu_save_callchain(&scratch->data, (struct perf_callchain_entry *)scratch->chain);
+	if (event->attr.sample_type & PERF_SAMPLE_REGS_USER)
+		extpmu_save_no_user_regs(&scratch->data);
+}
+
+static void add_raw_data(struct sample_scratch *scratch, struct perf_event *event,
+			 const struct extpmu_sample *sample)
+{
+	scratch->raw = (struct perf_raw_record) {
+		.frag = { .data = (void *)sample->raw, .size = sample->raw_size },
+	};
+	extpmu_save_raw_data(&scratch->data, event, &scratch->raw);
 }
 
 /**
@@ -127,11 +157,11 @@ void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *
 	data->cpu_entry.cpu = sample->cpu;
 	data->cpu_entry.reserved = 0;
 	data->sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_CPU;
-	if (sample->raw && event->attr.sample_type & PERF_SAMPLE_RAW) {
-		scratch->raw = (struct perf_raw_record) {
-			.frag = { .data = (void *)sample->raw, .size = sample->raw_size },
-		};
-		extpmu_save_raw_data(data, event, &scratch->raw);
+	if (event->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW)) {
+		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+			add_chain(scratch, event, sample);
+		if (event->attr.sample_type & PERF_SAMPLE_RAW && sample->raw)
+			add_raw_data(scratch, event, sample);
 	}
 	extpmu_call_overflow_handler(event, data, regs);
 }

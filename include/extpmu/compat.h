@@ -65,6 +65,26 @@ static inline void extpmu_save_raw_data(struct perf_sample_data *data, struct pe
 #endif
 }
 
+static inline void extpmu_save_callchain(struct perf_sample_data *data,
+					 struct perf_callchain_entry *chain)
+{
+	data->callchain = chain;
+	data->sample_flags |= PERF_SAMPLE_CALLCHAIN;
+#ifdef EXTPMU_HAS_DYN_SIZE
+	data->dyn_size += struct_size(chain, ip, chain->nr);
+#endif
+}
+
+/* Before Linux 6.3, perf takes no notice: it gives a sample in user mode our zeroed registers. */
+static inline void extpmu_save_no_user_regs(struct perf_sample_data *data)
+{
+#ifdef EXTPMU_HAS_DYN_SIZE
+	data->regs_user = (struct perf_regs) { .abi = PERF_SAMPLE_REGS_ABI_NONE };
+	data->dyn_size += sizeof(data->regs_user.abi);
+	data->sample_flags |= PERF_SAMPLE_REGS_USER;
+#endif
+}
+
 #ifdef CONFIG_UPROBES
 
 /* These declare a consumer's callbacks, given the parameters that all kernels have. */

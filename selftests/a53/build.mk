@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_LIBRARY += a53/linux.c a53/rig.c
+TEST_LIBRARY += a53/linux.c a53/reads.c a53/rig.c
 
 # Builds of one program, all under one file name.
 SHARES := $(patsubst %,$(O)/tests/%/shares.elf,at-zero at-top swapped build-id stripped)
@@ -12,7 +12,20 @@ $(O)/tests/stripped/shares.elf: FIRMWARE_FLAGS += -s
 $(SHARES): firmware/shares.c $(FIRMWARE)
 	$(build-firmware)
 
-tests: $(SHARES) $(patsubst %,$(O)/tests/%.elf,bursts control locked phases rig shares)
+# 32-bit firmware, entered in Arm or in Thumb state.
+AARCH32 := $(patsubst %,$(O)/tests/%/aarch32.elf,arm thumb)
+$(O)/tests/arm/aarch32.elf: ENTRY := _start
+$(O)/tests/thumb/aarch32.elf: ENTRY := thumb_start
+$(AARCH32): $(O)/objects/aarch32.o
+	mkdir -p $(@D)
+	arm-none-eabi-ld -Ttext=$(LINK_ADDRESS) -e $(ENTRY) -o $@ $<
+
+$(O)/objects/aarch32.o: firmware/aarch32.S
+	mkdir -p $(@D)
+	$(CC) -E -o $(@:.o=.s) $<
+	arm-none-eabi-as -g -o $@ $(@:.o=.s)
+
+tests: $(AARCH32) $(SHARES) $(patsubst %,$(O)/tests/%.elf,bursts control locked phases rig shares)
 
 tests: $(O)/tests/a53/stimulus
 $(O)/tests/a53/stimulus: $(O)/objects/a53/stimulus.o $(O)/objects/library.a

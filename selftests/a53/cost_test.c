@@ -10,6 +10,7 @@
 #include <kselftest_harness.h>
 
 #include "linux.h"
+#include "reads.h"
 
 #define THEIR_PMU	"armv8_cortex_a53"
 #define READER		0
@@ -138,6 +139,7 @@ TEST_F(cost, of_reading_a_group_of_seven_and_of_polling_it)
 
 #define NO_WORK		(-1)
 #define WINDOWS		12
+#define PERIOD		40000
 
 /* A fixed loop on this CPU, or a fixed time. */
 static struct cost cost_of_window(int core, int worker)
@@ -160,9 +162,9 @@ static struct cost least_of(struct cost a, struct cost b)
 }
 
 /* What sampling adds to the quietest window without it, in its own quietest. */
-static struct cost cost_per_sample(const char *pmu, const char *event, int core, int worker)
+static struct cost cost_per_sample(struct perf_event_attr attr, int core, int worker)
 {
-	int fd = event_open_on(sampling_attr(pmu, event, 40000), -1, core, -1);
+	int fd = event_open_on(attr, -1, core < CORE ? core : READER, -1);
 	struct cost quiet = { 1e99, 1e99, 1e99, 1e99 }, least = quiet;
 	struct ring ring = ring_map(fd);
 
@@ -176,7 +178,9 @@ static struct cost cost_per_sample(const char *pmu, const char *event, int core,
 		struct cost cost = cost_of_window(core, worker);
 
 		head = __atomic_load_n(&ring.page->data_head, __ATOMIC_ACQUIRE) - head;
-		least = least_of(least, difference(cost, quiet, head / sizeof(struct sample)));
+		/* All have the same size. */
+		head /= ring_next(&ring)->header.size;
+		least = least_of(least, difference(cost, quiet, head));
 	}
 	ring_unmap(&ring);
 	close(fd);
@@ -186,10 +190,12 @@ static struct cost cost_per_sample(const char *pmu, const char *event, int core,
 
 TEST_F(cost, of_a_sample)
 {
-	struct cost theirs = cost_per_sample(THEIR_PMU, "cpu_cycles", THEIR_CORE, THEIR_CORE);
-	struct cost both_idle = cost_per_sample(OUR_PMU, "a53_pc", OUR_CORE, NO_WORK);
+	struct perf_event_attr pc = sampling_attr(OUR_PMU, "a53_pc", PERIOD);
+	struct cost theirs = cost_per_sample(sampling_attr(THEIR_PMU, "cpu_cycles", PERIOD),
+					     THEIR_CORE, THEIR_CORE);
+	struct cost both_idle = cost_per_sample(pc, OUR_CORE, NO_WORK);
 	pid_t child = start_spinner(OUR_CORE);
-	struct cost both_busy = cost_per_sample(OUR_PMU, "a53_pc", OUR_CORE, READER);
+	struct cost both_busy = cost_per_sample(pc, OUR_CORE, READER);
 
 	stop_child(child);
 	show("armv8_pmuv3, sample", theirs);
@@ -202,6 +208,40 @@ TEST_F(cost, of_a_sample)
 	EXPECT_TRUE(both_idle.accesses > 4.9 && both_idle.accesses <= 5);
 	EXPECT_TRUE(both_busy.accesses > 4.9 && both_busy.accesses <= 5);
 	EXPECT_TRUE(both_busy.reader <= theirs.reader + theirs.watched);
+}
+
+static struct cost cost_with_reads(const struct extpmu_a53_reads *reads)
+{
+	return cost_per_sample(reading_attr(PMU, "a53_pc", PERIOD, define_reads(PMU, reads, NULL)),
+			       CORE, READER);
+}
+
+TEST_F(cost, of_a_sample_with_its_task)
+{
+	struct extpmu_a53_reads reads = make_up_rtos();
+	struct cost plain, task, watching;
+
+	/* As for FreeRTOS: two ranges of handler code, the tick and the idle task's handle. */
+	reads.states[reads.state_count++] = (struct extpmu_a53_state) { .least = 4, .most = 8 };
+	reads.states[reads.state_count++] = (struct extpmu_a53_state) { .least = 12, .most = 16 };
+	for (int i = 0; i < 10; i++)
+		reads.watches[i] = (struct extpmu_a53_variable) { TICK + 8 * i, 8 };
+	reads.watch_count = 2;
+	run_task(0, "a name, 15 long");
+
+	rig_start(CORE, 1);
+	plain = cost_per_sample(sampling_attr(PMU, "a53_pc", PERIOD), CORE, READER);
+	task = cost_with_reads(&reads);
+	reads.watch_count += 8;
+	watching = cost_with_reads(&reads);
+
+	show("a53_pc, sample of firmware", plain);
+	show("a53_pc, sample with its task", task);
+	show("a53_pc, sample with its task and eight variables", watching);
+	TH_LOG("with its task, %.3f times a plain sample", task.reader / plain.reader);
+	EXPECT_TRUE(task.reader <= 1.15 * plain.reader);
+	EXPECT_TRUE(watching.watched == 0 && watching.interrupts == 0);
+	EXPECT_NEAR(plain.accesses, 0.05, watching.accesses);
 }
 
 /* Return: the bytes that this thread has got from the slab allocators. */

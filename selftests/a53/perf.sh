@@ -64,10 +64,10 @@ record_says_what_it_cannot_do() {
 	stimulus reset
 	dmesg -c >/dev/null
 	fails_with . perf record -e a53_pmu_3/a53_pc/ true
-	fails_with . perf record -a -g -e a53_pmu_3/a53_pc/ true
+	fails_with . perf record -a --call-graph dwarf -e a53_pmu_3/a53_pc/ true
 	dmesg >log
 	has log "refused: .*perf's -a"
-	has log 'refused: .*call chains'
+	has log 'refused: .*registers or stacks'
 	equal "the number of messages" "$(grep -c refused log)" 2
 }
 

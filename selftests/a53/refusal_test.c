@@ -58,7 +58,7 @@ TEST_F(refused, samples_of_what_the_hardware_does_not_show)
 		__u64 type;
 		const char *cause;
 	} types[] = {
-		{ PERF_SAMPLE_CALLCHAIN, "call chains" },
+		{ PERF_SAMPLE_REGS_USER, "registers" },
 		{ PERF_SAMPLE_STACK_USER, "stacks" },
 		{ PERF_SAMPLE_CODE_PAGE_SIZE, "page sizes" },
 		{ PERF_SAMPLE_REGS_INTR, "registers" },
@@ -71,6 +71,7 @@ TEST_F(refused, samples_of_what_the_hardware_does_not_show)
 		attr.sample_period = 100000;
 		attr.sample_type |= types[i].type;
 		attr.sample_regs_intr = types[i].type == PERF_SAMPLE_REGS_INTR;
+		attr.sample_regs_user = types[i].type == PERF_SAMPLE_REGS_USER;
 		EXPECT_REFUSED(attr, EOPNOTSUPP, types[i].cause);
 	}
 	self->pc.precise_ip = 1;

@@ -22,6 +22,7 @@ void reset_board(void)
 		board_control_write(core, A53_CONTROL_SWITCHES, 0);
 		board_control_write(core, A53_CONTROL_AUTH, A53_AUTH_ALL);
 	}
+	board_control_write(CORE, A53_CONTROL_FLIP_MASK, 0);
 	board_write32(DEBUG_FRAME(CORE) + LAR, UNLOCK);
 	board_write32(DEBUG_FRAME(CORE) + EDPRCR, 0);
 	board_command(CORE, A53_POWER_OFF);
@@ -181,13 +182,20 @@ static GElf_Sym find_symbol(const char *path, const char *name)
 	errx(1, "%s has no symbol %s", path, name);
 }
 
+__u64 address_of(const char *elf, const char *name)
+{
+	return find_symbol(elf, name).st_value;
+}
+
 double share_of(const struct profile *profile, const char *elf, const char *function)
 {
 	GElf_Sym symbol = find_symbol(elf, function);
+	/* Bit 0 marks a Thumb function. */
+	__u64 start = symbol.st_value & ~1ULL;
 	unsigned int hits = 0;
 
 	for (unsigned int i = 0; i < profile->samples; i++)
-		hits += profile->ip[i] - symbol.st_value < symbol.st_size;
+		hits += profile->ip[i] - start < symbol.st_size;
 	return 100.0 * hits / profile->samples;
 }
 

@@ -76,6 +76,7 @@ struct profile {
 
 /* Samples until there are @wanted. The result is valid until the next call. */
 const struct profile *take_profile(struct perf_event_attr attr, unsigned int wanted);
+__u64 address_of(const char *elf, const char *name);
 /* Return: the percentage of the samples that fall in a function of that ELF. */
 double share_of(const struct profile *profile, const char *elf, const char *function);
 

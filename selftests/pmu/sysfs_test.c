@@ -115,7 +115,7 @@ TEST(a_stray_config_bit_is_refused_with_its_cause)
 		struct perf_event_attr attr = {
 			.size = sizeof(attr),
 			.type = atoi(pmu_file(pmu, "type")),
-			.config2 = 1ULL << 63,
+			.config2 = 1ULL << 31,
 		};
 
 		log_mark();

@@ -19,7 +19,7 @@ struct subject {
 	const struct pmu *pmu;
 	struct perf_event_attr usual, named[MAX_NAMES];
 	size_t names;
-	__u64 meaningful[2];
+	__u64 meaningful[3];
 	int cpus;
 	struct slot {
 		int fd, pid, cpu;
@@ -56,7 +56,8 @@ static void learn_formats(struct subject *subject)
 		int low = atoi(strchr(format, ':') + 1);
 		int high = strchr(format, '-') ? atoi(strchr(format, '-') + 1) : low;
 
-		subject->meaningful[format[6] == '1'] |= (~0ULL >> (63 - high)) & (~0ULL << low);
+		subject->meaningful[atoi(format + strlen("config"))] |=
+			(~0ULL >> (63 - high)) & (~0ULL << low);
 	}
 	globfree(&found);
 }
@@ -176,7 +177,8 @@ static void open_into(struct subject *subject, struct slot *slot, const struct s
 	subject->accepted++;
 	subject->grouped += leader >= 0;
 	subject->wrongly_accepted += attr.config & ~subject->meaningful[0] ||
-				     attr.config1 & ~subject->meaningful[1] || attr.config2;
+				     attr.config1 & ~subject->meaningful[1] ||
+				     attr.config2 & ~subject->meaningful[2];
 }
 
 static void control(const struct subject *subject, struct slot *slot, const struct slot *other)

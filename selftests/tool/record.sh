@@ -143,7 +143,7 @@ another_programs_elf_is_noticed() {
 
 a_refusal_comes_with_the_drivers_reason() {
 	reset_board
-	fails_with 'a53_pmu_3: .*call chains' extpmu record --elf "$TESTS/shares.elf" -g -- true
+	fails_with 'a53_pmu_3: .*data addresses' extpmu record --elf "$TESTS/shares.elf" -d -- true
 }
 
 run_tests firmware_linked_at_zero_gets_functions_and_lines \

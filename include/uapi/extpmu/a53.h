@@ -36,7 +36,7 @@
 #define EXTPMU_A53_WITH_CONTEXTIDR	0x2
 
 #define EXTPMU_A53_MAX_STATES	8
-#define EXTPMU_A53_MAX_WATCHES	16
+#define EXTPMU_A53_MAX_WATCHES	24
 #define EXTPMU_A53_MAX_NAME	64
 
 /**
@@ -72,6 +72,8 @@ struct extpmu_a53_state {
  * @name_size: the most bytes that a name has; 0 reads no name
  * @state_count: how many of @states are used
  * @watch_count: how many of @watches are used
+ * @other_mapping: a mask of the watches to read through the opposite of @mapping
+ * @reserved: 0
  * @states: the first of these that holds takes the sample from the task
  * @watches: the variables to record
  */
@@ -79,6 +81,7 @@ struct extpmu_a53_reads {
 	__u32 mapping, task_source, flags, pointer_size;
 	__u64 task_pointer, pointer_bias;
 	__u32 name_offset, name_size, state_count, watch_count;
+	__u32 other_mapping, reserved;
 	struct extpmu_a53_state states[EXTPMU_A53_MAX_STATES];
 	struct extpmu_a53_variable watches[EXTPMU_A53_MAX_WATCHES];
 };

@@ -55,6 +55,14 @@ properties:
     maxItems: 1
     description: The power domain of the debug logic, not that of the core.
 
+  memory-region:
+    minItems: 1
+    maxItems: 8
+    description:
+      The RAM of the firmware that runs on this core, which the operating system
+      may read to name the firmware's tasks and to show its variables. Each
+      region must have no-map, and consist of whole pages.
+
 required:
   - compatible
   - reg
@@ -72,4 +80,5 @@ examples:
         reg-names = "pmu", "debug";
         interrupts = <GIC_SPI 146 IRQ_TYPE_LEVEL_HIGH>;
         resets = <&zynqmp_reset 74>, <&zynqmp_reset 75>;
+        memory-region = <&core3_firmware>;
     };
