@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "firmware/discarded.h"
 #include "firmware/image.h"
 #include "util/alloc.h"
 #include "util/names.h"
@@ -121,6 +122,8 @@ static int find_functions(struct image *image)
 	if (count < 0)
 		return fail("in %s, %s", image->path, error_message());
 	image->function_count = count;
+	if (image->dwarf)
+		discarded_erase(image_dwarf_file(image), image->dwarf, image->code);
 	return 0;
 }
 

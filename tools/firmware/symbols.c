@@ -86,10 +86,14 @@ static const char *text_attribute(Dwarf_Die *entry, unsigned int name)
 	return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
 }
 
+const char *symbol_name_in_dwarf(Dwarf_Die *function)
+{
+	return text_attribute(function, DW_AT_linkage_name) ?: text_attribute(function, DW_AT_name);
+}
+
 static int add_from_dwarf(Dwarf_Die *function, void *context)
 {
-	const char *name = text_attribute(function, DW_AT_linkage_name) ?:
-			   text_attribute(function, DW_AT_name);
+	const char *name = symbol_name_in_dwarf(function);
 	struct reader *reader = context;
 	Dwarf_Addr base, start, end;
 	ptrdiff_t next = 0;
@@ -104,13 +108,6 @@ static int add_from_dwarf(Dwarf_Die *function, void *context)
 	return DWARF_CB_OK;
 }
 
-static int by_address(const void *a, const void *b)
-{
-	const __u64 *first = a, *second = b;
-
-	return (*first > *second) - (*first < *second);
-}
-
 /* Adds the functions that the table lacks. */
 static void read_dwarf(struct reader *reader, Dwarf *dwarf)
 {
@@ -122,7 +119,7 @@ static void read_dwarf(struct reader *reader, Dwarf *dwarf)
 	for (size_t i = 0; i < reader->count; i++)
 		if (reader->symbols[i].type == STT_FUNC)
 			named[named_count++] = reader->symbols[i].address;
-	qsort(named, named_count, sizeof(*named), by_address);
+	qsort(named, named_count, sizeof(*named), compare_u64);
 
 	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &top, NULL)) {
 		reader->source = dwarf_diename(&top);
@@ -132,7 +129,7 @@ static void read_dwarf(struct reader *reader, Dwarf *dwarf)
 		const struct symbol *symbol = &reader->symbols[i];
 
 		if (symbol->section &&
-		    !bsearch(&symbol->address, named, named_count, sizeof(*named), by_address))
+		    !bsearch(&symbol->address, named, named_count, sizeof(*named), compare_u64))
 			reader->symbols[kept++] = *symbol;
 	}
 	reader->count = kept;

@@ -23,6 +23,8 @@ struct symbol {
 enum mark { NO_MARK, CODE_MARK, DATA_MARK };
 
 enum mark symbol_mark(const struct symbol *symbol);
+/* Return: the raw name of a function that DWARF describes, or NULL. */
+const char *symbol_name_in_dwarf(Dwarf_Die *function);
 /* Return: how many there are in *@symbols, which the caller frees. @dwarf may be NULL. */
 size_t symbols_read(struct symbol **symbols, const struct elf_file *file, Dwarf *dwarf);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/types.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,4 +27,9 @@ void *grow_array(void *array, size_t count, size_t size)
 void free_pointer(void *pointer)
 {
 	free(*(void **)pointer);
+}
+
+int compare_u64(const void *a, const void *b)
+{
+	return COMPARE(*(const __u64 *)a, *(const __u64 *)b);
 }

@@ -13,6 +13,7 @@ void *checked(void *allocation);
 /* Return: @array, or a copy of it, with a zeroed element at index @count. */
 void *grow_array(void *array, size_t count, size_t size);
 void free_pointer(void *pointer);
+int compare_u64(const void *a, const void *b);
 
 /* For a pointer that is freed when it goes out of scope. */
 #define __autofree __attribute__((cleanup(free_pointer)))
