@@ -84,8 +84,8 @@ static int choose_by_name(bool *chosen, const struct imageset *set, struct candi
 
 	if (!count) {
 		others = search_hints(all->at, all->count, name);
-		return fail("the firmware has no function '%s'; %s\nthe nearest names are: %s", safe,
-			    "if it was inlined, name its caller", others);
+		return fail("the firmware has no function '%s'; if it was inlined, name its caller%s",
+			    safe, others);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct function *function = imageset_function(set, all->at[i].index).function;

@@ -8,12 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "region/symbol.h"
 #include "region/trigger.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
-#define DEFAULT_SIZE	4
-#define VERSION_HIDDEN	0x8000
+#define DEFAULT_SIZE 4
 
 #if defined(__aarch64__)
 #define THIS_MACHINE EM_AARCH64
@@ -35,13 +35,46 @@ struct place {
 	__u64 offset;
 };
 
+static bool ends_with(const char *start, const char *end, const char *word)
+{
+	return (size_t)(end - start) >= strlen(word) &&
+	       !strncmp(end - strlen(word), word, strlen(word));
+}
+
+/* Ends @text at its last @sign, unless that is part of a name. Return: what followed, or NULL. */
+static char *cut_at(char *text, char sign)
+{
+	char *found = strrchr(text, sign), *word = found;
+
+	/* As in C++'s operator++ and Rust's "dyn Read + Send". */
+	while (word && word > text && word[-1] == sign)
+		word--;
+	if (!found || found[1] == ' ' || (ends_with(text, word, "operator") &&
+					  !isdigit((unsigned char)found[1])))
+		return NULL;
+	*found = '\0';
+	return found + 1;
+}
+
+/* Return: the last colon that is not part of a name, as in ns::f[abi:cxx11], or NULL. */
+static char *end_of_file_name(char *text)
+{
+	for (char *colon = text + strlen(text); colon-- > text;)
+		if (*colon == ':' && colon[1] != ':' && !ends_with(text, colon, ":") &&
+		    !ends_with(text, colon, "[abi"))
+			return colon;
+	return NULL;
+}
+
 static int parse_place(struct place *place, char *text)
 {
 	char *end;
 
 	*place = (struct place) {};
-	if (!isdigit((unsigned char)*text))
-		place->symbol = strsep(&text, "+");
+	if (!isdigit((unsigned char)*text)) {
+		place->symbol = text;
+		text = cut_at(text, '+');
+	}
 	if (!text)
 		return 0;
 
@@ -64,65 +97,6 @@ static int check_program(Elf *elf, const char *path)
 	if (header.e_machine != THIS_MACHINE)
 		return fail("%s is built for another architecture (ELF machine %u)", path,
 			    header.e_machine);
-	return 0;
-}
-
-static Elf_Scn *find_section(Elf *elf, GElf_Word type, GElf_Shdr *header)
-{
-	Elf_Scn *section = NULL;
-
-	while ((section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, header) && header->sh_type == type)
-			break;
-	return section;
-}
-
-/* Return: how many different addresses the table has for @name, up to 2. */
-static int search_table(Elf *elf, GElf_Word type, const char *name, GElf_Sym *found)
-{
-	GElf_Shdr table, unused;
-	Elf_Data *symbols = elf_getdata(find_section(elf, type, &table), NULL);
-	Elf_Data *versions = elf_getdata(find_section(elf, SHT_GNU_versym, &unused), NULL);
-	GElf_Versym version;
-	GElf_Sym symbol;
-	int matches = 0;
-
-	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-		const char *text = elf_strptr(elf, table.sh_link, symbol.st_name);
-
-		if (!text || strcmp(text, name) || symbol.st_shndx == SHN_UNDEF)
-			continue;
-		/* A library keeps old versions of a function for old programs. */
-		if (type == SHT_DYNSYM && gelf_getversym(versions, i, &version) &&
-		    version & VERSION_HIDDEN)
-			continue;
-		if (matches && symbol.st_value != found->st_value)
-			return 2;
-		*found = symbol;
-		matches = 1;
-	}
-	return matches;
-}
-
-static int find_symbol(GElf_Sym *symbol, Elf *elf, const char *path, const char *name)
-{
-	int matches = search_table(elf, SHT_SYMTAB, name, symbol) ?:
-		      search_table(elf, SHT_DYNSYM, name, symbol);
-	GElf_Shdr unused;
-
-	if (!matches && !find_section(elf, SHT_SYMTAB, &unused))
-		return fail("%s is stripped and exports no '%s'; give the address that it had",
-			    path, name);
-	if (!matches)
-		return fail("%s defines no symbol '%s'; nm lists those it has", path, name);
-	if (matches > 1)
-		return fail("%s has several symbols named '%s'; give the address of one", path,
-			    name);
-	if (GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
-		return fail("'%s' only chooses an implementation at load time; name that one",
-			    name);
-	if (GELF_ST_TYPE(symbol->st_info) == STT_TLS)
-		return fail("'%s' is thread-local, so it has no single address", name);
 	return 0;
 }
 
@@ -163,7 +137,7 @@ static int place_in_elf(struct trigger *trigger, Elf *elf, struct place place, c
 {
 	GElf_Sym symbol = {};
 
-	if (place.symbol && find_symbol(&symbol, elf, trigger->file, place.symbol))
+	if (place.symbol && symbol_find(&symbol, elf, trigger->file, place.symbol))
 		return -1;
 
 	if (trigger->is_data) {
@@ -233,13 +207,14 @@ int trigger_parse(struct trigger *trigger, const char *option, const char *text)
 
 	if (ret)
 		return ret;
-	colon = rest ? strrchr(rest, ':') : NULL;
+	colon = rest ? end_of_file_name(rest) : NULL;
 	if (colon) {
 		trigger->file = rest;
 		*colon = '\0';
 		rest = colon + 1;
 	}
-	where = strsep(&rest, "/");
+	where = rest;
+	rest = where ? cut_at(where, '/') : NULL;
 	if (!where || !*where || (rest && !trigger->is_data) || (!colon && *where == '.'))
 		return fail_usage("%s takes KIND:FILE:SYMBOL or the kernel's KIND:SYMBOL, not '%s'",
 				  option, text);

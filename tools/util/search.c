@@ -11,7 +11,6 @@
 #include "util/text.h"
 
 #define MAX_HINTS	3
-#define MAX_LISTED	20
 /* Hints go by this much of the end of what was typed, which bounds their cost. */
 #define MAX_COMPARED	40
 
@@ -114,7 +113,8 @@ char *search_hints(const struct candidate *candidates, size_t count, const char 
 	for (size_t i = 0; i < count && given < MAX_HINTS; i++)
 		if (hints[i].edits <= hints->edits + 1 &&
 		    (!i || by_nearness(&hints[i - 1], &hints[i])))
-			fprintf(to, "%s%s", given++ ? ", " : "", hints[i].name);
+			fprintf(to, "%s%s", given++ ? ", " : "\nthe nearest names are: ",
+				hints[i].name);
 	for (size_t i = 0; i < count; i++)
 		free(hints[i].name);
 	fclose(to);

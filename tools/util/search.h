@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define MAX_LISTED 20
+
 struct candidate {
 	const char *symbol;
 	/* The program that has it, and the source file if it is local. Either may be NULL. */
@@ -20,9 +22,10 @@ struct candidate {
 size_t search_fitting(struct candidate *candidates, size_t count, const char *typed);
 /* Whether they are all one function of the source, or its clones. */
 bool search_is_one_function(const struct candidate *candidates, size_t count);
-/* Return: the names nearest to @typed, with commas between them. The caller frees them. */
+/* The caller frees these two. Each of their lines has its newline in front. */
+/* Return: a line with the names nearest to @typed, unless there are none. */
 char *search_hints(const struct candidate *candidates, size_t count, const char *typed);
-/* Return: a line for each, with the newline in front. The caller frees them. */
+/* Return: a line for each, up to MAX_LISTED. */
 char *search_list(const struct candidate *candidates, size_t count);
 
 #endif
