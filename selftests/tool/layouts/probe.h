@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A probe is an instruction that knows the truth about itself. It moves its own line number
+ * into a register, and the section .probes gets its address, function and line.
+ */
+#ifndef SELFTESTS_TOOL_LAYOUTS_PROBE_H
+#define SELFTESTS_TOOL_LAYOUTS_PROBE_H
+
+#define PROBE_SIZE 128
+
+#ifdef __ASSEMBLER__
+
+.macro probe_on line, file, name
+#ifdef AARCH32
+9:	movw	r9, #\line
+	.pushsection .probes
+	.word	9b, 0, 0, 0
+#else
+9:	mov	x9, #\line
+	.pushsection .probes
+	.xword	9b, 0
+#endif
+	.asciz	"\file:\line \name"
+	.balign	PROBE_SIZE, 0
+	.popsection
+.endm
+
+#define probe probe_on __LINE__, __FILE_NAME__,
+
+#else
+
+struct probe {
+	/* Where it was linked, and how far from there it is sampled. */
+	unsigned long long address, moved;
+	/* FILE:LINE NAME, or -:LINE NAME if perf must show no line. */
+	char truth[PROBE_SIZE - 16];
+};
+
+#define QUOTED(text) #text
+#define TEXT(macro) QUOTED(macro)
+
+#define PROBE_AS(file, name, moved)						\
+	asm volatile("9: mov x9, #" TEXT(__LINE__) "\n"				\
+		     ".pushsection .probes\n"					\
+		     ".xword 9b, " TEXT(moved) "\n"				\
+		     ".asciz \"" file ":" TEXT(__LINE__) " " name "\"\n"	\
+		     ".balign " TEXT(PROBE_SIZE) ", 0\n"			\
+		     ".popsection" : : : "x9")
+#define PROBE(name) PROBE_AS(__FILE_NAME__, name, 0)
+
+#endif
+#endif
