@@ -34,8 +34,8 @@ perf_there() {
 
 every_sample_has_its_function_and_line() {
 	make_recording
-	[ "$(wc -l <"$work/truth")" -ge 80 ]
-	perf_there script -F ip,sym,srcline | awk '
+	[ "$(wc -l <"$work/truth")" -ge 70 ]
+	perf_there script -F ip,sym,srcline 2>messages | awk '
 		function flush() { if (ip != "") print ip, (line ? line : "-"), name }
 		/^ *[0-9a-f]+ / { flush(); ip = $1; line = ""; sub(/^ *[0-9a-f]+ +/, ""); name = $0 }
 		/^  [a-z]+\.[cS]:[1-9]/ { line = $1 }

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "firmware/copy.h"
+#include "firmware/line-repair.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -27,6 +28,7 @@ struct writer {
 	const struct code **code;
 	/* The section that the functions there are said to be in. */
 	size_t *home;
+	struct line_repair repair;
 	Elf_Data *symbols;
 	size_t symbol_count;
 };
@@ -66,7 +68,7 @@ static bool is_dwarf(const char *name)
 /* For a section that is not code. libdw has unpacked the DWARF that it knows. */
 static void add_other(struct writer *writer, const struct elf_section *section)
 {
-	Elf_Data *data = elf_rawdata(section->handle, NULL);
+	const Elf_Data *data = elf_rawdata(section->handle, NULL) ?: &(Elf_Data) {};
 	GElf_Shdr header = section->header;
 	const char *name = section->name;
 	__autofree char *unpacked = NULL;
@@ -74,19 +76,22 @@ static void add_other(struct writer *writer, const struct elf_section *section)
 	if (header.sh_type != SHT_ARM_EXIDX)
 		header.sh_link = 0;
 	header.sh_flags &= SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_COMPRESSED;
-	header.sh_size = data ? data->d_size : 0;
 	header.sh_entsize = 0;
 	header.sh_info = 0;
-	/* See add_code(). */
+	/* Nothing may be in memory at 0; add_code() says why. */
 	if (!header.sh_addr)
 		header.sh_flags &= ~SHF_ALLOC;
-	if (!strncmp(name, ".zdebug_", 8) && header.sh_type == SHT_PROGBITS &&
-	    header.sh_size >= 4 && memcmp(data->d_buf, "ZLIB", 4)) {
+	if (!strncmp(name, ".zdebug_", 8) && data->d_buf && data->d_size >= 4 &&
+	    memcmp(data->d_buf, "ZLIB", 4)) {
 		unpacked = text_of(".%s", name + 2);
 		name = unpacked;
 	}
-	add_section(writer, name + !strcmp(name, ".text"), header, data ? data->d_buf : NULL,
-		    ELF_T_BYTE);
+	if (writer->repair.info.d_buf && !strcmp(name, ".debug_info"))
+		data = &writer->repair.info;
+	if (writer->repair.lines.d_buf && !strcmp(name, ".debug_line"))
+		data = &writer->repair.lines;
+	header.sh_size = data->d_size;
+	add_section(writer, name + !strcmp(name, ".text"), header, data->d_buf, ELF_T_BYTE);
 }
 
 /*
@@ -333,6 +338,8 @@ int copy_write(__u8 build_id[BUILD_ID_SIZE], int fd, const struct image *image, 
 	elf_getshdrnum(image_symbol_file(image)->elf, &sections);
 	writer.code = checked(calloc(sections, sizeof(*writer.code)));
 	writer.home = checked(calloc(sections, sizeof(*writer.home)));
+	if (copy == MAIN_COPY && !image->is_copy)
+		writer.repair = line_repair(image_dwarf_file(image), image->dwarf);
 	errno = 0;
 	offset = write_elf(&writer);
 	if (offset < 0)
@@ -340,6 +347,8 @@ int copy_write(__u8 build_id[BUILD_ID_SIZE], int fd, const struct image *image, 
 	else
 		ret = fill_build_id(build_id, fd, offset);
 	elf_end(writer.elf);
+	free(writer.repair.lines.d_buf);
+	free(writer.repair.info.d_buf);
 	free(writer.home);
 	free(writer.code);
 	return ret;

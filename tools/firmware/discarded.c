@@ -26,15 +26,6 @@ struct eraser {
 	__u64 next_start;
 };
 
-static Elf_Data section_data(const struct elf_file *file, const char *name, const char *packed)
-{
-	Elf_Scn *section = elf_file_section(file, name).handle ?:
-			   elf_file_section(file, packed).handle;
-	Elf_Data *data = elf_getdata(section, NULL);
-
-	return data && data->d_buf ? *data : (Elf_Data) {};
-}
-
 static void clear(const Elf_Data *section, __u64 offset, size_t size)
 {
 	if (offset < section->d_size && size <= section->d_size - offset)
@@ -166,15 +157,13 @@ void discarded_erase(const struct elf_file *file, Dwarf *dwarf, const struct cod
 {
 	struct eraser eraser = {
 		.lowest = lowest, .next_start = lowest->end,
-		.info = section_data(file, ".debug_info", ".zdebug_info"),
-		.lines = section_data(file, ".debug_line", ".zdebug_line"),
-		.range_lists = section_data(file, ".debug_rnglists", ".zdebug_rnglists"),
+		.info = elf_file_dwarf(file, "info"), .lines = elf_file_dwarf(file, "line"),
+		.range_lists = elf_file_dwarf(file, "rnglists"),
 	};
 	Dwarf_CU *unit = NULL;
 	__u8 type;
 
-	if (lowest->start >= OUT_OF_REACH || !eraser.lines.d_size ||
-	    file->header.e_ident[EI_DATA] != ELFDATA2LSB)
+	if (lowest->start >= OUT_OF_REACH || !eraser.lines.d_size)
 		return;
 	while (!dwarf_get_units(dwarf, unit, &unit, NULL, &type, &eraser.unit, NULL))
 		if (type == DW_UT_compile || type == DW_UT_skeleton)

@@ -113,6 +113,19 @@ struct elf_section elf_file_section(const struct elf_file *file, const char *nam
 	return (struct elf_section) {};
 }
 
+Elf_Data elf_file_dwarf(const struct elf_file *file, const char *name)
+{
+	__autofree char *plain = text_of(".debug_%s", name), *packed = text_of(".zdebug_%s", name);
+	Elf_Scn *section = elf_file_section(file, plain).handle ?:
+			   elf_file_section(file, packed).handle;
+	Elf_Data *data = elf_getdata(section, NULL);
+
+	if (!data || !data->d_buf || data->d_type != ELF_T_BYTE ||
+	    file->header.e_ident[EI_DATA] != ELFDATA2LSB)
+		return (Elf_Data) {};
+	return *data;
+}
+
 static char *ask_libdw(const char *path)
 {
 	__autofree char *folders = text_of(":.debug:%s:/usr/lib/debug", dirname(strdupa(path)));

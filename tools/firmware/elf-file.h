@@ -29,6 +29,12 @@ bool elf_file_next(const struct elf_file *file, struct elf_section *section);
 /* Return: the first section of that name, with no handle if there is none. */
 struct elf_section elf_file_section(const struct elf_file *file, const char *name);
 
+/*
+ * Return: the bytes of .debug_@name, once libdw has unpacked them, to be changed in place.
+ * They are empty if there is no such section, or if the file is big-endian.
+ */
+Elf_Data elf_file_dwarf(const struct elf_file *file, const char *name);
+
 #define for_each_section(section, file) \
 	for (struct elf_section section = {}; elf_file_next(file, &(section));)
 

@@ -56,6 +56,8 @@ struct line_table line_table_at(__u8 *section, size_t size, __u64 offset)
 	/* The sizes of an address and of a segment. */
 	skip(&table, version >= 5 ? 2 : 0);
 	header = take_part(&table, take(&table, is_64_bit ? 8 : 4));
+	table.version = version;
+	table.is_64_bit = is_64_bit;
 	table.instruction_size = take(&header, 1);
 	/* The operations in an instruction, the default of is_stmt, and the least line step. */
 	skip(&header, version >= 4 ? 3 : 2);

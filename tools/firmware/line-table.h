@@ -21,6 +21,8 @@ struct sequence {
 struct line_table {
 	__u8 *next, *end;
 	const __u8 *operand_counts;
+	int version;
+	bool is_64_bit;
 	__u8 instruction_size, line_range, first_special;
 };
 

@@ -9,8 +9,9 @@ COMMON := -O2 -g -ffreestanding -fno-pie -nostdlib -static -fno-asynchronous-unw
 
 TEXT = .text : { *(.text.start) *(.text*) }
 DATA = .data : { *(.data*) }
+PROBES = .probes 0 : { KEEP(*(.probes)) }
 START = 0x70000000
-SCRIPT = $(TEXT)
+SCRIPT = $(TEXT) $(DATA)
 SOURCE = program.c
 
 # Zephyr's code is in "text". A marker has the address of hot().
@@ -24,8 +25,8 @@ $(O)/on-chip.elf: FLAGS = -DHOT_SECTION='".fast"' -DHOT_MOVED=0x70020000-0xfffc0
 
 # armlink names sections for regions, and gives a segment its load address only.
 LAYOUTS += regions
-$(O)/regions.elf: SCRIPT = ER_RO : { "Image$$$$ER_RO$$$$Base" = .; *(.text*) } \
-	ER_FAST 0x70100000 : AT(0x70020000) { *(.fast) } $(DATA)
+$(O)/regions.elf: SCRIPT = ER_RO : { "Image$$$$ER_RO$$$$Base" = .; *(.text*) } $(DATA) \
+	ER_FAST 0x70100000 : AT(0x70020000) { *(.fast) }
 $(O)/regions.elf: FLAGS = -DHOT_SECTION='".fast"' -DHOT_MOVED=0x70020000-0x70100000
 $(O)/regions.elf: FINISH = dd if=$@ of=$@ bs=8 count=1 skip=18 seek=17 conv=notrunc status=none
 
@@ -103,7 +104,7 @@ $(O)/running.elf: $(O)/task.elf
 
 $(O)/%.elf: Makefile $(wildcard *.[chS])
 	mkdir -p $(O)
-	echo 'ENTRY(_start) SECTIONS { . = $(START); $(SCRIPT) $(DATA) .probes 0 : { KEEP(*(.probes)) } }' >$@.lds
+	echo 'ENTRY(_start) SECTIONS { . = $(START); $(SCRIPT) $(PROBES) }' >$@.lds
 	$(FIRMWARE_CC) $(COMMON) $(FLAGS) -T $@.lds -o $@ $(SOURCE)
 	$(if $(filter-out running.c,$(SOURCE)),$(OBJCOPY) --dump-section .probes=$(@:.elf=.probes) $@ $@.lds)
 	rm $@.lds
