@@ -12,6 +12,12 @@ $(O)/tests/overrun.elf: FIRMWARE_FLAGS += -DLATE_EVERY=100 -DLATE_US=30000
 $(O)/tests/overrun.elf: firmware/late.c $(FIRMWARE)
 	$(build-firmware)
 
+.PHONY: layouts
+layouts:
+	$(MAKE) -C tool/layouts O=$(abspath $(O))/tests/layouts CC=$(CC) FIRMWARE_CC=$(CC) \
+		OBJCOPY=$(CROSS_COMPILE)objcopy
+
 ifeq ($(ARCH),arm64)
+tests: layouts
 tests: $(RATES) $(patsubst %,$(O)/tests/%.elf,late overrun)
 endif
