@@ -177,6 +177,16 @@ int imageset_add_option(struct imageset *set, const char *text)
 	return fail_usage("'%s' is not an offset; write one as in %s@+0x800000", at + 1, path);
 }
 
+/* The first mapping may have been that of a load address, which a later one then shows. */
+static void correct_bias(struct image *image, const struct range *range)
+{
+	const struct function *function = image_function_at(image, range->linked_at);
+	__u64 bias = range->start - range->linked_at;
+
+	if (function && bias + function->code->load_address - function->code->start == image->bias)
+		image->bias = bias;
+}
+
 int imageset_add_mapping(struct imageset *set, const char *path, __u64 address, __u64 size,
 			 __u64 offset)
 {
@@ -195,6 +205,7 @@ int imageset_add_mapping(struct imageset *set, const char *path, __u64 address, 
 	}
 	/* Release 0.1.0 kept the ELF file as it was, and mapped it where it was linked. */
 	range.linked_at = set->images[range.image].is_copy ? offset : address;
+	correct_bias(&set->images[range.image], &range);
 	insert(set, &range);
 	return 0;
 }

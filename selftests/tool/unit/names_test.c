@@ -57,7 +57,7 @@ static void check_names(const struct imageset *set)
 	CHECK_FAILS(slots_of(set, "step"), "the nearest names are: Filter<float, 8>::step");
 	CHECK_FAILS(slots_of(set, "\033[2J"), "'\\x1b[2J'");
 	CHECK_FAILS(slots_of(set, "idle,"), "no function ''");
-	CHECK_FAILS(slots_of(set, "0x10"), "has the address 0x10");
+	CHECK_FAILS(slots_of(set, "0x5000"), "has the address 0x5000");
 }
 
 TEST(a_function_is_found_by_any_of_its_names_in_the_image_and_its_copy)
