@@ -68,10 +68,10 @@ static bool is_dwarf(const char *name)
 /* For a section that is not code. libdw has unpacked the DWARF that it knows. */
 static void add_other(struct writer *writer, const struct elf_section *section)
 {
+	__autofree char *unpacked = NULL;
 	const Elf_Data *data = elf_rawdata(section->handle, NULL) ?: &(Elf_Data) {};
 	GElf_Shdr header = section->header;
 	const char *name = section->name;
-	__autofree char *unpacked = NULL;
 
 	if (header.sh_type != SHT_ARM_EXIDX)
 		header.sh_link = 0;
@@ -103,7 +103,8 @@ static void add_code(struct writer *writer, const struct code *code)
 {
 	const GElf_Shdr header = {
 		.sh_type = code->bytes ? SHT_PROGBITS : SHT_NOBITS,
-		.sh_flags = (code->flags & SHF_WRITE) | SHF_EXECINSTR | (code->start ? SHF_ALLOC : 0),
+		.sh_flags = SHF_EXECINSTR | (code->flags & SHF_WRITE) |
+			    (code->start ? SHF_ALLOC : 0),
 		.sh_addr = code->start, .sh_size = code->end - code->start,
 	};
 
@@ -142,7 +143,7 @@ static void add_sections(struct writer *writer)
 
 	for (size_t i = 0; i < image->code_count; i++)
 		writer->code[image->code[i].section] = &image->code[i];
-	for_each_section(section, image_symbol_file(image)) {
+	for (struct elf_section section = {}; elf_file_next(image_symbol_file(image), &section);) {
 		const struct code *code = writer->code[elf_ndxscn(section.handle)];
 
 		if (code)
@@ -155,7 +156,7 @@ static void add_sections(struct writer *writer)
 	for (const struct code *code = image->code; code < image->code + image->code_count; code++)
 		writer->home[code->section] = code->start ? code->section :
 							    add_stand_in(writer, code);
-	for_each_section(section, image_dwarf_file(image))
+	for (struct elf_section section = {}; elf_file_next(image_dwarf_file(image), &section);)
 		if (writer->copy == MAIN_COPY && section.header.sh_type == SHT_PROGBITS &&
 		    is_dwarf(section.name))
 			add_other(writer, &section);
@@ -180,7 +181,7 @@ static void add_linkers_symbols(struct writer *writer, bool local)
 	for (size_t i = 0; i < writer->image->symbol_count; i++) {
 		struct symbol symbol = writer->image->symbols[i];
 
-		if ((symbol.binding == STB_LOCAL) != local)
+		if (local ? symbol.binding != STB_LOCAL : symbol.binding == STB_LOCAL)
 			continue;
 		if (symbol.file != file)
 			add_symbol(writer, &(struct symbol) {

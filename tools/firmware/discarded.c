@@ -153,7 +153,7 @@ static void settle_doubts(const struct eraser *eraser)
 			sequence_erase(&all[i]);
 }
 
-void discarded_erase(const struct elf_file *file, Dwarf *dwarf, const struct code *lowest)
+void discarded_erase(Dwarf *dwarf, const struct elf_file *file, const struct code *lowest)
 {
 	struct eraser eraser = {
 		.lowest = lowest, .next_start = lowest->end,

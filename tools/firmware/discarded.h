@@ -9,6 +9,7 @@
 #include "firmware/code.h"
 
 /* Changes @file's DWARF in memory, so that it covers only real code. @lowest is the first. */
-void discarded_erase(const struct elf_file *file, Dwarf *dwarf, const struct code *lowest);
+void discarded_erase(struct Dwarf *dwarf, const struct elf_file *file,
+		     const struct code *lowest);
 
 #endif

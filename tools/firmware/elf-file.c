@@ -64,7 +64,7 @@ static int check_header(struct elf_file *file)
 
 static int check_sections(const struct elf_file *file)
 {
-	for_each_section(section, file) {
+	for (struct elf_section section = {}; elf_file_next(file, &section);) {
 		const GElf_Shdr *header = &section.header;
 
 		if (!section.name || (header->sh_type != SHT_NOBITS &&
@@ -107,7 +107,7 @@ bool elf_file_next(const struct elf_file *file, struct elf_section *section)
 
 struct elf_section elf_file_section(const struct elf_file *file, const char *name)
 {
-	for_each_section(section, file)
+	for (struct elf_section section = {}; elf_file_next(file, &section);)
 		if (!strcmp(section.name, name))
 			return section;
 	return (struct elf_section) {};

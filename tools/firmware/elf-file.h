@@ -35,9 +35,6 @@ struct elf_section elf_file_section(const struct elf_file *file, const char *nam
  */
 Elf_Data elf_file_dwarf(const struct elf_file *file, const char *name);
 
-#define for_each_section(section, file) \
-	for (struct elf_section section = {}; elf_file_next(file, &(section));)
-
 /* Return: the path of its separate debug file, which the caller frees, or NULL. */
 char *elf_file_find_debug(const struct elf_file *file);
 

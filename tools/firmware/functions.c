@@ -282,7 +282,8 @@ size_t functions_instructions(struct instructions **spans, const struct function
 		for (; is_surely_code(function) && start < function->end; start = end, next++) {
 			end = next < code->mark_count ? code->marks[next]->address : code->end;
 			end = MIN(end, function->end);
-			if (start == end || (next && symbol_mark(code->marks[next - 1]) == DATA_MARK))
+			if (start == end ||
+			    (next && symbol_mark(code->marks[next - 1]) == DATA_MARK))
 				continue;
 			*spans = grow_array(*spans, found, sizeof(**spans));
 			(*spans)[found++] = (struct instructions) { start, end, code };

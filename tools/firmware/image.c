@@ -17,7 +17,7 @@ static bool has_lines(const struct elf_file *file)
 
 static bool has_symbols(const struct elf_file *file)
 {
-	for_each_section(section, file)
+	for (struct elf_section section = {}; elf_file_next(file, &section);)
 		if (section.header.sh_type == SHT_SYMTAB)
 			return true;
 	return false;
@@ -123,7 +123,7 @@ static int find_functions(struct image *image)
 		return fail("in %s, %s", image->path, error_message());
 	image->function_count = count;
 	if (image->dwarf)
-		discarded_erase(image_dwarf_file(image), image->dwarf, image->code);
+		discarded_erase(image->dwarf, image_dwarf_file(image), image->code);
 	return 0;
 }
 

@@ -101,8 +101,9 @@ static int check_room(const struct imageset *set, const struct image *image,
 		if (range->end <= range->start)
 			return fail("with that offset, %s runs past the last address", image->path);
 		if (other)
-			return fail("%s and %s overlap at %#llx; %s", set->images[other->image].path,
-				    image->path, MAX(range->start, other->start),
+			return fail("%s and %s overlap at %#llx; %s",
+				    set->images[other->image].path, image->path,
+				    MAX(range->start, other->start),
 				    "if one runs elsewhere, give it as FILE@+OFFSET");
 	}
 	return 0;

@@ -77,7 +77,8 @@ static __u64 advance(struct line_table *table, __u8 opcode)
 	if (opcode == DW_LNS_const_add_pc)
 		opcode = LAST_OPCODE;
 	if (opcode >= table->first_special)
-		return (opcode - table->first_special) / table->line_range * table->instruction_size;
+		return (opcode - table->first_special) / table->line_range *
+		       table->instruction_size;
 	if (opcode == DW_LNS_advance_pc)
 		return take_leb128(table) * table->instruction_size;
 	if (opcode == DW_LNS_fixed_advance_pc)

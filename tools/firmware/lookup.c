@@ -78,14 +78,14 @@ static int choose_by_address(bool *chosen, const struct imageset *set, const cha
 static int choose_by_name(bool *chosen, const struct imageset *set, struct candidates *all,
 			  const char *name)
 {
-	size_t count = search_fitting(all->at, all->count, name);
 	__autofree char *safe = printable(name), *others = NULL;
+	size_t count = search_fitting(all->at, all->count, name);
 	bool is_shared = true;
 
 	if (!count) {
 		others = search_hints(all->at, all->count, name);
-		return fail("the firmware has no function '%s'; if it was inlined, name its caller%s",
-			    safe, others);
+		return fail("the firmware has no function '%s'; %s%s", safe,
+			    "if it was inlined, name its caller", others);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct function *function = imageset_function(set, all->at[i].index).function;

@@ -66,7 +66,7 @@ static size_t section_of(const struct elf_file *file, __u64 start, __u64 end)
 {
 	size_t found = SHN_UNDEF;
 
-	for_each_section(section, file) {
+	for (struct elf_section section = {}; elf_file_next(file, &section);) {
 		const GElf_Shdr *header = &section.header;
 
 		if (!(header->sh_flags & SHF_EXECINSTR) || start < header->sh_addr ||
@@ -139,7 +139,7 @@ size_t symbols_read(struct symbol **symbols, const struct elf_file *file, Dwarf 
 {
 	struct reader reader = { .file = file };
 
-	for_each_section(section, file) {
+	for (struct elf_section section = {}; elf_file_next(file, &section);) {
 		if (section.header.sh_type == SHT_SYMTAB) {
 			read_table(&reader, &section);
 			break;

@@ -122,7 +122,7 @@ static int choose(GElf_Sym *symbol, struct table *table, bool is_stripped, const
 	return 0;
 }
 
-int symbol_find(GElf_Sym *symbol, Elf *elf, const char *path, const char *name)
+int symbol_find(Elf *elf, const char *path, const char *name, GElf_Sym *symbol)
 {
 	struct table table = {};
 	bool is_stripped;

@@ -6,6 +6,7 @@
 #include <gelf.h>
 
 /* @name is raw, or as perf report shows it. Fails unless it stands for one address. */
-int symbol_find(GElf_Sym *symbol, Elf *elf, const char *path, const char *name);
+int symbol_find(struct Elf *elf, const char *path, const char *name,
+		GElf_Sym *symbol);
 
 #endif

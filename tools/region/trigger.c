@@ -137,7 +137,7 @@ static int place_in_elf(struct trigger *trigger, Elf *elf, struct place place, c
 {
 	GElf_Sym symbol = {};
 
-	if (place.symbol && symbol_find(&symbol, elf, trigger->file, place.symbol))
+	if (place.symbol && symbol_find(elf, trigger->file, place.symbol, &symbol))
 		return -1;
 
 	if (trigger->is_data) {

@@ -81,7 +81,7 @@ $(O)/labels.elf $(O)/labels-at-zero.elf: SCRIPT = \
 	.vectors : { vectors_start = .; _svectors = .; KEEP(*(.vectors)) } $(TEXT) $(DATA)
 
 LAYOUTS += names
-$(O)/names.elf: SOURCE = names.c
+$(O)/names.elf: SOURCE = names.S
 
 LAYOUTS += thumb
 
@@ -102,7 +102,7 @@ all: probed $(O)/running.elf
 probed: $(LAYOUTS:%=$(O)/%.elf) $(O)/sample-probes
 $(O)/running.elf: $(O)/task.elf
 
-$(O)/%.elf: Makefile $(wildcard *.[chS])
+$(O)/%.elf: Makefile $(wildcard *.[chS] *.inc)
 	mkdir -p $(O)
 	echo 'ENTRY(_start) SECTIONS { . = $(START); $(SCRIPT) $(PROBES) }' >$@.lds
 	$(FIRMWARE_CC) $(COMMON) $(FLAGS) -T $@.lds -o $@ $(SOURCE)
@@ -110,7 +110,7 @@ $(O)/%.elf: Makefile $(wildcard *.[chS])
 	rm $@.lds
 	$(FINISH)
 
-$(O)/thumb.elf: thumb.S probe.h
+$(O)/thumb.elf: thumb.S probe.inc
 	mkdir -p $(O)
 	$(FIRMWARE_CC) -E $< | arm-none-eabi-as -g -o $@.o
 	arm-none-eabi-ld -Ttext=$(START) --section-start=.far=0xfffc0000 -o $@ $@.o

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Assembly as firmware has it, with types and sizes only here and there. */
-#include "probe.h"
+#include "probe.inc"
 
 	.section .vectors, "ax"
 	.global	vectors

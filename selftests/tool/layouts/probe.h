@@ -8,27 +8,6 @@
 
 #define PROBE_SIZE 128
 
-#ifdef __ASSEMBLER__
-
-.macro probe_on line, file, name
-#ifdef AARCH32
-9:	movw	r9, #\line
-	.pushsection .probes
-	.word	9b, 0, 0, 0
-#else
-9:	mov	x9, #\line
-	.pushsection .probes
-	.xword	9b, 0
-#endif
-	.asciz	"\file:\line \name"
-	.balign	PROBE_SIZE, 0
-	.popsection
-.endm
-
-#define probe probe_on __LINE__, __FILE_NAME__,
-
-#else
-
 struct probe {
 	/* Where it was linked, and how far from there it is sampled. */
 	unsigned long long address, moved;
@@ -39,14 +18,14 @@ struct probe {
 #define QUOTED(text) #text
 #define TEXT(macro) QUOTED(macro)
 
-#define PROBE_AS(file, name, moved)						\
+#define PROBE_AS(file, name, moved) ({					\
 	asm volatile("9: mov x9, #" TEXT(__LINE__) "\n"				\
 		     ".pushsection .probes\n"					\
 		     ".xword 9b, " TEXT(moved) "\n"				\
 		     ".asciz \"" file ":" TEXT(__LINE__) " " name "\"\n"	\
 		     ".balign " TEXT(PROBE_SIZE) ", 0\n"			\
-		     ".popsection" : : : "x9")
+		     ".popsection" : : : "x9");				\
+})
 #define PROBE(name) PROBE_AS(__FILE_NAME__, name, 0)
 
-#endif
 #endif

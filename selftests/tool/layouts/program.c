@@ -43,7 +43,8 @@ void unused(int *to)
 }
 #endif
 
-IN(HOT_SECTION) void hot(void)
+IN(HOT_SECTION)
+void hot(void)
 {
 	PROBE_AS(HOT_FILE, HOT_NAME, 0);
 #ifdef HOT_MOVED

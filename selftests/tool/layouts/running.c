@@ -3,13 +3,17 @@
 
 #define TASK_ADDRESS	0x70400000
 #define IN(name)	__attribute__((noipa, section(name)))
-#define SPIN()		asm volatile("mov x9, #1000; 1: subs x9, x9, #1; b.ne 1b" : : : "x9", "cc")
+
+static inline __attribute__((always_inline)) void spin(void)
+{
+	asm volatile("mov x9, #1000; 1: subs x9, x9, #1; b.ne 1b" : : : "x9", "cc");
+}
 
 #ifdef TASK
 
 void task(void)
 {
-	SPIN();
+	spin();
 }
 
 #else
@@ -22,31 +26,31 @@ asm(".pushsection .text.start, \"ax\"\n"
 	".balign 4; task_code: .incbin \"task.bin\"\n"
 	".popsection");
 
-void label(void);
-extern const int task_code[], fast_load[], __load_start_one[];
+#define ADDRESS_OF(symbol) ({ void *at; asm("ldr %0, =" symbol : "=r"(at)); at; })
+
 int turns = 1;
 
 IN(".fast") void on_chip(void)
 {
-	SPIN();
+	spin();
 }
 
 IN(".ramfunc") void among_data(void)
 {
-	SPIN();
+	spin();
 }
 
 IN(".one") void loaded(void)
 {
-	SPIN();
+	spin();
 }
 
 IN(".two") void never_loaded(void)
 {
-	SPIN();
+	spin();
 }
 
-static void (*copy(void *to, const int *from))(void)
+static void *copy(void *to, const int *from)
 {
 	for (int i = 0; i < 4; i++)
 		__atomic_store_n((int *)to + i, from[i], __ATOMIC_RELAXED);
@@ -56,10 +60,15 @@ static void (*copy(void *to, const int *from))(void)
 
 int main(void)
 {
-	void (*fast)(void) = copy(on_chip, fast_load);
-	void (*overlay)(void) = copy(loaded, __load_start_one);
-	void (*task)(void) = copy((void *)TASK_ADDRESS, task_code);
+	void (*fast)(void);
+	void (*overlay)(void);
+	void (*task)(void);
+	void (*label)(void);
 
+	fast = copy(on_chip, ADDRESS_OF("fast_load"));
+	overlay = copy(loaded, ADDRESS_OF("__load_start_one"));
+	task = copy((void *)TASK_ADDRESS, ADDRESS_OF("task_code"));
+	label = ADDRESS_OF("label");
 	for (;; turns++) {
 		fast();
 		overlay();

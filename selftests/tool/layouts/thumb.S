@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 #define AARCH32
-#include "probe.h"
+#include "probe.inc"
 
 	.syntax	unified
 	.arch	armv7-a

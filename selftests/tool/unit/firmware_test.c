@@ -131,8 +131,10 @@ TEST(any_symbols_give_the_same_functions_in_the_image_and_its_copy)
 						    at->end - at->start, at->linked_at));
 		CHECK(again.images->bias == bias);
 		for (__u64 address = LINK_ADDRESS; address < start + 32; address++) {
-			CHECK(!strcmp(name_at(&set, address + bias), true_name(symbols, address)));
-			CHECK(!strcmp(name_at(&again, address + bias), true_name(symbols, address)));
+			const char *wanted = true_name(symbols, address);
+
+			CHECK(!strcmp(name_at(&set, address + bias), wanted));
+			CHECK(!strcmp(name_at(&again, address + bias), wanted));
 		}
 		imageset_close(&set);
 		imageset_close(&again);

@@ -9,17 +9,24 @@
 #include "util/names.h"
 #include "util/text.h"
 
-#define AT(slot, name) { LINK_ADDRESS + 16 * (slot), LINK_ADDRESS + 16 * (slot) + 16, name }
+#define SLOT(number) (LINK_ADDRESS + 16 * (number))
 
 static const struct function functions[] = {
-	AT(0, "idle"), AT(0, "nap"), AT(1, "idle.part.0"),
-	AT(2, "tick.lto_priv.0"), AT(3, "tick.lto_priv.1"),
-	AT(4, "_ZN2os4waitEi"), AT(5, "_ZN2os4waitEv"),
-	AT(6, "_ZN6FilterIfLi8EE4stepEv"),
-	AT(7, "_ZN3pid6update17h0123456789abcdefE"),
-	AT(8, "_ZN4TaskD0Ev"), AT(9, "_ZN4TaskD2Ev"),
-	AT(10, "poll"), AT(11, "poll"),
-	{ LINK_ADDRESS + 16 * 12, LINK_ADDRESS + 16 * 15, "outer" }, AT(13, "inner"),
+	{ SLOT(0), SLOT(1), "idle" },
+	{ SLOT(0), SLOT(1), "nap" },
+	{ SLOT(1), SLOT(2), "idle.part.0" },
+	{ SLOT(2), SLOT(3), "tick.lto_priv.0" },
+	{ SLOT(3), SLOT(4), "tick.lto_priv.1" },
+	{ SLOT(4), SLOT(5), "_ZN2os4waitEi" },
+	{ SLOT(5), SLOT(6), "_ZN2os4waitEv" },
+	{ SLOT(6), SLOT(7), "_ZN6FilterIfLi8EE4stepEv" },
+	{ SLOT(7), SLOT(8), "_ZN3pid6update17h0123456789abcdefE" },
+	{ SLOT(8), SLOT(9), "_ZN4TaskD0Ev" },
+	{ SLOT(9), SLOT(10), "_ZN4TaskD2Ev" },
+	{ SLOT(10), SLOT(11), "poll" },
+	{ SLOT(11), SLOT(12), "poll" },
+	{ SLOT(13), SLOT(14), "inner" },
+	{ SLOT(12), SLOT(15), "outer" },
 	{}
 };
 
@@ -30,7 +37,7 @@ static int slots_of(const struct imageset *set, const char *names)
 	int ret = lookup_functions(chosen, set, names);
 
 	for (int slot = 0; ret >= 0 && slot < 15; slot++)
-		ret |= chosen[imageset_at(set, LINK_ADDRESS + 16 * slot).number] << slot;
+		ret |= chosen[imageset_at(set, SLOT(slot)).number] << slot;
 	return ret;
 }
 
@@ -52,7 +59,7 @@ static void check_names(const struct imageset *set)
 		    "\n  0x70000040  os::wait(int)  in a.elf\n  0x70000050  os::wait()  in a.elf");
 	CHECK_FAILS(slots_of(set, "tick"), "fits several");
 	CHECK_FAILS(slots_of(set, "poll"), "0x700000a0  poll  in a.elf\n  0x700000b0  poll");
-	CHECK_FAILS(slots_of(set, "idle,Idel"), "no function 'Idel'");
+	CHECK_FAILS(slots_of(set, "idle,Idlw"), "no function 'Idlw'");
 	CHECK_HAS(error_message(), "the nearest names are: idle, ");
 	CHECK_FAILS(slots_of(set, "step"), "the nearest names are: Filter<float, 8>::step");
 	CHECK_FAILS(slots_of(set, "\033[2J"), "'\\x1b[2J'");
@@ -92,45 +99,41 @@ TEST(a_list_splits_only_between_names)
 	CHECK(!rest);
 }
 
-/* This very program is the one in which the triggers are placed. */
-#define FUNCTION(function, symbol)	\
-	int function(void) asm(symbol);	\
-	int function(void) { return __LINE__; }
+/* The triggers are placed in this very program, on symbols that are 16 bytes apart. */
+asm(".pushsection .text\n"
+	"_ZN3app4stepEv: .skip 16\n"
+	"_ZN3app4stepEv.cold: .skip 16\n"
+	"_ZN3app4nameB5cxx11Ev: .skip 16\n"
+	"_ZN3appppEv: .skip 16\n"
+	"_ZN3appdvEi: .skip 16\n"
+	"_ZN3app4scanEi.constprop.0: .skip 16\n"
+	"_ZN3app3putEi: .skip 16\n"
+	"_ZN3app3putEc: .skip 16\n"
+	".popsection");
 
-FUNCTION(step, "_ZN3app4stepEv")
-FUNCTION(rarely, "_ZN3app4stepEv.cold")
-FUNCTION(tagged, "_ZN3app4nameB5cxx11Ev")
-FUNCTION(increment, "_ZN3appppEv")
-FUNCTION(divide, "_ZN3appdvEi")
-FUNCTION(only_a_clone, "_ZN3app4scanEi.constprop.0")
-FUNCTION(one, "_ZN3app3putEi")
-FUNCTION(other, "_ZN3app3putEc")
-
-/* Return: the trigger's offset from that of step(), with 4096 added, or an error. */
+/* Return: the trigger's offset from the first symbol, or an error. */
 static long place_of(const char *name)
 {
+	__autofree char *text = text_of("exec:/proc/self/exe:%s", name);
 	/* A trigger keeps its memory until the tool exits. */
 	static struct trigger triggers[32], *next = triggers;
-	__autofree char *text = text_of("exec:/proc/self/exe:%s", name);
 	struct trigger *base = next++, *trigger = next++;
 
 	CHECK(!trigger_parse(base, "--start", "exec:/proc/self/exe:_ZN3app4stepEv"));
 	return trigger_parse(trigger, "--start", text) ?:
-	       4096 + atol(trigger->address) - atol(base->address);
+	       atol(trigger->address) - atol(base->address);
 }
-
-#define CHECK_PLACE(name, address) \
-	CHECK_EQ(place_of(name), 4096 + (long)(address) - (long)step)
 
 TEST(a_trigger_takes_the_same_names)
 {
-	CHECK_PLACE("app::step", step);
-	CHECK_PLACE("app::step+4", (long)step + 4);
-	CHECK_PLACE("app::name[abi:cxx11]", tagged);
-	CHECK_PLACE("app::operator++", increment);
-	CHECK_PLACE("app::operator/", divide);
-	CHECK_PLACE("app::scan", only_a_clone);
-	CHECK_PLACE("app::put(char)", other);
+	CHECK_EQ(place_of("app::step"), 0);
+	CHECK_EQ(place_of("app::step+4"), 4);
+	CHECK_EQ(place_of("app::name[abi:cxx11]"), 32);
+	CHECK_EQ(place_of("app::operator++"), 48);
+	CHECK_EQ(place_of("app::operator+++4"), 52);
+	CHECK_EQ(place_of("app::operator/"), 64);
+	CHECK_EQ(place_of("app::scan"), 80);
+	CHECK_EQ(place_of("app::put(char)"), 112);
 	CHECK_FAILS(place_of("app::put"), "app::put(int)");
 	CHECK_FAILS(place_of("app::stpe"), "the nearest names are: app::step");
 }
