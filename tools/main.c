@@ -14,6 +14,7 @@
 #include "cmd/region.h"
 #include "cmd/stat.h"
 #include "cmd/status.h"
+#include "cmd/symbolize.h"
 #include "util/alloc.h"
 #include "util/error.h"
 
@@ -26,6 +27,7 @@ static const struct subcommand {
 	const char *summary;
 } commands[] = {
 	{ "record", record_main, "profile firmware, for perf report and perf annotate" },
+	{ "symbolize", symbolize_main, "give names to a recording afterwards, or rescue it" },
 	{ "passes", passes_main, "find the longest busy stretch in such a profile, and its cause" },
 	{ "region", region_main, "measure any event between two points of Linux code" },
 	{ "stat", stat_main, "print a core's IPC, busy share, miss rates and stalls" },
@@ -38,7 +40,7 @@ static void print_usage(FILE *to)
 	      "       extpmu help [COMMAND]\n"
 	      "       extpmu --version\n\n", to);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(to, "  %-8s %s\n", commands[i].name, commands[i].summary);
+		fprintf(to, "  %-9s %s\n", commands[i].name, commands[i].summary);
 }
 
 /* Otherwise the next file that is opened would get our output. Writes to these fail. */

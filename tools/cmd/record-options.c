@@ -10,12 +10,14 @@
 #include "util/text.h"
 
 static const char usage[] =
-	"usage: extpmu record --elf FIRMWARE [--core N] [perf record options] [-- COMMAND]\n"
+	"usage: extpmu record --elf FIRMWARE[@+OFFSET]... [--core N] [perf record options]\n"
+	"                     [-- COMMAND]\n"
 	"       extpmu record --core N [perf record options] [-- COMMAND]\n\n"
 	"Samples a core until COMMAND ends or Ctrl-C. A copy of the ELF goes in\n"
 	"extpmu-firmware/, beside the recording: move the two together, and run\n"
 	"perf report in their folder.\n\n"
-	"  --elf FIRMWARE      the file that the core runs; a Linux core needs none\n"
+	"  --elf FIRMWARE      a file that the core runs, OFFSET above where it was linked;\n"
+	"                      may be repeated. 'extpmu symbolize' can also add it later.\n"
 	"  --core N            the core; the default is the one that runs firmware\n"
 	"  -e, --event EVENTS  what to sample, in place of the PC on a timer; may be repeated\n"
 	"  -o, --output FILE   the recording; the default is perf.data\n";
@@ -79,7 +81,7 @@ static const struct option names[] = {
 	{}
 };
 
-static const int repeatable[] = { 'e', 'G', 'j', FILTER, PFM_EVENTS, CLANG_OPT, 0 };
+static const int repeatable[] = { ELF, 'e', 'G', 'j', FILTER, PFM_EVENTS, CLANG_OPT, 0 };
 
 static void pass_on(struct record_options *options, const char *text, bool is_events)
 {
@@ -111,7 +113,8 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 	while ((option = next_option(&reader, argc, argv)) != -1) {
 		switch (option) {
 		case ELF:
-			options->elf = optarg;
+			options->elfs = grow_array(options->elfs, options->elf_count, sizeof(optarg));
+			options->elfs[options->elf_count++] = optarg;
 			break;
 		case CORE:
 			options->core = number_option("--core", optarg);
@@ -133,8 +136,9 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 	}
 	options->command = argv + optind;
 
-	if (!options->elf && options->core == ANY_CORE)
-		errx(EXIT_USAGE, "name the firmware's ELF file with --elf\n%s", usage);
+	if (!options->elf_count && options->core == ANY_CORE)
+		errx(EXIT_USAGE, "name the firmware's ELF file with --elf, or a core with --core\n%s",
+		     usage);
 	if (!strcmp(options->output, "-") ||
 	    (!stat(options->output, &status) && !S_ISREG(status.st_mode)))
 		errx(EXIT_USAGE, "cannot record to %s: the symbols go into one plain file",

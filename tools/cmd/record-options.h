@@ -12,7 +12,9 @@ struct perf_argument {
 };
 
 struct record_options {
-	const char *elf, *output;
+	const char **elfs;
+	size_t elf_count;
+	const char *output;
 	int core;
 	/* The value of -C, or NULL. */
 	const char *cpus;

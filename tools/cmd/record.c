@@ -7,20 +7,28 @@
 #include <unistd.h>
 
 #include "cmd/messages.h"
+#include "cmd/names.h"
 #include "cmd/record-options.h"
+#include "cmd/record-stale.h"
 #include "cmd/record.h"
 #include "firmware/keep.h"
-#include "firmware/memory.h"
 #include "pmu/cpu.h"
 #include "pmu/sysfs.h"
-#include "profile/annotate.h"
-#include "profile/census.h"
 #include "util/command.h"
+#include "util/files.h"
 #include "util/spawn.h"
 #include "util/text.h"
 
-/* Up to one sample in so many may fit no function, as in a ROM or a stub. */
-#define SAMPLES_PER_STRAY 20
+/* Held back from perf, so that there is room to finish the file if perf fills the disk. */
+#define ROOM_FOR_NAMES (32 << 10)
+
+struct recording {
+	struct record_options options;
+	struct imageset images;
+	const struct cpu_pmu *pmu;
+	/* What check_images_before() returned. */
+	__u64 matched_before;
+};
 
 static void add_arguments(struct perf_run *perf, const struct record_options *options,
 			  const struct cpu_pmu *pmu)
@@ -81,7 +89,8 @@ static int run_perf(struct perf_run *perf, struct command *command)
 	if (await_start(started[0])) {
 		ret = command_run(command);
 		/* The pipe closes if perf ends first, as it does at --max-size. */
-		while (!ret && command_wait(command, started[0], FOR_EVER) == WAKE_TIMEOUT)
+		while (!ret && !perf_has_ended(perf) &&
+		       command_wait(command, started[0], FOR_EVER) == WAKE_TIMEOUT)
 			continue;
 	}
 	close(input[1]);
@@ -89,53 +98,24 @@ static int run_perf(struct perf_run *perf, struct command *command)
 	return perf_wait(perf) ?: ret;
 }
 
-static void add_to_build_id_cache(const char *folder, const struct image *image)
+/* Return: false if the names are known to be of no use. */
+static bool name_samples(const struct recording *recording, struct data_file *file)
 {
-	int copy = open(text_of("%s/%s", folder, image->copies->path), O_RDONLY | O_CLOEXEC);
-	struct perf_run perf = {};
-
-	/* perf 6.1 may make a copy that all can read, so the folder round it must be private. */
-	umask(0077);
-	/* --add splits a path at its commas, so it gets a name that has none. */
-	perf_add_all(&perf, (char *[]) { "buildid-cache", "--add=/proc/self/fd/0", NULL });
-	if (copy < 0 || perf_start(&perf, copy) || perf_wait(&perf))
-		warnx("perf will find the symbols only when run in %s", folder);
-}
-
-/* Return: false if there are samples, and none fits a function. */
-static bool check_fit(const struct census *census, const struct image *image,
-		      const struct cpu_pmu *pmu)
-{
-	size_t outside = census->total - census->in_functions, differences;
-
-	if (!census->total) {
-		if (!pmu->runs_linux)
-			warnx("core %d gave no sample; 'extpmu status' may say why", pmu->core);
-		return true;
-	}
-	if (outside * SAMPLES_PER_STRAY > census->total) {
-		warnx("%s looks like the wrong ELF: %zu of %zu samples fit none of its functions",
-		      image->path, outside, census->total);
-		return census->in_functions;
-	}
-	differences = image_compare_with_memory(image);
-	if (differences)
-		warnx("%s looks like the wrong ELF: %zu words of code differ from those in memory",
-		      image->path, differences);
-	return true;
-}
-
-/* Return: as check_fit(). */
-static bool add_names(const struct data_file *file, const struct imageset *images,
-		      const struct cpu_pmu *pmu, const char *folder)
-{
-	__u32 pid = cpu_firmware_pid(pmu->core);
+	const struct imageset *images = &recording->images;
+	const struct cpu_pmu *pmu = recording->pmu;
 	struct census census;
+	__u64 stale;
 
-	or_exit(annotate_recording(file, images, pid));
-	add_to_build_id_cache(folder, images->images);
-	or_exit(census_take(&census, file, images, pid));
-	return check_fit(&census, images->images, pmu);
+	or_exit(census_take(&census, file, images, pmu->core));
+	if (!census.total && !pmu->runs_linux)
+		warnx("core %d gave no sample; 'extpmu status' may say why", pmu->core);
+	stale = check_images_after(images, pmu, &census, recording->matched_before);
+	or_exit(add_names(file, images, stale, census.pid));
+	if (!stale && check_fit(&census))
+		return true;
+	warnx("%s has every sample, but lacks those names; add them with 'extpmu symbolize'",
+	      file->path);
+	return false;
 }
 
 static bool is_same_file(const struct stat *before, const char *path)
@@ -152,8 +132,6 @@ static const struct cpu_pmu *choose_pmu(const struct record_options *options)
 	int reader;
 
 	or_exit(cpu_pmu_choose(&pmu, options->core));
-	if (!options->elf && !pmu->runs_linux)
-		errx(EXIT_USAGE, "core %d runs firmware; name its ELF with --elf", pmu->core);
 	/* With any other CPU, perf would fail with no reason given. */
 	reader = pmu_reader(pmu->path);
 	if (options->cpus && strcmp(options->cpus, text_of("%d", reader)))
@@ -163,43 +141,67 @@ static const struct cpu_pmu *choose_pmu(const struct record_options *options)
 	return pmu;
 }
 
+/* Return: the folder of the output, in which the images are now kept. */
+static const char *prepare(struct recording *recording)
+{
+	const struct record_options *options = &recording->options;
+	const char *folder = dirname(text_of("%s", options->output));
+	struct imageset *images = &recording->images;
+
+	for (size_t i = 0; i < options->elf_count; i++)
+		add_image(images, options->elfs[i]);
+	recording->pmu = choose_pmu(options);
+	or_exit(signals_hold());
+	if (images->count) {
+		recording->matched_before = check_images_before(images, recording->pmu);
+		or_exit(imageset_keep(images, folder));
+	}
+	return folder;
+}
+
+/* Return: as name_samples(). */
+static bool finish(const struct recording *recording)
+{
+	struct data_file file;
+
+	if (file_open_to_edit(&file, recording->options.output))
+		errx(1, "perf made no recording: %s", error_message());
+	or_exit(rescue_if_needed(&file, recording->pmu));
+	if (recording->images.count)
+		return name_samples(recording, &file);
+	if (!recording->pmu->runs_linux)
+		warnx("%s has no names yet; add them with 'extpmu symbolize'", file.path);
+	return true;
+}
+
 int record_main(int argc, char **argv)
 {
-	struct record_options options;
-	struct imageset images = {};
-	const struct cpu_pmu *pmu;
+	struct recording recording = {};
+	struct record_options *options = &recording.options;
 	struct perf_run perf = {};
 	struct command command;
 	struct stat before = {};
-	struct data_file file;
 	const char *folder;
-	int status;
+	int status, room;
 
-	record_options_parse(&options, argc, argv);
-	if (options.elf)
-		or_exit(imageset_add_option(&images, options.elf));
-	if (images.count && !images.images->has_lines)
-		warnx("%s was built without -g, so perf will show functions but no source lines",
-		      options.elf);
-	pmu = choose_pmu(&options);
+	record_options_parse(options, argc, argv);
+	folder = prepare(&recording);
+	or_exit(command_prepare(&command, options->command));
 
-	or_exit(signals_hold());
-	folder = dirname(text_of("%s", options.output));
-	if (images.count)
-		or_exit(imageset_keep(&images, folder));
-	or_exit(command_prepare(&command, options.command));
-
-	stat(options.output, &before);
+	stat(options->output, &before);
 	watch_driver_messages();
-	add_arguments(&perf, &options, pmu);
+	add_arguments(&perf, options, recording.pmu);
+	room = reserve_room(folder, ROOM_FOR_NAMES);
 	status = -run_perf(&perf, &command);
+	if (room >= 0)
+		close(room);
 	repeat_driver_messages();
 	if (status)
 		warnx("%s", error_message());
-	if (is_same_file(&before, options.output) || file_open(&file, options.output))
+	if (is_same_file(&before, options->output))
 		errx(1, "perf made no recording");
 
-	if (images.count && !add_names(&file, &images, pmu, folder))
+	if (!finish(&recording))
 		status = 1;
 	command_reap(&command);
 	return status ?: command.status;

@@ -1,86 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "data/format.h"
+#include "data/padding.h"
+#include "data/reader.h"
 #include "data/rewrite.h"
-#include "util/alloc.h"
-#include "util/text.h"
+#include "util/error.h"
+
+#define MAX_HEADERS_SIZE 65536
 
 /*
  * perf refuses attributes longer than its own, so perf 6.1 on a workstation could not
  * read what 6.12 wrote on a board. Cut them to the size of 6.1's if that drops only zeros.
  */
-static void shorten_attrs(FILE *to, const struct data_file *file, struct file_header *header)
+static int shorten_attrs(struct data_file *file)
 {
 	const __u32 short_size = PERF_ATTR_SIZE_VER7, size = file->events->attr.size;
-	const char *first = file->bytes + header->attrs.offset, *end = first + header->attrs.size;
-
-	if (size <= short_size || header->attr_size != size + sizeof(struct file_section))
-		return;
-	for (const char *attr = first; attr < end; attr += header->attr_size)
-		for (size_t i = short_size; i < size; i++)
-			if (attr[i])
-				return;
-
-	fseeko(to, header->attrs.offset, SEEK_SET);
-	for (const char *attr = first; attr < end; attr += header->attr_size) {
-		struct perf_event_attr copy;
-
-		memcpy(&copy, attr, short_size);
-		copy.size = short_size;
-		fwrite(&copy, short_size, 1, to);
-		fwrite(attr + size, sizeof(struct file_section), 1, to);
-	}
-	header->attrs.size = ftello(to) - header->attrs.offset;
-	header->attr_size = short_size + sizeof(struct file_section);
-}
-
-/* A table of the feature sections follows the data, and they follow the table. */
-static void write_file(FILE *to, const struct data_file *file, const void *records, size_t size)
-{
 	struct file_header header = file->header;
-	size_t rest = header.data.offset + header.data.size;
+	size_t end = header.attrs.offset + header.attrs.size;
+	char headers[MAX_HEADERS_SIZE], *from, *to;
+	int ret;
 
-	fwrite(file->bytes, header.data.offset, 1, to);
-	fwrite(records, size, 1, to);
-	fwrite(file->bytes + header.data.offset, header.data.size, 1, to);
+	if (size <= short_size || header.attr_size != size + sizeof(struct file_section) ||
+	    header.attrs.offset < sizeof(header) || end > MIN(sizeof(headers), header.data.offset))
+		return 0;
+	ret = file_read(file, 0, headers, end);
+	if (ret)
+		return ret;
 
-	for (size_t i = 0; i < file->feature_count; i++) {
-		struct file_section feature;
-
-		memcpy(&feature, file->bytes + rest, sizeof(feature));
-		feature.offset += size;
-		fwrite(&feature, sizeof(feature), 1, to);
-		rest += sizeof(feature);
+	to = headers + header.attrs.offset;
+	for (from = to; from < headers + end; from += header.attr_size) {
+		for (size_t i = short_size; i < size; i++)
+			if (from[i])
+				return 0;
+		memmove(to, from, short_size);
+		memcpy(to + offsetof(struct perf_event_attr, size), &short_size, sizeof(__u32));
+		memmove(to + short_size, from + size, sizeof(struct file_section));
+		to += short_size + sizeof(struct file_section);
 	}
-	fwrite(file->bytes + rest, file->size - rest, 1, to);
-
-	header.data.size += size;
-	shorten_attrs(to, file, &header);
-	fseeko(to, 0, SEEK_SET);
-	fwrite(&header, sizeof(header), 1, to);
+	header.attr_size = short_size + sizeof(struct file_section);
+	header.attrs.size = file->event_count * header.attr_size;
+	memcpy(headers, &header, sizeof(header));
+	file->header = header;
+	return file_write(file, 0, headers, end);
 }
 
-int file_prepend(const struct data_file *file, const void *records, size_t size)
+static bool describes(const struct record *record, __u32 pid)
 {
-	__autofree char *temporary = text_of("%s.XXXXXX", file->path);
-	int fd = mkstemp(temporary), ret = 0;
-	FILE *to;
+	__u32 type = record->header.type;
 
-	if (fd < 0)
-		return fail("%m");
-	to = checked(fdopen(fd, "w"));
-	write_file(to, file, records, size);
-	if (fflush(to) || ferror(to) || fchmod(fd, file->mode))
-		ret = fail("%m");
-	if (fclose(to) && !ret)
-		ret = fail("%m");
-	if (!ret && rename(temporary, file->path))
-		ret = fail("%m");
+	if (type != PERF_RECORD_COMM && type != PERF_RECORD_MMAP && type != PERF_RECORD_MMAP2)
+		return false;
+	return record->size >= sizeof(record->header) + sizeof(pid) &&
+	       !memcmp(record->bytes + sizeof(record->header), &pid, sizeof(pid));
+}
+
+/* Neighbours go in one write, and join any padding beside them, for the next run to use. */
+static int erase_process(const struct data_file *file, __u32 pid, struct file_section except)
+{
+	struct file_section run = {};
+	struct record_reader reader;
+	struct record record;
+	int ret = 0;
+
+	reader_start(&reader, file, file->header.data);
+	while (!ret && reader_next(&reader, &record)) {
+		if (record.offset - except.offset < except.size ||
+		    (record.header.type != RECORD_PADDING && !describes(&record, pid)))
+			continue;
+		if (run.offset + run.size != record.offset ||
+		    run.size + record.size > MAX_PADDING) {
+			ret = run.size ? padding_write(file, run) : 0;
+			run = (struct file_section) { record.offset, 0 };
+		}
+		run.size += record.size;
+	}
+	return reader_end(&reader) ?: ret ?: run.size ? padding_write(file, run) : 0;
+}
+
+/* The records are written into the end of some padding, which is then cut back. */
+static int insert(struct data_file *file, const char *records, size_t size,
+		  struct file_section *place)
+{
+	struct file_section padding;
+	int ret = padding_provide(file, MIN_PADDING + size, &padding);
+
 	if (ret)
-		unlink(temporary);
+		return ret;
+	padding.size -= size;
+	*place = (struct file_section) { padding.offset + padding.size, size };
+	return file_write(file, place->offset, records, size) ?: padding_write(file, padding);
+}
+
+/* Return: where the longest run of whole records starts that ends at @end and fits in padding. */
+static size_t last_portion(const char *records, size_t end)
+{
+	struct perf_event_header header;
+	size_t start;
+
+	for (start = 0; end - start > MAX_PADDING - MIN_PADDING; start += header.size)
+		memcpy(&header, records + start, sizeof(header));
+	return start;
+}
+
+int file_replace_process(struct data_file *file, __u32 pid, const void *records, size_t size)
+{
+	/* file_open_to_edit() may have corrected the header. */
+	int ret = file_write_header(file) ?: shorten_attrs(file);
+	struct file_section place;
+
+	for (size_t end = size, start; !ret && end; end = start) {
+		start = last_portion(records, end);
+		ret = insert(file, (const char *)records + start, end - start, &place);
+		if (!ret && end == size)
+			ret = erase_process(file, pid, place);
+	}
+	if (!ret && fdatasync(file->fd))
+		ret = fail("cannot write to %s: %m", file->path);
 	return ret;
 }

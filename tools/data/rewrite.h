@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Adding records to a perf.data file. */
+/* Changing, in place, what a perf.data file says about a process. */
 #ifndef TOOLS_DATA_REWRITE_H
 #define TOOLS_DATA_REWRITE_H
 
 #include "data/file.h"
 
-/* Replaces the file with one that starts with @records. If that fails, it is left as it was. */
-int file_prepend(const struct data_file *file, const void *records, size_t size);
+/*
+ * Puts @records before the samples, and removes the COMM, MMAP and MMAP2 records that
+ * @pid had. If this fails or is killed, the file is still a recording with every sample.
+ */
+int file_replace_process(struct data_file *file, __u32 pid, const void *records, size_t size);
 
 #endif

@@ -3,16 +3,14 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <zstd.h>
 
+#include "data/format.h"
+#include "data/reader.h"
 #include "data/walk.h"
 #include "util/alloc.h"
 #include "util/error.h"
-
-/* Types of record that perf defines, and not the kernel. */
-#define RECORD_AUXTRACE		71
-#define RECORD_COMPRESSED	81
-#define RECORD_COMPRESSED2	83
 
 /* Room for the start of a record that is left over, and as much again. */
 #define UNPACKED_ROOM (2 * (UINT16_MAX + 1))
@@ -23,6 +21,9 @@ struct walk {
 	/* The compressed records make one stream, in which a record can span two of them. */
 	ZSTD_DStream *stream;
 	ZSTD_outBuffer unpacked;
+
+	struct sound_part sound;
+	bool read_failed;
 };
 
 static int refuse(const struct walk *walk, const char *how)
@@ -45,7 +46,7 @@ static int visit_sample(const struct walk *walk, const char *record)
 		return refuse(walk, "a sample belongs to none of its events");
 	if (sample_decode(&sample, event, record))
 		return refuse(walk, error_message());
-	return walk->visitor->sample(&sample, walk->visitor->context);
+	return walk->visitor->sample ? walk->visitor->sample(&sample, walk->visitor->context) : 0;
 }
 
 static int visit_mapping(const struct walk *walk, const char *record, size_t size)
@@ -104,6 +105,7 @@ static int visit_unpacked(struct walk *walk)
 static int unpack(struct walk *walk, const char *bytes, size_t size)
 {
 	ZSTD_inBuffer packed = { bytes, size, 0 };
+	size_t total = 0;
 	bool was_full;
 	int ret;
 
@@ -113,64 +115,77 @@ static int unpack(struct walk *walk, const char *bytes, size_t size)
 		walk->unpacked.size = UNPACKED_ROOM;
 	}
 	do {
+		size_t left_over = walk->unpacked.pos;
 		size_t result = ZSTD_decompressStream(walk->stream, &walk->unpacked, &packed);
 
 		if (ZSTD_isError(result))
 			return refuse(walk, ZSTD_getErrorName(result));
+		total += walk->unpacked.pos - left_over;
 		was_full = walk->unpacked.pos == walk->unpacked.size;
 		ret = visit_unpacked(walk);
 	} while (!ret && (was_full || packed.pos < packed.size));
+	walk->sound.most_unpacked = MAX(walk->sound.most_unpacked, total);
 	return ret;
 }
 
-/* Visits the record at the front of @rest, and takes it off. */
-static int step(struct walk *walk, struct file_section *rest)
+static int step(struct walk *walk, const struct record *record)
 {
-	const char *record = walk->file->bytes + rest->offset;
-	const char *body = record + sizeof(struct perf_event_header);
-	struct perf_event_header header;
+	const char *body = record->bytes + sizeof(record->header);
+	size_t body_size = record->header.size - sizeof(record->header);
 	__u64 length = UINT64_MAX;
-	size_t body_size;
 
-	if (!starts_with_record(&header, record, rest->size))
-		return refuse(walk, "a record has an impossible size");
-	rest->offset += header.size;
-	rest->size -= header.size;
-	body_size = header.size - sizeof(header);
-	if (body_size >= sizeof(length))
-		memcpy(&length, body, sizeof(length));
-
-	switch (header.type) {
+	switch (record->header.type) {
 	case RECORD_COMPRESSED:
 		return unpack(walk, body, body_size);
 	case RECORD_COMPRESSED2:
-		/* Its first word says how much of it is not padding. */
+		/* Its first word says how many of the bytes are data. */
+		if (body_size >= sizeof(length))
+			memcpy(&length, body, sizeof(length));
 		if (length >= body_size || length > body_size - sizeof(length))
 			return refuse(walk, "a compressed record has an impossible size");
 		return unpack(walk, body + sizeof(length), length);
-	case RECORD_AUXTRACE:
-		/* Its first word is the size of the trace that follows it. */
-		if (length > rest->size)
-			return refuse(walk, "a trace has an impossible size");
-		rest->offset += length;
-		rest->size -= length;
-		return 0;
 	default:
-		return visit(walk, header, record);
+		return visit(walk, record->header, record->bytes);
 	}
+}
+
+static int walk_section(struct walk *walk, struct file_section section)
+{
+	struct record_reader reader;
+	struct record record;
+	int ret = 0;
+
+	reader_start(&reader, walk->file, section);
+	while (!ret && reader_next(&reader, &record)) {
+		ret = step(walk, &record);
+		if (!ret)
+			walk->sound.size += record.size;
+	}
+	walk->read_failed = reader.read_failed;
+	walk->sound.cut_short = reader.cut_short;
+	/* Like perf, this ignores half a record at the end of the compressed stream. */
+	ret = reader_end(&reader) ?: ret;
+	ZSTD_freeDStream(walk->stream);
+	free(walk->unpacked.dst);
+	return ret;
 }
 
 int file_walk(const struct data_file *file, const struct visitor *visitor)
 {
 	struct walk walk = { .file = file, .visitor = visitor };
-	struct file_section rest = file->header.data;
-	int ret = 0;
 
-	while (!ret && rest.size)
-		ret = step(&walk, &rest);
-	if (!ret && walk.unpacked.pos)
-		ret = refuse(&walk, "the last compressed record is cut short");
-	ZSTD_freeDStream(walk.stream);
-	free(walk.unpacked.dst);
-	return ret;
+	return walk_section(&walk, file->header.data);
+}
+
+int file_find_sound_part(const struct data_file *file, struct sound_part *sound)
+{
+	struct file_section rest = file->header.data;
+	const struct visitor nobody = {};
+	struct walk walk = { .file = file, .visitor = &nobody };
+	int ret;
+
+	rest.size = MIN(rest.size ?: UINT64_MAX, file->size - rest.offset);
+	ret = walk_section(&walk, rest);
+	*sound = walk.sound;
+	return walk.read_failed ? ret : 0;
 }

@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A stale build has functions at the right addresses, and gives a convincing but
- * wrong profile. Only the code in memory can expose it.
- */
+/* Reading the memory that the device tree sets aside for a core's firmware, and no other. */
 #ifndef TOOLS_FIRMWARE_MEMORY_H
 #define TOOLS_FIRMWARE_MEMORY_H
 
-#include "firmware/image.h"
+#include "pmu/cpu.h"
 
-/* Return: how many words of code differ from those in memory, where that can be read. */
-size_t image_compare_with_memory(const struct image *image);
+/* @address is physical. @cached says whether to read through Linux's caches. */
+int memory_read(const struct cpu_pmu *pmu, bool cached, __u64 address, void *to, size_t size);
 
 #endif

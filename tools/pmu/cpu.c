@@ -6,6 +6,7 @@
 #include <extpmu/a53.h>
 
 #include "pmu/cpu.h"
+#include "pmu/event.h"
 #include "pmu/sysfs.h"
 #include "util/alloc.h"
 #include "util/files.h"
@@ -129,6 +130,26 @@ bool cpu_is_firmware_pid(__u32 pid)
 bool cpu_is_pc_event(const struct perf_event_attr *attr)
 {
 	return attr->type >= PERF_TYPE_MAX && attr->config == EXTPMU_A53_PC;
+}
+
+char *cpu_event_name(const struct cpu_pmu *pmu, const struct perf_event_attr *attr)
+{
+	char *name = NULL;
+	glob_t events;
+
+	if (!pmu || attr->type != pmu->type)
+		return cpu_is_pc_event(attr) ? text_of("a53_pc") : NULL;
+	events = find_paths("%s/events/%s*", pmu->path, pmu->prefix);
+	for (size_t i = 0; !name && i < events.gl_pathc; i++) {
+		const char *event = basename(events.gl_pathv[i]);
+		struct perf_event_attr listed = {};
+
+		if (!strchr(event, '.') && !event_from_terms(&listed, pmu->path, event) &&
+		    listed.config == attr->config)
+			name = text_of("%s/%s/", basename(pmu->path), event);
+	}
+	globfree(&events);
+	return name;
 }
 
 __u64 cpu_asleep_ip(void)

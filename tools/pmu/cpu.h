@@ -36,6 +36,8 @@ __u32 cpu_firmware_pid(int core);
 bool cpu_is_firmware_pid(__u32 pid);
 /* For the event of a sample of firmware: whether it is the one that samples on a timer. */
 bool cpu_is_pc_event(const struct perf_event_attr *attr);
+/* @pmu may be NULL. Return: a name for the event, which the caller frees, or NULL. */
+char *cpu_event_name(const struct cpu_pmu *pmu, const struct perf_event_attr *attr);
 /* Return: the address in a sample of a core that hides its PC while it sleeps. */
 __u64 cpu_asleep_ip(void);
 

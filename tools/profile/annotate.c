@@ -43,28 +43,29 @@ static void write_sleep(FILE *to, const struct perf_event_attr *attr, __u32 pid)
 		     "[asleep]");
 }
 
-static void write_range(FILE *to, const struct perf_event_attr *attr,
-			const struct imageset *images, const struct range *range, __u32 pid)
+static void write_range(FILE *to, const struct perf_event_attr *attr, const struct range *range,
+			const struct kept_copy *copy, __u32 pid)
 {
-	const struct kept_copy *copy = &images->images[range->image].copies[range->copy];
 	struct {
 		__u32 pid, tid;
 		__u64 address, size, offset;
 		__u8 build_id_size, reserved[3], build_id[20];
 		__u32 protection, flags;
 	} mapping = {
-		.pid = pid, .tid = pid, .address = range->start, .size = range->end - range->start,
-		.offset = range->linked_at, .build_id_size = BUILD_ID_SIZE,
+		.pid = pid, .tid = pid,
+		.address = range->start, .size = range->end - range->start,
+		.offset = range->linked_at, .build_id_size = sizeof(copy->build_id),
 		.protection = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE,
 	};
 
-	memcpy(mapping.build_id, copy->build_id, BUILD_ID_SIZE);
+	memcpy(mapping.build_id, copy->build_id, sizeof(copy->build_id));
 	write_record(to, attr, PERF_RECORD_MMAP2,
 		     PERF_RECORD_MISC_USER | PERF_RECORD_MISC_MMAP_BUILD_ID,
 		     &mapping, sizeof(mapping), copy->path);
 }
 
-int annotate_recording(const struct data_file *file, const struct imageset *images, __u32 pid)
+int annotate_recording(struct data_file *file, const struct imageset *images, __u64 left_out,
+		       __u32 pid)
 {
 	__autofree char *records = NULL;
 	/* perf reads a record that names no event by the first event's attributes. */
@@ -76,13 +77,18 @@ int annotate_recording(const struct data_file *file, const struct imageset *imag
 
 	snprintf(comm, sizeof(comm), "%s", basename(images->images->path));
 	write_record(to, attr, PERF_RECORD_COMM, 0, thread, sizeof(thread), comm);
-	for (size_t i = 0; i < images->range_count; i++)
-		write_range(to, attr, images, &images->ranges[i], pid);
+	for (size_t i = 0; i < images->range_count; i++) {
+		const struct range *range = &images->ranges[i];
+		const struct image *image = &images->images[range->image];
+
+		if (!(left_out >> range->image & 1))
+			write_range(to, attr, range, &image->copies[range->copy], pid);
+	}
 	write_sleep(to, attr, pid);
 	fclose(to);
 
-	if (file_prepend(file, checked(records), size))
-		return fail("cannot add the symbols to %s: %s; its samples are intact",
-			    file->path, error_message());
+	if (file_replace_process(file, pid, checked(records), size))
+		return fail("%s; its samples are intact, and 'extpmu symbolize' can add the names",
+			    error_message());
 	return 0;
 }

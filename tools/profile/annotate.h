@@ -9,7 +9,11 @@
 #include "data/file.h"
 #include "firmware/imageset.h"
 
-/* Rewrites the file so that @pid has every image mapped from the start. Keep them first. */
-int annotate_recording(const struct data_file *file, const struct imageset *images, __u32 pid);
+/*
+ * Changes the file so that @pid has the images mapped from the start, and nothing else.
+ * Keep them first. Bit N of @left_out stands for image N.
+ */
+int annotate_recording(struct data_file *file, const struct imageset *images, __u64 left_out,
+		       __u32 pid);
 
 #endif

@@ -1,17 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How well the images fit the samples of a recording. */
+/* How well the images fit a core's samples, and which of their functions the core has run. */
 #ifndef TOOLS_PROFILE_CENSUS_H
 #define TOOLS_PROFILE_CENSUS_H
 
 #include "data/file.h"
+#include "firmware/compare.h"
 #include "firmware/imageset.h"
+#include "pmu/cpu.h"
 
 struct census {
-	/* The samples of the firmware's process, but for those of a sleeping core. */
+	/* The firmware's process, or 0 if any core would do and none has samples. */
+	__u32 pid;
+	/* Whether the firmware of another core has samples too. */
+	bool has_other_cores;
+	/* These leave out the samples of a sleeping core. */
 	size_t total, in_functions;
+	/* One address that is in no function. */
+	__u64 stray;
+	/* For each function of the imageset. The caller frees it, even after a failure. */
+	enum sampled *sampled;
 };
 
+/* For ANY_CORE, takes the first core whose firmware has a sample. */
 int census_take(struct census *census, const struct data_file *file,
-		const struct imageset *images, __u32 pid);
+		const struct imageset *images, int core);
+/* Samples the core for a few milliseconds. If it cannot, the census is empty. */
+void census_take_now(struct census *census, const struct cpu_pmu *pmu,
+		     const struct imageset *images);
 
 #endif

@@ -56,6 +56,13 @@ int perf_start(struct perf_run *perf, int input)
 	return error ? fail("cannot run perf, which must be on the PATH: %m") : 0;
 }
 
+bool perf_has_ended(const struct perf_run *perf)
+{
+	siginfo_t child = {};
+
+	return !waitid(P_PID, perf->pid, &child, WEXITED | WNOHANG | WNOWAIT) && child.si_pid;
+}
+
 int perf_wait(struct perf_run *perf)
 {
 	int how;

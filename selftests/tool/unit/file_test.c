@@ -10,16 +10,12 @@
 
 #include "analysis/passes.h"
 #include "check.h"
-#include "data/rewrite.h"
+#include "data/format.h"
 #include "data/walk.h"
 #include "make.h"
 #include "profile/profile.h"
 #include "report.h"
 #include "util/text.h"
-
-#define RECORD_AUXTRACE		71
-#define RECORD_COMPRESSED	81
-#define RECORD_COMPRESSED2	83
 
 static const char * const old_recordings[] = { "0.1.0", "0.1.0-z" };
 
@@ -189,7 +185,7 @@ TEST(compressed_samples_may_span_records)
 		char *cut = compress_in_pieces(records, &short_size);
 
 		CHECK_EQ(walk_records(whole, size), count);
-		CHECK_FAILS(walk_records(cut, short_size), "cut short");
+		CHECK_EQ(walk_records(cut, short_size), count - 1);
 		free(cut);
 		free(whole);
 		free(records);
@@ -215,28 +211,4 @@ TEST(impossible_records_are_refused_and_a_trace_is_skipped)
 	CHECK_EQ(walk_records(&record, sizeof(record)), 0);
 	record.words[0] = 9;
 	CHECK_FAILS(walk_records(&record, sizeof(record)), "impossible size");
-}
-
-TEST(added_records_come_first_and_the_names_survive)
-{
-	struct data_file file;
-	size_t size, first_size;
-	char *first = numbered_samples(0, 3, &first_size), *rest = numbered_samples(3, 4, &size);
-	const struct perf_event_header harmless = { PERF_RECORD_THROTTLE, 0, sizeof(harmless) };
-
-	make_recording("perf.data", two_events, ARRAY_SIZE(two_events), rest, size);
-	CHECK(!file_open(&file, "perf.data") && !file_prepend(&file, first, first_size));
-	file_close(&file);
-	CHECK_EQ(walk_numbered("perf.data"), 7);
-	free(first);
-	free(rest);
-
-	rest = old_recording(old_recordings[0], &size);
-	write_file("perf.data", rest, size);
-	CHECK(!file_open(&file, "perf.data") && !file_prepend(&file, &harmless, sizeof(harmless)));
-	file_close(&file);
-	CHECK(!file_open(&file, "perf.data"));
-	CHECK_HAS(file.events[1].name, "a53_inst_retired");
-	file_close(&file);
-	free(rest);
 }

@@ -60,7 +60,8 @@ static const char *report_on(const char *timeline, int status)
 
 	make_elf("firmware.elf", functions);
 	CHECK(!imageset_add(&images, "firmware.elf", 0) && !imageset_keep(&images, "."));
-	CHECK(!file_open(&file, "perf.data") && !annotate_recording(&file, &images, sample.pid));
+	CHECK(!file_open_to_edit(&file, "perf.data"));
+	CHECK(!annotate_recording(&file, &images, 0, sample.pid));
 	file_close(&file);
 	imageset_close(&images);
 	return report_passes(status);

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/messages.h"
+#include "cmd/names.h"
+#include "data/rescue.h"
+#include "profile/annotate.h"
+#include "util/spawn.h"
+#include "util/text.h"
+
+/* Up to one sample in so many may fit no function, as in a ROM or a stub. */
+#define SAMPLES_PER_STRAY 20
+
+/* Only this kernel can have such PMUs, whatever machine does the rescue. */
+#define RECORDED_ON "aarch64"
+
+void add_image(struct imageset *images, const char *option)
+{
+	const struct image *image;
+
+	or_exit(imageset_add_option(images, option));
+	image = &images->images[images->count - 1];
+	if (!image->has_lines)
+		warnx("%s was built without -g, so perf will show functions but no source lines",
+		      image->path);
+}
+
+int rescue_if_needed(struct data_file *file, const struct cpu_pmu *pmu)
+{
+	bool was_unfinished = file->unfinished;
+	int ret;
+
+	if (!file_needs_rescue(file))
+		return 0;
+	for (size_t i = 0; i < file->event_count; i++) {
+		char *name = cpu_event_name(pmu, &file->events[i].attr);
+
+		if (name) {
+			free(file->events[i].name);
+			file->events[i].name = name;
+		}
+	}
+	ret = file_rescue(file, RECORDED_ON);
+	if (was_unfinished && !file->unfinished)
+		warnx("%s was unfinished; rescued the %llu bytes of records that it had",
+		      file->path, file->header.data.size);
+	return ret;
+}
+
+bool check_fit(const struct census *census)
+{
+	size_t outside = census->total - census->in_functions;
+
+	if (outside * SAMPLES_PER_STRAY <= census->total)
+		return true;
+	if (census->in_functions)
+		warnx("%zu of %zu samples are in no function, as at %#llx; %s", outside,
+		      census->total, census->stray, "if another image runs there, add its --elf");
+	else
+		warnx("all %zu samples are in no function, as at %#llx; %s", outside, census->stray,
+		      "this is the wrong ELF, or it needs --elf FILE@+OFFSET");
+	return census->in_functions;
+}
+
+static bool add_to_build_id_cache(const char *folder, const char *path)
+{
+	int copy = open(text_of("%s/%s", folder, path), O_RDONLY | O_CLOEXEC), ret;
+	struct perf_run perf = {};
+
+	if (copy < 0)
+		return false;
+	/* perf 6.1 may make a copy that all can read, so the folder round it must be private. */
+	umask(0077);
+	/* --add splits a path at its commas, so it gets a name that has none. */
+	perf_add_all(&perf, (char *[]) { "buildid-cache", "--add=/proc/self/fd/0", NULL });
+	ret = perf_start(&perf, copy) ?: perf_wait(&perf);
+	close(copy);
+	return !ret;
+}
+
+int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid)
+{
+	const char *folder = dirname(text_of("%s", file->path));
+	int ret = annotate_recording(file, images, left_out, pid);
+	bool cached = true;
+
+	for (size_t i = 0; !ret && i < images->count; i++) {
+		const struct kept_copy *copies = images->images[i].copies;
+
+		for (size_t j = 0; !(left_out >> i & 1) && j < KEPT_COPIES; j++)
+			if (copies[j].path)
+				cached &= add_to_build_id_cache(folder, copies[j].path);
+	}
+	if (!cached)
+		warnx("perf will find the symbols only when run in %s", folder);
+	return ret;
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <libgen.h>
+#include <signal.h>
+
+#include "cmd/messages.h"
+#include "cmd/names.h"
+#include "cmd/options.h"
+#include "cmd/symbolize.h"
+#include "firmware/keep.h"
+#include "util/text.h"
+
+static const char usage[] =
+	"usage: extpmu symbolize [-i FILE] [--core N] --elf FIRMWARE[@+OFFSET]...\n\n"
+	"Gives a recording the firmware's names, in place of any that it has. It also\n"
+	"rescues a recording that perf could not finish. It needs no module.\n\n"
+	"  --elf FIRMWARE      a file that the core ran; may be repeated\n"
+	"  --core N            the core, if the recording has the firmware of several\n"
+	"  -i, --input FILE    the recording; the default is perf.data\n";
+
+enum { ELF = LONG_ONLY, CORE };
+
+static const struct option names[] = {
+	{ "elf", required_argument, NULL, ELF },
+	{ "core", required_argument, NULL, CORE },
+	{ "input", required_argument, NULL, 'i' },
+	{ "help", no_argument, NULL, 'h' },
+	{}
+};
+
+struct symbolize_options {
+	struct imageset images;
+	const char *input;
+	int core;
+};
+
+static void parse_options(struct symbolize_options *options, int argc, char **argv)
+{
+	struct option_reader reader = {
+		.names = names, .repeatable = (int []) { ELF, 0 }, .usage = usage,
+	};
+	int option;
+
+	*options = (struct symbolize_options) { .input = "perf.data", .core = ANY_CORE };
+	while ((option = next_option(&reader, argc, argv)) != -1) {
+		if (option == ELF)
+			add_image(&options->images, optarg);
+		else if (option == CORE)
+			options->core = number_option("--core", optarg);
+		else
+			options->input = optarg;
+	}
+	if (optind < argc)
+		errx(EXIT_USAGE, "give the recording with -i, and each ELF file with --elf\n%s",
+		     usage);
+	if (!options->images.count)
+		errx(EXIT_USAGE, "name the firmware's ELF file with --elf\n%s", usage);
+}
+
+static void check_census(const struct census *census, const struct symbolize_options *options)
+{
+	if (options->core == ANY_CORE && census->has_other_cores)
+		errx(EXIT_USAGE, "%s has the firmware of several cores; choose one with --core",
+		     options->input);
+	if (!census->pid)
+		errx(1, "%s has no samples of firmware", options->input);
+	if (!census->total && census->has_other_cores)
+		errx(1, "%s has no samples of firmware on core %d", options->input, options->core);
+	if (!check_fit(census))
+		errx(1, "%s keeps the names that it had", options->input);
+}
+
+int symbolize_main(int argc, char **argv)
+{
+	struct symbolize_options options;
+	struct data_file file;
+	struct census census;
+
+	parse_options(&options, argc, argv);
+	/* A limit on the size of files then gives an error, as a full disk does. */
+	signal(SIGXFSZ, SIG_IGN);
+	or_exit(file_open_to_edit(&file, options.input));
+	or_exit(rescue_if_needed(&file, NULL));
+	or_exit(census_take(&census, &file, &options.images, options.core));
+	check_census(&census, &options);
+
+	or_exit(imageset_keep(&options.images, dirname(text_of("%s", options.input))));
+	or_exit(add_names(&file, &options.images, 0, census.pid));
+	warnx("nothing was compared with the core's memory; %s",
+	      "the names are right if the core ran this very build");
+	return 0;
+}

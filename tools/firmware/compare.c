@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "firmware/compare.h"
+#include "firmware/patches.h"
+#include "util/alloc.h"
+#include "util/error.h"
+
+/* In another build's code, at least one word in so many is a word of this build's. */
+#define WORDS_PER_FAMILIAR 3
+
+#define MAX_NOTE_SIZE 128
+
+/* What one view of memory has in a function's place. The best that any view shows counts. */
+enum finding { FOUND_NOTHING, FOUND_OTHER_CODE, FOUND_FUNCTION };
+
+struct tally {
+	size_t instructions, same, changed, familiar;
+};
+
+struct comparer {
+	const struct image *image;
+	const enum sampled *sampled;
+	const struct memory_reader *memory;
+	enum finding *findings;
+	/* Every word of the image's instructions, sorted. Made when it is first needed. */
+	__u32 *words;
+	size_t word_count;
+	bool could_read;
+};
+
+static const char *bytes_at(const struct code *code, __u64 address)
+{
+	return code->bytes + (address - code->start);
+}
+
+static int by_value(const void *a, const void *b)
+{
+	const __u32 *first = a, *second = b;
+
+	return (*first > *second) - (*first < *second);
+}
+
+static void list_words(struct comparer *comparer)
+{
+	const struct image *image = comparer->image;
+	size_t step = image->is_32_bit ? 2 : 4;
+
+	for (size_t i = 0; i < image->instruction_count; i++) {
+		const struct instructions *span = &image->instructions[i];
+
+		for (__u64 at = span->start; span->code->bytes && span->end - at >= 4; at += step) {
+			comparer->words = grow_array(comparer->words, comparer->word_count, 4);
+			memcpy(&comparer->words[comparer->word_count++], bytes_at(span->code, at), 4);
+		}
+	}
+	if (comparer->words)
+		qsort(comparer->words, comparer->word_count, 4, by_value);
+}
+
+/* Tells code that has moved from data that has taken the place of code. */
+static bool is_familiar(struct comparer *comparer, __u32 word)
+{
+	if (!comparer->word_count)
+		list_words(comparer);
+	return comparer->words && bsearch(&word, comparer->words, comparer->word_count, 4, by_value);
+}
+
+/* @found has four more bytes before and after. */
+static void tally_span(struct comparer *comparer, struct tally *tally, enum instruction_set set,
+		       const char *wanted, const char *found, size_t length)
+{
+	for (size_t at = 0, size; at + 2 <= length; at += size) {
+		__u32 before, word, after;
+
+		size = instruction_size(set, wanted + at);
+		if (size > length - at)
+			return;
+		tally->instructions++;
+		if (!memcmp(wanted + at, found + at, size)) {
+			tally->same++;
+			continue;
+		}
+
+		memcpy(&before, found + at - 4, 4);
+		memcpy(&word, found + at, 4);
+		memcpy(&after, found + at + 4, 4);
+		/* Memory that was cleared or filled says nothing. */
+		if (!word || word == before || word == after)
+			continue;
+		tally->familiar += is_familiar(comparer, word);
+		tally->changed += !instruction_is_patch(set, wanted + at, size) &&
+				  !instruction_is_patch(set, found + at, size);
+	}
+}
+
+/* Return: the first span that ends after @address. */
+static size_t span_after(const struct image *image, __u64 address)
+{
+	size_t low = 0, high = image->instruction_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (image->instructions[middle].end <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* @view is what memory has for the function's section. */
+static enum finding find_function(struct comparer *comparer, size_t number, const char *view)
+{
+	const struct image *image = comparer->image;
+	const struct function *function = &image->functions[number];
+	const struct code *code = function->code;
+	enum instruction_set set = !image->is_32_bit ? SET_A64 :
+				   function->symbol->is_thumb ? SET_THUMB : SET_A32;
+	struct tally tally = {};
+	bool mostly_same;
+
+	for (size_t i = span_after(image, function->start);
+	     i < image->instruction_count && image->instructions[i].start < function->end; i++) {
+		__u64 start = MAX(image->instructions[i].start, function->start);
+		__u64 end = MIN(image->instructions[i].end, function->end);
+
+		if (image->instructions[i].code == code)
+			tally_span(comparer, &tally, set, bytes_at(code, start),
+				   view + (start - code->start), end - start);
+	}
+
+	mostly_same = tally.same && 2 * tally.same >= tally.instructions;
+	if (mostly_same && (!tally.changed || code->flags & SHF_WRITE))
+		return FOUND_FUNCTION;
+	if (!tally.changed)
+		return FOUND_NOTHING;
+	/* Code that was copied may be only in the core's cache, with anything at all in memory. */
+	if (comparer->sampled[number] == SAMPLED_JUST_NOW && !image->bias &&
+	    code->load_address == code->start)
+		return FOUND_OTHER_CODE;
+	return (tally.same + tally.familiar) * WORDS_PER_FAMILIAR >= tally.instructions ?
+	       FOUND_OTHER_CODE : FOUND_NOTHING;
+}
+
+/* Return: whether every function of the section has now been found. */
+static bool look_at(struct comparer *comparer, const struct code *code, size_t first, size_t end,
+		    bool cached, __u64 address)
+{
+	__autofree char *buffer = checked(calloc(code->end - code->start + 12, 1));
+	const struct memory_reader *memory = comparer->memory;
+	bool all_found = true;
+
+	if (memory->read(memory->context, cached, address, buffer + 4, code->end - code->start))
+		return false;
+	comparer->could_read = true;
+	for (size_t i = first; i < end; i++) {
+		enum finding *best = &comparer->findings[i], finding;
+
+		if (*best == FOUND_FUNCTION || !comparer->image->functions[i].symbol)
+			continue;
+		finding = find_function(comparer, i, buffer + 4);
+		*best = MAX(*best, finding);
+		/* A label on data has no instructions, and is never found. */
+		all_found &= finding == FOUND_FUNCTION ||
+			     (finding == FOUND_NOTHING && !comparer->sampled[i]);
+	}
+	return all_found;
+}
+
+/* An offset may come from a loader, which moves the code, or from the MMU, which does not. */
+static void find_section(struct comparer *comparer, const struct code *code, size_t first,
+			 size_t end)
+{
+	const __u64 bias = comparer->image->bias;
+	const __u64 places[] = { code->load_address + bias, code->start + bias, code->load_address };
+
+	for (int cached = 0; cached < 2; cached++)
+		for (size_t i = 0; i < ARRAY_SIZE(places); i++)
+			if ((!i || places[i] != places[0]) &&
+			    look_at(comparer, code, first, end, cached, places[i]))
+				return;
+}
+
+/* Return: whether any function has samples. */
+static bool find_sampled_sections(struct comparer *comparer)
+{
+	const struct image *image = comparer->image;
+	bool any = false;
+
+	for (size_t first = 0, end; first < image->function_count; first = end) {
+		const struct code *code = image->functions[first].code;
+		bool sampled = false;
+
+		for (end = first; end < image->function_count; end++) {
+			if (image->functions[end].code != code)
+				break;
+			sampled |= !!comparer->sampled[end];
+		}
+		if (sampled && code && code->bytes)
+			find_section(comparer, code, first, end);
+		any |= sampled;
+	}
+	return any;
+}
+
+/* FOUND_FUNCTION stands for the same ID, and FOUND_OTHER_CODE for another. */
+static enum finding find_build_id(const struct image *image, const struct memory_reader *memory)
+{
+	const GElf_Shdr note = elf_file_section(&image->file, ".note.gnu.build-id").header;
+	const size_t id_offset = sizeof(GElf_Nhdr) + sizeof(ELF_NOTE_GNU);
+	char found[MAX_NOTE_SIZE];
+
+	if (note.sh_type != SHT_NOTE || !(note.sh_flags & SHF_ALLOC) || note.sh_size <= id_offset ||
+	    note.sh_size > sizeof(found) ||
+	    memory->read(memory->context, false, note.sh_addr + image->bias, found, note.sh_size) ||
+	    memcmp(found, image->file.bytes + note.sh_offset, id_offset))
+		return FOUND_NOTHING;
+	return memcmp(found, image->file.bytes + note.sh_offset, note.sh_size) ? FOUND_OTHER_CODE :
+										 FOUND_FUNCTION;
+}
+
+/* A build ID in memory may be left from an earlier load, so it only decides close cases. */
+static enum verdict judge(const struct comparer *comparer, size_t changed, size_t found)
+{
+	enum finding build_id;
+
+	if (!changed && !found && comparer->could_read)
+		error_set("that memory does not hold the code now");
+	if (!changed)
+		return found ? IMAGE_MATCHES : IMAGE_NOT_COMPARED;
+	if (changed > found)
+		return IMAGE_DIFFERS;
+
+	build_id = find_build_id(comparer->image, comparer->memory);
+	if (build_id == FOUND_FUNCTION)
+		return IMAGE_MATCHES;
+	return changed > 1 || build_id == FOUND_OTHER_CODE ? IMAGE_DIFFERS : IMAGE_NEARLY_MATCHES;
+}
+
+struct comparison image_compare(const struct image *image, const enum sampled *sampled,
+				const struct memory_reader *memory)
+{
+	__autofree enum finding *findings = checked(calloc(image->function_count + 1,
+							   sizeof(*findings)));
+	struct comparer comparer = {
+		.image = image, .sampled = sampled, .memory = memory, .findings = findings,
+	};
+	struct comparison result = {};
+	size_t found = 0;
+
+	error_set("the file has no instructions for its sampled functions");
+	if (!find_sampled_sections(&comparer))
+		return result;
+	free(comparer.words);
+
+	for (size_t i = 0; i < image->function_count; i++) {
+		found += findings[i] == FOUND_FUNCTION;
+		if (findings[i] == FOUND_OTHER_CODE && !result.changed++)
+			result.first_changed = &image->functions[i];
+	}
+	result.verdict = judge(&comparer, result.changed, found);
+	return result;
+}
