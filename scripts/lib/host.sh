@@ -15,7 +15,7 @@
 	# A part of those.
 	CHECK_PACKAGES=(
 		device-tree-compiler dpkg-dev gcc gcc-aarch64-linux-gnu libc6-dev libdw-dev
-		libelf-dev libiberty-dev libzstd-dev make python3 rsync zlib1g-dev
+		libelf-dev libiberty-dev libzstd-dev linux-perf make python3 rsync zlib1g-dev
 	)
 	KERNEL_BUILD_PACKAGES=(bc bison flex libssl-dev)
 	TEST_PACKAGES=(linux-perf)

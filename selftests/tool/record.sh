@@ -13,7 +13,7 @@ record() {
 	reset_board
 	extpmu record --elf "$elf" "$@" -- sh -c "$RUN_FOR" "$elf" "$seconds" 2>messages ||
 		fail "$(cat messages)"
-	lacks messages 'wrong ELF|only when run'
+	lacks messages 'wrong ELF|only when run|be compared|matches memory|no function'
 }
 
 # expect_shares TOLERANCE [OPTION]...
@@ -49,7 +49,9 @@ high_addresses_and_odd_paths_work_once_the_elf_is_gone() {
 }
 
 other_events_go_to_the_chosen_core() {
-	record "$TESTS/phases.elf" 0.1 -e 'a53_ld_retired/period=20011/k,a53_pc' -F 2000
+	# The second image is never loaded, which is no fault of its ELF.
+	record "$TESTS/phases.elf" 0.1 --elf "$TESTS/locked.elf@+0x100000" \
+		-e 'a53_ld_retired/period=20011/k,a53_pc' -F 2000
 	perf report --stdio --sort symbol >profile
 	sed -n '/a53_pmu_3.a53_ld_retired/,/a53_pc/p' profile >loads
 	sed -n '/a53_pmu_3.a53_pc/,$p' profile >pcs
@@ -123,7 +125,7 @@ an_unusable_elf_is_refused_at_once() {
 	fails_with 'needs a value' extpmu record --elf
 	fails_with 'whole number' extpmu record --elf "$TESTS/shares.elf" --core three
 	fails_with 'no a53_pmu_7' extpmu record --elf "$TESTS/shares.elf" --core 7
-	fails_with 'runs firmware; name its ELF' extpmu record --core 3 true
+	fails_with 'overlap' extpmu record --elf "$TESTS/shares.elf" --elf "$TESTS/locked.elf"
 	fails_with 'choose the core with --core' extpmu record --elf "$TESTS/shares.elf" -C 2 true
 	fails_with 'one plain file' extpmu record --elf "$TESTS/shares.elf" -o -
 	fails_with 'cannot create' extpmu record --elf "$TESTS/shares.elf" -o absent/perf.data
@@ -133,12 +135,68 @@ an_unusable_elf_is_refused_at_once() {
 
 another_programs_elf_is_noticed() {
 	reset_board
-	fails_with 'wrong ELF: .* none of its functions' extpmu record \
-		--elf "$TESTS/at-zero/shares.elf" -- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.02
-	# A stale build, whose functions cover every sample. With -z, those are compressed.
-	extpmu record --elf "$TESTS/locked.elf" -z \
-		-- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.02 2>messages
-	has messages 'wrong ELF: .* differ from those in memory'
+	fails_with 'all [0-9]+ samples are in no function' extpmu record \
+		--elf "$TESTS/shares.elf@+0x100000" -- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.02
+}
+
+# The swapped build's functions lie where this build's samples are.
+a_stale_elf_is_refused_while_the_core_runs() {
+	reset_board
+	echo precious >perf.data
+	board start "$TESTS/shares.elf"
+	mv /dev/mem /dev/mem.hidden
+	trap 'mv /dev/mem.hidden /dev/mem; board do hold-reset' EXIT
+	for elf in swapped/shares.elf locked.elf; do
+		fails_with 'is the wrong ELF' extpmu record --elf "$TESTS/$elf" -- touch ran
+	done
+	equal "the files" "$(echo *)" 'perf.data refusal'
+	has perf.data precious
+}
+
+a_stale_elf_that_shows_afterwards_gives_no_names() {
+	reset_board
+	fails_with 'is the wrong ELF' extpmu record --elf "$TESTS/swapped/shares.elf" -z -F 20000 \
+		-- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.1
+	has refusal "add them with 'extpmu symbolize'"
+	perf report --stdio --sort symbol >profile
+	has profile '\] 0x0*70003'
+	lacks profile 'first|second|third'
+	extpmu symbolize --elf "$TESTS/shares.elf"
+	expect_shares 5
+}
+
+# The small buffer gives many rounds, and perf acts on the samples at the end of each.
+plain_perfs_recording_gets_names_afterwards() {
+	reset_board
+	perf record -q -a --synth=no -B --no-bpf-event -e a53_pmu_3/a53_pc/ -F 20000 -m 4 \
+		-- sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.1
+	extpmu symbolize --elf "$TESTS/shares.elf"
+	expect_shares 5
+}
+
+# The command kills its sibling, perf.
+a_killed_perf_leaves_a_recording() {
+	reset_board
+	# shellcheck disable=SC2016 # the command expands it
+	fails_with 'was unfinished; rescued' extpmu record --elf "$TESTS/shares.elf" -z -F 20000 \
+		-m 4 -- sh -c "$RUN_FOR"'
+			kill -KILL $(grep -l "(perf) . $PPID " /proc/[0-9]*/stat | cut -d/ -f3)
+			sleep 20 && touch late' "$TESTS/shares.elf" 0.1
+	[ ! -e late ] || fail "extpmu did not notice that perf had gone"
+	expect_shares 5
+	has profile "of event 'a53_pmu_3/a53_pc/'"
+}
+
+a_full_disk_leaves_a_recording() {
+	reset_board
+	mkdir small
+	mount -t tmpfs -o size=200k none small
+	trap 'board do hold-reset; umount small' EXIT
+	fails_with 'was unfinished; rescued' extpmu record --elf "$TESTS/shares.elf" -F 40000 -m 4 \
+		-o small/perf.data -- sh -c "$RUN_FOR" "$TESTS/shares.elf" 5
+	board 'do' hold-reset
+	[ "$(stat -c %s small/perf.data)" -gt 80000 ] || fail "little was kept: $(ls -lR small)"
+	expect_shares 5 -i small/perf.data
 }
 
 a_refusal_comes_with_the_drivers_reason() {
@@ -150,5 +208,7 @@ run_tests firmware_linked_at_zero_gets_functions_and_lines \
 	high_addresses_and_odd_paths_work_once_the_elf_is_gone other_events_go_to_the_chosen_core \
 	the_commands_options_and_status_are_its_own a_private_elf_stays_private \
 	another_users_folder_is_refused a_linux_core_gets_its_programs_names \
-	an_unusable_elf_is_refused_at_once \
-	another_programs_elf_is_noticed a_refusal_comes_with_the_drivers_reason
+	an_unusable_elf_is_refused_at_once another_programs_elf_is_noticed \
+	a_stale_elf_is_refused_while_the_core_runs a_stale_elf_that_shows_afterwards_gives_no_names \
+	plain_perfs_recording_gets_names_afterwards a_killed_perf_leaves_a_recording \
+	a_full_disk_leaves_a_recording a_refusal_comes_with_the_drivers_reason
