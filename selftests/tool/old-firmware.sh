@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# ELF files that fit the recordings in unit/recordings/.
+# For tests on the recordings in unit/recordings/: ELF files that fit them, and edits.
 
 # make_old_firmware FILE PREFIX [LINK ADDRESS]: each function's name starts with PREFIX.
 make_old_firmware() {
@@ -20,9 +20,9 @@ header_word() {
 	od -An -td8 -j"$2" -N8 "$1" | tr -d ' '
 }
 
-# Where perf.data's header gives the place and the size of the records.
+# Offsets in perf.data's header.
 # shellcheck disable=SC2034
-DATA_OFFSET=40 DATA_SIZE=48
+ATTR_SIZE=16 ATTRS_OFFSET=24 DATA_OFFSET=40 DATA_SIZE=48
 
 # unfinish FILE: as perf leaves it when it is killed.
 unfinish() {

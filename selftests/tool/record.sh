@@ -145,7 +145,7 @@ a_stale_elf_is_refused_while_the_core_runs() {
 	echo precious >perf.data
 	board start "$TESTS/shares.elf"
 	mv /dev/mem /dev/mem.hidden
-	trap 'mv /dev/mem.hidden /dev/mem; board do hold-reset' EXIT
+	trap 'mv /dev/mem.hidden /dev/mem; reset_board' EXIT
 	for elf in swapped/shares.elf locked.elf; do
 		fails_with 'is the wrong ELF' extpmu record --elf "$TESTS/$elf" -- touch ran
 	done
@@ -191,7 +191,7 @@ a_full_disk_leaves_a_recording() {
 	reset_board
 	mkdir small
 	mount -t tmpfs -o size=200k none small
-	trap 'board do hold-reset; umount small' EXIT
+	trap 'reset_board; umount small' EXIT
 	fails_with 'was unfinished; rescued' extpmu record --elf "$TESTS/shares.elf" -F 40000 -m 4 \
 		-o small/perf.data -- sh -c "$RUN_FOR" "$TESTS/shares.elf" 5
 	board 'do' hold-reset

@@ -113,7 +113,8 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 	while ((option = next_option(&reader, argc, argv)) != -1) {
 		switch (option) {
 		case ELF:
-			options->elfs = grow_array(options->elfs, options->elf_count, sizeof(optarg));
+			options->elfs = grow_array(options->elfs, options->elf_count,
+						   sizeof(*options->elfs));
 			options->elfs[options->elf_count++] = optarg;
 			break;
 		case CORE:
@@ -137,8 +138,7 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 	options->command = argv + optind;
 
 	if (!options->elf_count && options->core == ANY_CORE)
-		errx(EXIT_USAGE, "name the firmware's ELF file with --elf, or a core with --core\n%s",
-		     usage);
+		errx(EXIT_USAGE, "name the firmware with --elf, or a core with --core\n%s", usage);
 	if (!strcmp(options->output, "-") ||
 	    (!stat(options->output, &status) && !S_ISREG(status.st_mode)))
 		errx(EXIT_USAGE, "cannot record to %s: the symbols go into one plain file",

@@ -23,8 +23,8 @@ static struct comparison compare(const struct imageset *images, size_t number,
 		sampled += images->images[i].function_count;
 	result = image_compare(image, sampled, &memory);
 	if (result.verdict == IMAGE_DIFFERS)
-		warnx("%s is the wrong ELF: core %d's memory differs in %zu of its functions, %s %s",
-		      image->path, pmu->core, result.changed, "such as", result.first_changed->name);
+		warnx("%s is the wrong ELF: memory differs in %zu of its functions, such as %s",
+		      image->path, result.changed, result.first_changed->name);
 	return result;
 }
 

@@ -52,8 +52,10 @@ int file_write_header(const struct data_file *file)
 
 int file_resize(struct data_file *file, __u64 size)
 {
-	int error = size > file->size ? posix_fallocate(file->fd, file->size, size - file->size) : 0;
+	int error = 0;
 
+	if (size > file->size)
+		error = posix_fallocate(file->fd, file->size, size - file->size);
 	/* After a failure, this gives back what was allocated. */
 	if (ftruncate(file->fd, error ? file->size : size) && !error)
 		error = errno;

@@ -151,8 +151,8 @@ static struct file_section data_before(const struct data_file *file, __u64 end)
  */
 static int move_to_front(const struct data_file *file, struct file_section *padding)
 {
-	const size_t step = padding->size - HEADER_SIZE;
 	__autofree __u64 *stops = NULL;
+	const size_t step = padding->size - HEADER_SIZE;
 	struct record_reader reader;
 	struct record record;
 	size_t count = 0;

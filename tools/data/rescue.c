@@ -28,7 +28,7 @@ static void put_string(FILE *to, const char *text)
 /* perf knows the names of the kernel's fixed events. */
 static bool needs_name(const struct sample_event *event)
 {
-	return event->attr.type >= PERF_TYPE_MAX;
+	return event->attr.type == PERF_TYPE_RAW || event->attr.type >= PERF_TYPE_MAX;
 }
 
 static void put_event_names(FILE *to, const struct data_file *file)
@@ -78,10 +78,10 @@ static void end_feature(struct data_file *file, FILE *to, __u64 sections, int bi
 /* The header is written last, so until then the file merely has no features. */
 static int add_features(struct data_file *file, const char *arch, size_t most_unpacked)
 {
+	__autofree char *bytes = NULL;
 	__u64 table = file->header.data.offset + file->header.data.size;
 	size_t table_size = (most_unpacked ? 3 : 2) * sizeof(*file->features), size;
 	__u64 sections = table + table_size;
-	__autofree char *bytes = NULL;
 	FILE *to = checked(open_memstream(&bytes, &size));
 
 	put_string(to, arch);
@@ -97,6 +97,23 @@ static int add_features(struct data_file *file, const char *arch, size_t most_un
 	return file_resize(file, sections + size) ?:
 	       file_write(file, table, file->features, table_size) ?:
 	       file_write(file, sections, checked(bytes), size) ?: file_write_header(file);
+}
+
+/* Their formats were among the features, and without those perf refuses the whole file. */
+static int make_tracepoints_raw(struct data_file *file)
+{
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < file->event_count; i++) {
+		__u32 *type = &file->events[i].attr.type;
+
+		if (*type != PERF_TYPE_TRACEPOINT)
+			continue;
+		*type = PERF_TYPE_RAW;
+		ret = file_write(file, file->header.attrs.offset + i * file->header.attr_size, type,
+				 sizeof(*type));
+	}
+	return ret;
 }
 
 static bool rest_is_worthless(const struct data_file *file, const struct sound_part *sound)
@@ -125,7 +142,7 @@ static int end_data(struct data_file *file, const struct sound_part *sound)
 	memset(file->header.features, 0, sizeof(file->header.features));
 	file->feature_count = 0;
 	file->unfinished = false;
-	return file_resize(file, end) ?: file_write_header(file);
+	return file_resize(file, end) ?: make_tracepoints_raw(file) ?: file_write_header(file);
 }
 
 bool file_needs_rescue(const struct data_file *file)

@@ -11,7 +11,9 @@
 /* In another build's code, at least one word in so many is a word of this build's. */
 #define WORDS_PER_FAMILIAR 3
 
-#define MAX_NOTE_SIZE 128
+#define HALFWORD	2
+#define WORD		4
+#define MAX_NOTE_SIZE	128
 
 /* What one view of memory has in a function's place. The best that any view shows counts. */
 enum finding { FOUND_NOTHING, FOUND_OTHER_CODE, FOUND_FUNCTION };
@@ -43,36 +45,43 @@ static int by_value(const void *a, const void *b)
 	return (*first > *second) - (*first < *second);
 }
 
+static void add_word(struct comparer *comparer, const char *bytes)
+{
+	comparer->words = grow_array(comparer->words, comparer->word_count, WORD);
+	memcpy(&comparer->words[comparer->word_count++], bytes, WORD);
+}
+
 static void list_words(struct comparer *comparer)
 {
 	const struct image *image = comparer->image;
-	size_t step = image->is_32_bit ? 2 : 4;
+	const size_t step = image->is_32_bit ? HALFWORD : WORD;
 
 	for (size_t i = 0; i < image->instruction_count; i++) {
 		const struct instructions *span = &image->instructions[i];
 
-		for (__u64 at = span->start; span->code->bytes && span->end - at >= 4; at += step) {
-			comparer->words = grow_array(comparer->words, comparer->word_count, 4);
-			memcpy(&comparer->words[comparer->word_count++], bytes_at(span->code, at), 4);
-		}
+		if (!span->code->bytes)
+			continue;
+		for (__u64 at = span->start; span->end - at >= WORD; at += step)
+			add_word(comparer, bytes_at(span->code, at));
 	}
 	if (comparer->words)
-		qsort(comparer->words, comparer->word_count, 4, by_value);
+		qsort(comparer->words, comparer->word_count, WORD, by_value);
 }
 
 /* Tells code that has moved from data that has taken the place of code. */
 static bool is_familiar(struct comparer *comparer, __u32 word)
 {
-	if (!comparer->word_count)
+	if (!comparer->words)
 		list_words(comparer);
-	return comparer->words && bsearch(&word, comparer->words, comparer->word_count, 4, by_value);
+	return comparer->words &&
+	       bsearch(&word, comparer->words, comparer->word_count, WORD, by_value);
 }
 
-/* @found has four more bytes before and after. */
+/* @found can be read from a word before its start to two words past its end. */
 static void tally_span(struct comparer *comparer, struct tally *tally, enum instruction_set set,
 		       const char *wanted, const char *found, size_t length)
 {
-	for (size_t at = 0, size; at + 2 <= length; at += size) {
+	for (size_t at = 0, size; at + HALFWORD <= length; at += size) {
 		__u32 before, word, after;
 
 		size = instruction_size(set, wanted + at);
@@ -84,9 +93,9 @@ static void tally_span(struct comparer *comparer, struct tally *tally, enum inst
 			continue;
 		}
 
-		memcpy(&before, found + at - 4, 4);
-		memcpy(&word, found + at, 4);
-		memcpy(&after, found + at + 4, 4);
+		memcpy(&before, found + at - WORD, WORD);
+		memcpy(&word, found + at, WORD);
+		memcpy(&after, found + at + WORD, WORD);
 		/* Memory that was cleared or filled says nothing. */
 		if (!word || word == before || word == after)
 			continue;
@@ -134,6 +143,7 @@ static enum finding find_function(struct comparer *comparer, size_t number, cons
 	}
 
 	mostly_same = tally.same && 2 * tally.same >= tally.instructions;
+	/* Code that is linked as writable may be changed in any way. */
 	if (mostly_same && (!tally.changed || code->flags & SHF_WRITE))
 		return FOUND_FUNCTION;
 	if (!tally.changed)
@@ -146,15 +156,15 @@ static enum finding find_function(struct comparer *comparer, size_t number, cons
 	       FOUND_OTHER_CODE : FOUND_NOTHING;
 }
 
-/* Return: whether every function of the section has now been found. */
+/* The section has the functions from @first up to @end. Return: whether to look no further. */
 static bool look_at(struct comparer *comparer, const struct code *code, size_t first, size_t end,
 		    bool cached, __u64 address)
 {
-	__autofree char *buffer = checked(calloc(code->end - code->start + 12, 1));
+	__autofree char *buffer = checked(calloc(code->end - code->start + 3 * WORD, 1));
 	const struct memory_reader *memory = comparer->memory;
 	bool all_found = true;
 
-	if (memory->read(memory->context, cached, address, buffer + 4, code->end - code->start))
+	if (memory->read(memory->context, cached, address, buffer + WORD, code->end - code->start))
 		return false;
 	comparer->could_read = true;
 	for (size_t i = first; i < end; i++) {
@@ -162,7 +172,7 @@ static bool look_at(struct comparer *comparer, const struct code *code, size_t f
 
 		if (*best == FOUND_FUNCTION || !comparer->image->functions[i].symbol)
 			continue;
-		finding = find_function(comparer, i, buffer + 4);
+		finding = find_function(comparer, i, buffer + WORD);
 		*best = MAX(*best, finding);
 		/* A label on data has no instructions, and is never found. */
 		all_found &= finding == FOUND_FUNCTION ||
@@ -175,8 +185,8 @@ static bool look_at(struct comparer *comparer, const struct code *code, size_t f
 static void find_section(struct comparer *comparer, const struct code *code, size_t first,
 			 size_t end)
 {
-	const __u64 bias = comparer->image->bias;
-	const __u64 places[] = { code->load_address + bias, code->start + bias, code->load_address };
+	const __u64 bias = comparer->image->bias, loaded = code->load_address;
+	const __u64 places[] = { loaded + bias, code->start + bias, loaded };
 
 	for (int cached = 0; cached < 2; cached++)
 		for (size_t i = 0; i < ARRAY_SIZE(places); i++)

@@ -25,10 +25,9 @@ struct counter {
 static void start(struct counter *counter, __u32 pid)
 {
 	/* The last entry is for samples that are in no function. */
-	*counter->census = (struct census) {
-		.pid = pid,
-		.sampled = checked(calloc(counter->images->function_count + 1, sizeof(enum sampled))),
-	};
+	enum sampled *sampled = calloc(counter->images->function_count + 1, sizeof(*sampled));
+
+	*counter->census = (struct census) { .pid = pid, .sampled = checked(sampled) };
 }
 
 static int count_sample(const struct sample *sample, void *context)
@@ -76,6 +75,7 @@ int census_take(struct census *census, const struct data_file *file,
 void census_take_now(struct census *census, const struct cpu_pmu *pmu,
 		     const struct imageset *images)
 {
+	__autofree char *name = text_of("%spc", pmu->prefix);
 	struct sample_event event = {
 		.attr = {
 			.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID,
@@ -83,7 +83,6 @@ void census_take_now(struct census *census, const struct cpu_pmu *pmu,
 		},
 	};
 	struct counter counter = { .census = census, .images = images };
-	__autofree char *name = text_of("%spc", pmu->prefix);
 	struct ring ring = {};
 	int fd;
 
