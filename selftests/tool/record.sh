@@ -153,6 +153,20 @@ a_stale_elf_is_refused_while_the_core_runs() {
 	has perf.data precious
 }
 
+# With such a device tree, the driver's list of memory is empty.
+without_a_memory_region_only_dev_mem_can_tell() {
+	reset_board
+	: >empty
+	mount --bind empty $PMU/memory
+	trap 'umount $PMU/memory; [ -e /dev/mem ] || mv /dev/mem.hidden /dev/mem; reset_board' EXIT
+	board start "$TESTS/shares.elf"
+	fails_with 'is the wrong ELF' extpmu record --elf "$TESTS/swapped/shares.elf" true
+	reset_board
+	extpmu record --elf "$TESTS/shares.elf" -- sh -c "$RUN_FOR; mv /dev/mem /dev/mem.hidden" \
+		"$TESTS/shares.elf" 0.01 2>messages
+	has messages 'could not be compared .*: .* has no memory-region'
+}
+
 a_stale_elf_that_shows_afterwards_gives_no_names() {
 	reset_board
 	fails_with 'is the wrong ELF' extpmu record --elf "$TESTS/swapped/shares.elf" -z -F 20000 \
@@ -209,6 +223,7 @@ run_tests firmware_linked_at_zero_gets_functions_and_lines \
 	the_commands_options_and_status_are_its_own a_private_elf_stays_private \
 	another_users_folder_is_refused a_linux_core_gets_its_programs_names \
 	an_unusable_elf_is_refused_at_once another_programs_elf_is_noticed \
-	a_stale_elf_is_refused_while_the_core_runs a_stale_elf_that_shows_afterwards_gives_no_names \
+	a_stale_elf_is_refused_while_the_core_runs without_a_memory_region_only_dev_mem_can_tell \
+	a_stale_elf_that_shows_afterwards_gives_no_names \
 	plain_perfs_recording_gets_names_afterwards a_killed_perf_leaves_a_recording \
 	a_full_disk_leaves_a_recording a_refusal_comes_with_the_drivers_reason

@@ -16,7 +16,7 @@
 #define MAX_NOTE_SIZE	128
 
 /* What one view of memory has in a function's place. The best that any view shows counts. */
-enum finding { FOUND_NOTHING, FOUND_OTHER_CODE, FOUND_FUNCTION };
+enum finding { NOT_SOUGHT, FOUND_NOTHING, FOUND_OTHER_CODE, FOUND_FUNCTION };
 
 struct tally {
 	size_t instructions, same, changed, familiar;
@@ -142,7 +142,9 @@ static enum finding find_function(struct comparer *comparer, size_t number, cons
 				   view + (start - code->start), end - start);
 	}
 
-	mostly_same = tally.same && 2 * tally.same >= tally.instructions;
+	if (!tally.instructions)
+		return NOT_SOUGHT;
+	mostly_same = 2 * tally.same >= tally.instructions;
 	/* Code that is linked as writable may be changed in any way. */
 	if (mostly_same && (!tally.changed || code->flags & SHF_WRITE))
 		return FOUND_FUNCTION;
@@ -174,9 +176,7 @@ static bool look_at(struct comparer *comparer, const struct code *code, size_t f
 			continue;
 		finding = find_function(comparer, i, buffer + WORD);
 		*best = MAX(*best, finding);
-		/* A label on data has no instructions, and is never found. */
-		all_found &= finding == FOUND_FUNCTION ||
-			     (finding == FOUND_NOTHING && !comparer->sampled[i]);
+		all_found &= finding == FOUND_FUNCTION || finding == NOT_SOUGHT;
 	}
 	return all_found;
 }
@@ -234,16 +234,19 @@ static enum finding find_build_id(const struct image *image, const struct memory
 }
 
 /* A build ID in memory may be left from an earlier load, so it only decides close cases. */
-static enum verdict judge(const struct comparer *comparer, size_t changed, size_t found)
+static enum verdict judge(const struct comparer *comparer, const size_t *counts)
 {
+	const size_t changed = counts[FOUND_OTHER_CODE], found = counts[FOUND_FUNCTION];
+	/* A few short functions can be found by chance. */
+	const bool mostly_found = found && found >= changed + counts[FOUND_NOTHING];
 	enum finding build_id;
 
-	if (!changed && !found && comparer->could_read)
+	if (!mostly_found && comparer->could_read)
 		error_set("that memory does not hold the code now");
+	if (!mostly_found)
+		return changed ? IMAGE_DIFFERS : IMAGE_NOT_COMPARED;
 	if (!changed)
-		return found ? IMAGE_MATCHES : IMAGE_NOT_COMPARED;
-	if (changed > found)
-		return IMAGE_DIFFERS;
+		return IMAGE_MATCHES;
 
 	build_id = find_build_id(comparer->image, comparer->memory);
 	if (build_id == FOUND_FUNCTION)
@@ -259,8 +262,8 @@ struct comparison image_compare(const struct image *image, const enum sampled *s
 	struct comparer comparer = {
 		.image = image, .sampled = sampled, .memory = memory, .findings = findings,
 	};
+	size_t counts[FOUND_FUNCTION + 1] = {};
 	struct comparison result = {};
-	size_t found = 0;
 
 	error_set("the file has no instructions for its sampled functions");
 	if (!find_sampled_sections(&comparer))
@@ -268,10 +271,10 @@ struct comparison image_compare(const struct image *image, const enum sampled *s
 	free(comparer.words);
 
 	for (size_t i = 0; i < image->function_count; i++) {
-		found += findings[i] == FOUND_FUNCTION;
+		counts[findings[i]]++;
 		if (findings[i] == FOUND_OTHER_CODE && !result.changed++)
 			result.first_changed = &image->functions[i];
 	}
-	result.verdict = judge(&comparer, result.changed, found);
+	result.verdict = judge(&comparer, counts);
 	return result;
 }

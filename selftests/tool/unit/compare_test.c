@@ -137,6 +137,16 @@ TEST(code_may_be_overwritten_once_it_has_run)
 	CHECK_HAS(error_message(), "does not hold the code now");
 }
 
+TEST(another_program_may_share_a_function_by_chance)
+{
+	start();
+	overwrite(memory, 0);
+	memcpy(memory[0].words + 3 * WORDS, file.words + 3 * WORDS, FUNCTION_SIZE);
+	CHECK_EQ(verdict(), IMAGE_DIFFERS);
+	sampled[0] = SAMPLED_EARLIER;
+	CHECK_EQ(verdict(), IMAGE_NOT_COMPARED);
+}
+
 TEST(copied_code_may_be_at_either_address)
 {
 	start();

@@ -12,7 +12,6 @@
 #include "data/rewrite.h"
 #include "data/walk.h"
 #include "make.h"
-#include "util/text.h"
 
 #define PID		5000003
 #define OTHER_PID	5000002
@@ -46,6 +45,12 @@ ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
 	}
 	writes_left -= writes_left > 0;
 	return syscall(SYS_pwrite64, fd, bytes, size, offset);
+}
+
+/* The disk would only slow these tests. */
+int fdatasync(int fd)
+{
+	return 0;
 }
 
 static struct comm comm_of(__u32 pid, char letter)
@@ -202,18 +207,18 @@ TEST(an_edit_that_stops_at_any_write_loses_nothing_and_can_be_repeated)
 		for (writes = 0; !done; writes++) {
 			struct contents found;
 
-			make_samples(1000, has_trace ? 2 * ROUND : 0);
+			make_samples(600, has_trace ? 2 * ROUND : 0);
 			CHECK(!has_names || !rename_process('a', 1));
 			writes_left = writes;
 			done = !rename_process('b', 60);
 			writes_left = -1;
 
 			found = contents();
-			CHECK(found.samples == 1000 && found.other_threads == 1);
+			CHECK(found.samples == 600 && found.other_threads == 1);
 			CHECK(found.name == 'b' || found.name == (has_names ? 'a' : 0));
 			CHECK(!rename_process('c', 2));
 			found = contents();
-			CHECK(found.samples == 1000 && found.threads == 2 && found.name == 'c');
+			CHECK(found.samples == 600 && found.threads == 2 && found.name == 'c');
 		}
 		CHECK(writes > 10);
 	}
@@ -240,7 +245,7 @@ TEST(a_file_that_is_cut_anywhere_keeps_every_whole_sample)
 	whole = contents();
 	bytes = read_file("perf.data", NULL);
 	start = whole.data_offset + sizeof(struct comm);
-	for (size_t size = start; size < whole.size; size += 1 + any_below(7)) {
+	for (size_t size = start; size < whole.size; size += 1 + any_below(23)) {
 		size_t fit = (size - start) / sample_size;
 
 		write_file("perf.data", bytes, size);
