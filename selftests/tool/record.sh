@@ -80,7 +80,7 @@ a_private_elf_stays_private() {
 	chmod 600 secret.elf
 	HOME=$PWD/home record secret.elf 0.01
 
-	copies=$(find extpmu-firmware home -type f -size +20k)
+	copies=$(find extpmu-firmware home -type f -exec grep -l unexpected_exception {} +)
 	equal "the number of copies" "$(echo "$copies" | wc -l)" 2
 	for copy in $copies; do
 		fails_with 'Permission denied' su nobody -c "head -c 1 '$PWD/$copy'"
@@ -209,7 +209,7 @@ a_full_disk_leaves_a_recording() {
 	fails_with 'was unfinished; rescued' extpmu record --elf "$TESTS/shares.elf" -F 40000 -m 4 \
 		-o small/perf.data -- sh -c "$RUN_FOR" "$TESTS/shares.elf" 5
 	board 'do' hold-reset
-	[ "$(stat -c %s small/perf.data)" -gt 80000 ] || fail "little was kept: $(ls -lR small)"
+	[ "$(stat -c %s small/perf.data)" -gt 130000 ] || fail "little was kept: $(ls -lR small)"
 	expect_shares 5 -i small/perf.data
 }
 

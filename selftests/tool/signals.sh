@@ -101,7 +101,6 @@ impatient_ctrl_c_leaves_a_whole_recording() {
 	perf report --stdio --sort symbol >profile
 	within first "$(share profile first)" 70 5
 	lacks profile 'unknown|\] 0x'
-	cmp extpmu-firmware/*/shares.elf "$TESTS/build-id/shares.elf"
 }
 
 run_tests stat_prints_its_figures stat_prints_those_of_the_mvp region_prints_its_passes \

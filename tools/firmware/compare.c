@@ -251,7 +251,9 @@ static enum verdict judge(const struct comparer *comparer, const size_t *counts)
 	build_id = find_build_id(comparer->image, comparer->memory);
 	if (build_id == FOUND_FUNCTION)
 		return IMAGE_MATCHES;
-	return changed > 1 || build_id == FOUND_OTHER_CODE ? IMAGE_DIFFERS : IMAGE_NEARLY_MATCHES;
+	if (changed > 1 || counts[FOUND_NOTHING] || build_id == FOUND_OTHER_CODE)
+		return IMAGE_DIFFERS;
+	return IMAGE_NEARLY_MATCHES;
 }
 
 struct comparison image_compare(const struct image *image, const enum sampled *sampled,

@@ -124,6 +124,14 @@ TEST(moved_functions_are_found_though_the_core_is_idle)
 	CHECK_EQ(verdict(), IMAGE_DIFFERS);
 }
 
+TEST(a_function_that_differs_is_no_patch_if_the_next_has_gone)
+{
+	start();
+	memory[0].words[6 * WORDS] = MOV(1000);
+	memset(memory[0].words + 7 * WORDS, 0, FUNCTION_SIZE);
+	CHECK_EQ(verdict(), IMAGE_DIFFERS);
+}
+
 TEST(code_may_be_overwritten_once_it_has_run)
 {
 	start();
