@@ -100,10 +100,27 @@ static noinline bool handle_obstacle(struct perf_event *event, enum a53_obstacle
 	return false;
 }
 
-/* Inlined twice, so that an event without @reads pays nothing for them. */
-static __always_inline enum hrtimer_restart sample_pc(struct perf_event *event,
-						      struct a53_reads *reads)
+static noinline void add_sleep_reading(struct a53_pmu *a53, struct extpmu_sample *sample,
+				       struct a53_reads *reads, struct a53_glance before)
 {
+	a53_add_reading(a53, sample, a53_take_reading(reads, before, NULL, false));
+}
+
+/* This may be the only sample that was to give its task's name. */
+static void output_with_record(struct perf_event *event, const struct extpmu_sample *sample)
+{
+	u64 lost = extpmu_lost_samples(event);
+
+	extpmu_output_sample(event, sample);
+	if (extpmu_lost_samples(event) != lost)
+		a53_repeat_names(to_a53(event->pmu), a53_reads_of(event));
+}
+
+/* Inlined twice, so that an event without reads pays nothing for them. */
+static __always_inline enum hrtimer_restart sample_pc(struct hrtimer *timer, bool with_reads)
+{
+	struct perf_event *event = container_of(timer, struct perf_event, hw.hrtimer);
+	struct a53_reads *reads = with_reads ? a53_reads_of(event) : NULL;
 	struct extpmu_sample sample = { .period = event->hw.sample_period };
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	struct a53_glance before = {};
@@ -114,7 +131,7 @@ static __always_inline enum hrtimer_restart sample_pc(struct perf_event *event,
 	raw_spin_lock(&a53->frames.lock);
 	obstacle = a53_check(&a53->frames);
 	if (likely(a53_debug_safe(obstacle))) {
-		if (reads)
+		if (with_reads)
 			before = a53_glance(reads);
 		obstacle = a53_look(a53);
 	}
@@ -123,9 +140,13 @@ static __always_inline enum hrtimer_restart sample_pc(struct perf_event *event,
 		wanted = a53_build_sample(event, &sample);
 	else
 		wanted = handle_obstacle(event, obstacle, &sample);
-	if (reads && wanted && (obstacle || !a53->pc.in_linux))
-		a53_add_reading(a53, &sample,
-				a53_take_reading(reads, before, obstacle ? NULL : &a53->pc));
+	if (with_reads && wanted) {
+		if (unlikely(obstacle))
+			add_sleep_reading(a53, &sample, reads, before);
+		else if (likely(!a53->pc.in_linux))
+			a53_add_reading(a53, &sample,
+					a53_take_reading(reads, before, &a53->pc, false));
+	}
 	interval = a53_dither(&a53->dither_seed, sample.period);
 	raw_spin_unlock(&a53->frames.lock);
 
@@ -133,7 +154,10 @@ static __always_inline enum hrtimer_restart sample_pc(struct perf_event *event,
 		/* perf brings the rest of the group up to date, but not its leader. */
 		if (event->attr.sample_type & PERF_SAMPLE_READ)
 			pc_read(event);
-		extpmu_output_sample(event, &sample);
+		if (with_reads && sample.raw)
+			output_with_record(event, &sample);
+		else
+			extpmu_output_sample(event, &sample);
 	}
 	if (event->hw.state & PERF_HES_STOPPED)
 		return HRTIMER_NORESTART;
@@ -144,14 +168,12 @@ static __always_inline enum hrtimer_restart sample_pc(struct perf_event *event,
 
 static enum hrtimer_restart pc_tick(struct hrtimer *timer)
 {
-	return sample_pc(container_of(timer, struct perf_event, hw.hrtimer), NULL);
+	return sample_pc(timer, false);
 }
 
 static enum hrtimer_restart pc_tick_with_reads(struct hrtimer *timer)
 {
-	struct perf_event *event = container_of(timer, struct perf_event, hw.hrtimer);
-
-	return sample_pc(event, a53_reads_of(event));
+	return sample_pc(timer, true);
 }
 
 static u64 dither(struct a53_pmu *a53, u64 period)

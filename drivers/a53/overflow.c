@@ -161,7 +161,7 @@ static bool charge_handler(struct a53_overflow *overflow, u64 start)
 }
 
 /* Like a53_look(), and sets @reading if any event has reads and the PC is the firmware's. */
-static enum a53_obstacle look(struct a53_pmu *a53, const struct a53_reading **reading)
+static enum a53_obstacle look(struct a53_pmu *a53, struct a53_reading *reading)
 {
 	struct a53_reads *reads = a53->overflow.reads;
 	enum a53_obstacle obstacle;
@@ -173,7 +173,7 @@ static enum a53_obstacle look(struct a53_pmu *a53, const struct a53_reading **re
 	before = a53_glance(reads);
 	obstacle = a53_look(a53);
 	if (!obstacle && !a53->pc.in_linux)
-		*reading = a53_take_reading(reads, before, &a53->pc);
+		*reading = a53_take_reading(reads, before, &a53->pc, true);
 	return obstacle;
 }
 
@@ -181,7 +181,7 @@ static irqreturn_t handle_overflow(int irq, void *data)
 {
 	struct due_sample due[A53_MAX_COUNTERS];
 	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
-	const struct a53_reading *reading = NULL;
+	struct a53_reading reading = {};
 	struct a53_pmu *a53 = data;
 	u64 start = ktime_get_ns();
 	int i, count = 0;
@@ -204,7 +204,7 @@ static irqreturn_t handle_overflow(int irq, void *data)
 		} else {
 			/* The counter did the filtering, before any skid. */
 			a53_build_sample(due[i].event, &due[i].sample);
-			if (reading && a53_reads_of(due[i].event))
+			if (reading.record && a53_reads_of(due[i].event))
 				a53_add_reading(a53, &due[i].sample, reading);
 		}
 	}

@@ -54,6 +54,17 @@ void a53_put(struct a53_pmu *a53)
 	irq_work_sync(&a53->loss.log_work);
 }
 
+/* Has each task's next sample give its name again. */
+void a53_repeat_names(struct a53_pmu *a53, struct a53_reads *reads)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&a53->frames.lock, flags);
+	/* A new thread's own epoch is 0. */
+	reads->epoch = reads->epoch + 1 ?: 1;
+	raw_spin_unlock_irqrestore(&a53->frames.lock, flags);
+}
+
 /* Keeps the reads that a new event names, if any, until a53_put_reads(). */
 int a53_get_reads(struct perf_event *event)
 {
@@ -72,6 +83,7 @@ int a53_get_reads(struct perf_event *event)
 				     "this user has not defined reads=%u in an open file of /dev/%s; use extpmu record --tasks or --watch",
 				     id, event->pmu->name);
 	reads->users++;
+	a53_repeat_names(a53, reads);
 	return 0;
 }
 

@@ -117,6 +117,7 @@ static inline struct a53_reads *a53_reads_of(struct perf_event *event)
 void a53_pmu_init(struct a53_pmu *a53, const struct a53_cpu_type *type);
 int a53_get(struct a53_pmu *a53);
 void a53_put(struct a53_pmu *a53);
+void a53_repeat_names(struct a53_pmu *a53, struct a53_reads *reads);
 int a53_get_reads(struct perf_event *event);
 void a53_put_reads(struct a53_pmu *a53, unsigned int id);
 void a53_pause(struct a53_pmu *a53, enum a53_obstacle cause, bool pause);

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What every sample with reads does is inline: the test of its cost has little to spare. */
 #ifndef EXTPMU_A53_READING_H
 #define EXTPMU_A53_READING_H
+
+#include <linux/err.h>
 
 #include "pc.h"
 #include "reads.h"
@@ -14,14 +17,12 @@ struct a53_glance {
 /**
  * struct a53_reading - what the firmware's memory adds to one sample
  * @thread: one of EXTPMU_A53_THREAD_*, or 0 if no task was asked for
- * @size: how many bytes, from @record on, are the sample's raw data
- * @record: their start
- * @rest: the watched values, and then the name
+ * @size: how many bytes of raw data there are
+ * @record: their start, or NULL. It lasts until this CPU takes its next reading.
  */
 struct a53_reading {
 	u32 thread, size;
-	struct extpmu_a53_record record;
-	u64 rest[EXTPMU_A53_MAX_WATCHES + EXTPMU_A53_MAX_NAME / sizeof(u64)];
+	const struct extpmu_a53_record *record;
 };
 
 static inline u64 a53_load(const struct a53_variable *variable)
@@ -32,14 +33,11 @@ static inline u64 a53_load(const struct a53_variable *variable)
 /* Call it right before reading the PC, and a53_take_reading() right after. */
 static __always_inline struct a53_glance a53_glance(const struct a53_reads *reads)
 {
-	const struct a53_state *state, *end = reads->states + reads->memory_states;
-	struct a53_glance glance = {};
+	struct a53_glance glance = { .task = a53_load(&reads->task_pointer) };
+	const struct a53_state *state;
 
-	if (reads->task_pointer.word)
-		glance.task = a53_load(&reads->task_pointer);
-	for (state = reads->states; state < end; state++)
-		if ((READ_ONCE(*state->variable.word) & state->variable.mask) - state->least <=
-		    state->span)
+	for (state = reads->states; state < reads->pc_states; state++)
+		if ((READ_ONCE(*state->word) & state->mask) - state->least <= state->span)
 			glance.states |= state->bit;
 
 	/* Nothing else orders a load from memory before one from a device. */
@@ -47,7 +45,88 @@ static __always_inline struct a53_glance a53_glance(const struct a53_reads *read
 	return glance;
 }
 
-const struct a53_reading *a53_take_reading(struct a53_reads *reads, struct a53_glance before,
-					   struct a53_pc *pc);
+static __always_inline u32 a53_states_of_pc(const struct a53_reads *reads, const struct a53_pc *pc)
+{
+	const struct a53_state *state;
+	u32 states = 0;
+
+	for (state = reads->pc_states; state < reads->states_end; state++)
+		if (a53_address(pc) - state->least <= state->span)
+			states |= state->bit;
+	return states;
+}
+
+struct a53_thread *a53_meet_task(struct a53_reads *reads, u64 block);
+struct a53_reading a53_make_record(struct a53_reads *reads, struct a53_pc *pc, u64 task,
+				   u32 thread, struct a53_thread *named);
+
+/* Return: a task's thread, or the negated number of another, as an ERR_PTR(). */
+static __always_inline struct a53_thread *a53_choose_thread(struct a53_reads *reads,
+							    struct a53_glance before, u64 task,
+							    const struct a53_pc *pc)
+{
+	u32 pc_states = pc ? a53_states_of_pc(reads, pc) : 0, states = before.states | pc_states;
+	struct a53_thread *thread;
+	struct a53_glance after;
+
+	if (unlikely(states)) {
+		/* A handler may switch tasks. Only a state that comes first could matter. */
+		after = a53_glance(reads);
+		states &= -states;
+		if (((after.states | pc_states) & (2 * states - 1)) != states)
+			return ERR_PTR(-EXTPMU_A53_THREAD_SWITCHING);
+		return ERR_PTR(-EXTPMU_A53_THREAD_STATE(__ffs(states)));
+	}
+	if (!pc && reads->task_source == EXTPMU_A53_TASK_CONTEXTIDR)
+		return ERR_PTR(-EXTPMU_A53_THREAD_ASLEEP);
+
+	thread = a53_find_thread(&reads->threads, task) ?: a53_meet_task(reads, task);
+	/* If the task still runs after this, the name was its own. */
+	dma_rmb();
+	after = a53_glance(reads);
+	if (unlikely(after.task != before.task || after.states))
+		return ERR_PTR(-EXTPMU_A53_THREAD_SWITCHING);
+	return thread;
+}
+
+/**
+ * a53_take_reading() - read all that goes with a sample of firmware
+ * @reads: what to read
+ * @before: the glance from before the PC was read
+ * @pc: that PC, with its frames still locked, or NULL if the core slept and gave none
+ * @always_record: give a record even if none is due
+ *
+ * Return: the reading
+ */
+static __always_inline struct a53_reading a53_take_reading(struct a53_reads *reads,
+							   struct a53_glance before,
+							   struct a53_pc *pc, bool always_record)
+{
+	struct a53_thread *thread;
+	u64 task = before.task;
+	u32 number = 0;
+
+	if (pc && reads->task_source == EXTPMU_A53_TASK_CONTEXTIDR)
+		task = a53_read_contextidr(pc);
+	/* The loads below must follow that of the PC. */
+	dma_rmb();
+
+	if (likely(reads->task_source)) {
+		thread = a53_choose_thread(reads, before, task, pc);
+		if (IS_ERR(thread)) {
+			number = -PTR_ERR(thread);
+			thread = NULL;
+		} else {
+			number = thread->number;
+			always_record |= thread->named_in != reads->epoch;
+		}
+	} else {
+		thread = NULL;
+	}
+
+	if (always_record || !--reads->until_record)
+		return a53_make_record(reads, pc, task, number, thread);
+	return (struct a53_reading) { .thread = number };
+}
 
 #endif

@@ -26,7 +26,7 @@ static int check_shape(const char *pmu, const struct extpmu_a53_reads *wanted)
 	bool has_pointers = wanted->task_source == EXTPMU_A53_TASK_POINTER || wanted->name_size;
 
 	if (wanted->mapping > EXTPMU_A53_CACHED || wanted->flags & ~KNOWN_FLAGS ||
-	    wanted->task_source > EXTPMU_A53_TASK_CONTEXTIDR || wanted->reserved)
+	    wanted->task_source > EXTPMU_A53_TASK_CONTEXTIDR)
 		return refuse(pmu, -EINVAL, "the mapping, the task's source or a flag is unknown");
 	if (wanted->state_count > EXTPMU_A53_MAX_STATES ||
 	    wanted->watch_count > EXTPMU_A53_MAX_WATCHES || wanted->name_size > EXTPMU_A53_MAX_NAME)
@@ -63,23 +63,25 @@ static int locate(const char *pmu, const struct a53_memory *memory, struct a53_v
 static int set_state(const char *pmu, struct a53_reads *reads, struct a53_state *state,
 		     const struct extpmu_a53_state *wanted)
 {
-	struct a53_variable *variable = &state->variable;
+	struct a53_variable variable = {};
 	u64 most = wanted->most;
 	int err;
 
 	if (wanted->variable.size) {
-		err = locate(pmu, &reads->memory, variable, wanted->variable.address,
+		err = locate(pmu, &reads->memory, &variable, wanted->variable.address,
 			     wanted->variable.size);
 		if (err)
 			return err;
-		most = min(most, variable->mask >> variable->shift);
+		most = min(most, variable.mask >> variable.shift);
 	}
 	if (wanted->least > most)
 		return refuse(pmu, -EINVAL, "a state from %#llx to %#llx can never hold",
 			      wanted->least, most);
 
-	state->least = wanted->least << variable->shift;
-	state->span = (most - wanted->least) << variable->shift;
+	state->word = variable.word;
+	state->mask = variable.mask;
+	state->least = wanted->least << variable.shift;
+	state->span = (most - wanted->least) << variable.shift;
 	return 0;
 }
 
@@ -90,10 +92,11 @@ static int set_states(const char *pmu, struct a53_reads *reads,
 	unsigned int i;
 	int err = 0;
 
+	reads->states_end = reads->states + wanted->state_count;
+	reads->pc_states = reads->states_end;
 	for (i = 0; i < wanted->state_count; i++)
-		reads->pc_states += !wanted->states[i].variable.size;
-	reads->memory_states = wanted->state_count - reads->pc_states;
-	next_on_pc = reads->states + reads->memory_states;
+		reads->pc_states -= !wanted->states[i].variable.size;
+	next_on_pc = reads->pc_states;
 
 	for (i = 0; i < wanted->state_count && !err; i++) {
 		state = wanted->states[i].variable.size ? next_in_memory++ : next_on_pc++;
@@ -106,9 +109,11 @@ static int set_states(const char *pmu, struct a53_reads *reads,
 static int set_variables(const char *pmu, struct a53_reads *reads,
 			 const struct extpmu_a53_reads *wanted)
 {
+	static const u64 no_task;
 	unsigned int i;
 	int err = 0;
 
+	reads->task_pointer.word = &no_task;
 	if (wanted->name_size && !reads->memory.count)
 		return refuse_without_memory(pmu);
 	if (wanted->task_source == EXTPMU_A53_TASK_POINTER)
@@ -140,13 +145,13 @@ struct a53_reads *a53_create_reads(const char *pmu, const struct a53_memory *mem
 
 	reads->task_source = wanted->task_source;
 	reads->flags = wanted->flags;
-	if (wanted->task_source == EXTPMU_A53_TASK_CONTEXTIDR)
-		reads->flags |= EXTPMU_A53_WITH_CONTEXTIDR;
 	reads->pointer_size = wanted->pointer_size;
 	reads->pointer_bias = wanted->pointer_bias;
 	reads->name_offset = wanted->name_offset;
 	reads->name_size = wanted->name_size;
 	reads->watch_count = wanted->watch_count;
+	reads->record_every = wanted->record_every ?: 1;
+	reads->until_record = 1;
 	reads->memory = *memory;
 	if (wanted->other_mapping)
 		reads->other_memory = *memory;

@@ -16,23 +16,24 @@ struct a53_variable {
 
 /* It holds if the bits under the mask exceed @least by at most @span. Both are shifted to fit. */
 struct a53_state {
-	struct a53_variable variable;
-	u64 least, span;
+	const u64 *word;
+	u64 mask, least, span;
 	u32 bit;
 };
 
 /**
  * struct a53_reads - a struct extpmu_a53_reads that has been checked and mapped
  * @task_source: as given
- * @flags: as given, but a task that comes from CONTEXTIDR implies reading that
+ * @flags: as given
  * @pointer_size: as given
  * @name_offset: as given
  * @name_size: as given
  * @pointer_bias: as given
- * @memory_states: how many of @states test memory
- * @pc_states: how many of those that follow test the PC
+ * @record_every: as given, but at least 1
  * @watch_count: how many @watches there are
- * @task_pointer: with %EXTPMU_A53_TASK_POINTER
+ * @task_pointer: always 0 without %EXTPMU_A53_TASK_POINTER
+ * @pc_states: the first of @states that tests the PC; those before it test memory
+ * @states_end: the first that is not used
  * @states: each has the bit of its place in the user's list
  * @watches: the variables to record
  * @memory: our own mapping of the firmware's memory
@@ -40,19 +41,22 @@ struct a53_state {
  * @owner: the user who may open events with it
  * @users: those events, and the file that defined it; guarded by the PMU's users_lock
  * @withdrawn: that file has been closed; likewise
- * @threads: guarded by the lock of the frames
+ * @until_record: how many samples until one has a record again
+ * @epoch: moves on whenever the names given so far may be missing from a recording
+ * @threads: like the two before, guarded by the lock of the frames
  */
 struct a53_reads {
 	u32 task_source, flags, pointer_size, name_offset, name_size;
 	u64 pointer_bias;
-	unsigned int memory_states, pc_states, watch_count;
+	u32 record_every, watch_count;
 	struct a53_variable task_pointer;
-	struct a53_state states[EXTPMU_A53_MAX_STATES];
+	struct a53_state *pc_states, *states_end, states[EXTPMU_A53_MAX_STATES];
 	struct a53_variable watches[EXTPMU_A53_MAX_WATCHES];
 	struct a53_memory memory, other_memory;
 	kuid_t owner;
 	unsigned int users;
 	bool withdrawn;
+	u32 until_record, epoch;
 	struct a53_threads threads;
 };
 

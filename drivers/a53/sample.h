@@ -21,12 +21,12 @@ static inline enum a53_obstacle a53_look(struct a53_pmu *a53)
 
 /* Gives a sample of firmware its task and its raw data. */
 static inline void a53_add_reading(struct a53_pmu *a53, struct extpmu_sample *sample,
-				   const struct a53_reading *reading)
+				   struct a53_reading reading)
 {
-	if (reading->thread)
-		sample->tid = EXTPMU_A53_TID(a53->core, reading->thread);
-	sample->raw = &reading->record;
-	sample->raw_size = reading->size;
+	if (reading.thread)
+		sample->tid = EXTPMU_A53_TID(a53->core, reading.thread);
+	sample->raw = reading.record;
+	sample->raw_size = reading.size;
 }
 
 enum a53_obstacle a53_try_sampling(struct a53_pmu *a53);

@@ -2,26 +2,37 @@
 #ifndef EXTPMU_A53_THREADS_H
 #define EXTPMU_A53_THREADS_H
 
+#include <linux/compiler.h>
 #include <linux/hash.h>
-#include <linux/minmax.h>
-#include <linux/string.h>
 
 #include <uapi/extpmu/a53.h>
 
-#define A53_THREAD_HASH_BITS	11
+#define A53_THREAD_HASH_BITS	10
 /* How many slots, from its hash on, can hold a block's threads. */
 #define A53_THREAD_PROBES	16
+/* A pointer to the name, and the words that a misaligned name touches. */
+#define A53_THREAD_MARKS	(1 + EXTPMU_A53_MAX_NAME / sizeof(u64) + 1)
+
+/* Some bits of an aligned word in the firmware's memory, and the value that they had. */
+struct a53_mark {
+	const u64 *word;
+	u64 mask, value;
+};
 
 /**
  * struct a53_thread - one task of the firmware
  * @block: the address of its block, as the firmware knows it; 0 in a free slot
  * @number: which thread of the recording it is
- * @name_length: without the NUL
- * @name: ends with a NUL unless it fills the array
+ * @named_in: the epoch in which a sample last gave its name
+ * @mark_count: how many of @marks are used
+ * @name_length: how much of @name is used
+ * @marks: all that was read to find the name. While they hold, it is the same task.
+ * @name: with no NUL
  */
 struct a53_thread {
 	u64 block;
-	u32 number, name_length;
+	u32 number, named_in, mark_count, name_length;
+	struct a53_mark marks[A53_THREAD_MARKS];
 	char name[EXTPMU_A53_MAX_NAME];
 };
 
@@ -36,21 +47,33 @@ static inline struct a53_thread *a53_first_slot(struct a53_threads *threads, u64
 	return &threads->slots[hash_64(block, A53_THREAD_HASH_BITS)];
 }
 
-/* Return: the known thread with that block and name, or NULL. Reads at most @limit bytes. */
-static inline const struct a53_thread *a53_find_thread(struct a53_threads *threads, u64 block,
-						       const char *name, u32 limit)
+static __always_inline bool a53_marks_hold(const struct a53_thread *thread)
 {
-	const struct a53_thread *slot = a53_first_slot(threads, block);
+	const struct a53_mark *mark = thread->marks, *end = mark + thread->mark_count;
+
+	for (; mark < end; mark++)
+		if ((READ_ONCE(*mark->word) & mark->mask) != mark->value)
+			return false;
+	return true;
+}
+
+/* Return: the known thread that is in that block now, or NULL. */
+static __always_inline struct a53_thread *a53_find_thread(struct a53_threads *threads, u64 block)
+{
+	struct a53_thread *slot = a53_first_slot(threads, block);
 	const struct a53_thread *end = slot + A53_THREAD_PROBES;
 
-	for (; slot < end && slot->block; slot++)
-		if (slot->block == block && slot->name_length <= limit &&
-		    !memcmp(name, slot->name, min(slot->name_length + 1, limit)))
+	do {
+		if (!slot->block)
+			break;
+		if (slot->block == block && a53_marks_hold(slot))
 			return slot;
+	} while (++slot < end);
 	return NULL;
 }
 
-const struct a53_thread *a53_add_thread(struct a53_threads *threads, u64 block, const char *name,
-					u32 limit);
+u64 a53_mark_bytes(struct a53_thread *thread, const void *bytes, unsigned int size);
+void a53_mark_name(struct a53_thread *thread, const char *name, unsigned int limit);
+struct a53_thread *a53_add_thread(struct a53_threads *threads, const struct a53_thread *thread);
 
 #endif

@@ -61,6 +61,18 @@ void extpmu_lose_samples(struct perf_event *event, u64 samples)
 }
 EXPORT_SYMBOL_GPL(extpmu_lose_samples);
 
+/**
+ * extpmu_lost_samples() - count the samples that were not taken, or found no room
+ * @event: their event
+ *
+ * Return: the total so far
+ */
+u64 extpmu_lost_samples(struct perf_event *event)
+{
+	return extpmu_read_lost_samples(event);
+}
+EXPORT_SYMBOL_GPL(extpmu_lost_samples);
+
 /* Not on the stack, where zeroing them takes long. The registers have only a PC and a mode. */
 struct sample_scratch {
 	struct perf_sample_data data;

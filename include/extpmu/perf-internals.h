@@ -177,6 +177,12 @@ static inline void extpmu_add_lost_samples(struct perf_event *event, u64 samples
 	atomic64_add(samples, &(event->parent ?: event)->lost_samples);
 }
 
+/* Nothing else tells a driver that a sample found no room in the buffer. */
+static inline u64 extpmu_read_lost_samples(struct perf_event *event)
+{
+	return atomic64_read(&event->lost_samples);
+}
+
 /* perf takes an event to be counting whenever it is scheduled, and scales by this time. */
 static inline u64 extpmu_running_time(const struct perf_event *event)
 {

@@ -194,6 +194,7 @@ int extpmu_check_sampling(struct perf_event *event);
 void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *sample);
 void extpmu_output_task_sample(struct perf_event *event, u64 period, struct pt_regs *regs);
 void extpmu_lose_samples(struct perf_event *event, u64 samples);
+u64 extpmu_lost_samples(struct perf_event *event);
 
 u64 extpmu_time_since(struct perf_event *event, u64 *mark);
 void extpmu_take_back_time(struct perf_event *event, u64 *mark, u64 ns);

@@ -174,13 +174,16 @@ static struct cost cost_per_sample(struct perf_event_attr attr, int core, int wo
 
 	event_enable(fd);
 	for (int window = 0; window < WINDOWS; window++) {
-		__u64 head = __atomic_load_n(&ring.page->data_head, __ATOMIC_ACQUIRE);
-		struct cost cost = cost_of_window(core, worker);
+		struct cost cost;
+		int samples = 0;
+		__u64 head;
 
-		head = __atomic_load_n(&ring.page->data_head, __ATOMIC_ACQUIRE) - head;
-		/* All have the same size. */
-		head /= ring_next(&ring)->header.size;
-		least = least_of(least, difference(cost, quiet, head));
+		ring.position = __atomic_load_n(&ring.page->data_head, __ATOMIC_ACQUIRE);
+		cost = cost_of_window(core, worker);
+		head = __atomic_load_n(&ring.page->data_head, __ATOMIC_ACQUIRE);
+		while (ring.position < head && ring_next(&ring))
+			samples++;
+		least = least_of(least, difference(cost, quiet, samples));
 	}
 	ring_unmap(&ring);
 	close(fd);
@@ -227,12 +230,14 @@ TEST_F(cost, of_a_sample_with_its_task)
 	for (int i = 0; i < 10; i++)
 		reads.watches[i] = (struct extpmu_a53_variable) { TICK + 8 * i, 8 };
 	reads.watch_count = 2;
+	reads.record_every = 32;
 	run_task(0, "a name, 15 long");
 
 	rig_start(CORE, 1);
 	plain = cost_per_sample(sampling_attr(PMU, "a53_pc", PERIOD), CORE, READER);
 	task = cost_with_reads(&reads);
 	reads.watch_count += 8;
+	reads.record_every = 1;
 	watching = cost_with_reads(&reads);
 
 	show("a53_pc, sample of firmware", plain);

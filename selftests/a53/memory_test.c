@@ -99,7 +99,6 @@ TEST_F(device, refuses_reads_that_make_no_sense)
 	EXPECT_INVALID(mapping, 2);
 	EXPECT_INVALID(task_source, 3);
 	EXPECT_INVALID(flags, 4);
-	EXPECT_INVALID(reserved, 1);
 	EXPECT_INVALID(pointer_size, 2);
 	EXPECT_INVALID(task_pointer, CURRENT + 4);
 	EXPECT_INVALID(name_size, EXTPMU_A53_MAX_NAME + 1);

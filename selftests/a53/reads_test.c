@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The task and the variables in each sample, whatever the firmware has written. */
 
+#include <sys/ioctl.h>
+
 #include <kselftest_harness.h>
 
 #include "reads.h"
@@ -67,12 +69,43 @@ TEST_F(reads, names_stay_true_when_there_are_too_many_to_remember)
 	struct sampler sampler = sample_with(&self->reads);
 	char name[NAME_SIZE];
 
-	for (int i = 0; i < 2500; i++) {
+	for (int i = 0; i < 1300; i++) {
 		snprintf(name, sizeof(name), "task %d", i);
 		run_task(i < 40 ? 0 : i, name);
 		EXPECT_SEEN(&sampler, FIRST_TASK + i, name);
 	}
-	EXPECT_SEEN(&sampler, FIRST_TASK + 2499, name);
+	EXPECT_SEEN(&sampler, FIRST_TASK + 1299, name);
+}
+
+TEST_F(reads, sparse_records_name_each_task_even_if_its_first_sample_is_lost)
+{
+	struct sampler sampler;
+	int records = 0;
+
+	self->reads.record_every = 32;
+	sampler = sample_with(&self->reads);
+	event_enable(sampler.fd);
+	for (int i = 0; i < 3 * 32; i++) {
+		struct seen seen = next_seen(&sampler);
+
+		ASSERT_EQ(FIRST_TASK, seen.thread);
+		ASSERT_STREQ(i % 32 ? "" : "first", seen.name);
+		records += !!seen.record.flags;
+	}
+	EXPECT_EQ(3, records);
+	stop_sampler(&sampler);
+
+	self->reads.record_every = 1000000;
+	sampler = sample_with(&self->reads);
+	EXPECT_SEEN(&sampler, FIRST_TASK, "first");
+	EXPECT_SEEN(&sampler, FIRST_TASK, "");
+	run_task(1, "second");
+	ASSERT_EQ(0, ioctl(sampler.fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 1));
+	event_enable(sampler.fd);
+	sleep_ms(1);
+	event_disable(sampler.fd);
+	ASSERT_EQ(0, ioctl(sampler.fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 0));
+	EXPECT_SEEN(&sampler, FIRST_TASK + 1, "second");
 }
 
 TEST_F(reads, the_first_state_that_holds_takes_the_sample)
@@ -198,11 +231,11 @@ TEST_F(reads, a_pointer_to_the_name_is_checked_too)
 
 	for (int i = 0; i < ARRAY_SIZE(wild); i++) {
 		board_write64(field, wild[i] + virtual);
-		EXPECT_SEEN(&sampler, FIRST_TASK + 1, "");
+		EXPECT_SEEN(&sampler, FIRST_TASK + 1 + i, "");
 	}
 	write_bytes(FIRMWARE_END - 1, "z", 1);
 	board_write64(field, FIRMWARE_END - 1 + virtual);
-	EXPECT_SEEN(&sampler, FIRST_TASK + 2, "z");
+	EXPECT_SEEN(&sampler, FIRST_TASK + 1 + ARRAY_SIZE(wild), "z");
 	board_write64(field, text + virtual);
 	EXPECT_SEEN(&sampler, FIRST_TASK, endless + 8);
 

@@ -73,7 +73,8 @@ struct extpmu_a53_state {
  * @state_count: how many of @states are used
  * @watch_count: how many of @watches are used
  * @other_mapping: a mask of the watches to read through the opposite of @mapping
- * @reserved: 0
+ * @record_every: above 1, a53_pc puts a record only in each task's first sample and
+ *	in one of so many others, which makes samples cheaper
  * @states: the first of these that holds takes the sample from the task
  * @watches: the variables to record
  */
@@ -81,7 +82,7 @@ struct extpmu_a53_reads {
 	__u32 mapping, task_source, flags, pointer_size;
 	__u64 task_pointer, pointer_bias;
 	__u32 name_offset, name_size, state_count, watch_count;
-	__u32 other_mapping, reserved;
+	__u32 other_mapping, record_every;
 	struct extpmu_a53_state states[EXTPMU_A53_MAX_STATES];
 	struct extpmu_a53_variable watches[EXTPMU_A53_MAX_WATCHES];
 };
