@@ -12,10 +12,19 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 export HOME="$work"
 
+# A guest takes a second for each image, so it gets those that most depend on perf's version.
+chosen_layouts() {
+	if [ "${ON_HOST:-}" ] || [ "${STRESS:-}" = full ]; then
+		(cd "$LAYOUTS" && printf '%s\n' *.probes | sed '/^names/d; s/.probes//')
+	else
+		echo at-zero-5 on-chip overlays thumb
+	fi
+}
+
 # Three images stay where they were linked. The others move apart.
 make_recording() {
 	probes='' moved=0
-	for name in names $(cd "$LAYOUTS" && printf '%s\n' *.probes | sed '/^names/d; s/.probes//'); do
+	for name in names $(chosen_layouts); do
 		case $name in
 		names | at-zero-5 | at-top) offset=0 ;;
 		*) moved=$((moved + 1)) offset=0x${moved}0000000000 ;;
@@ -34,7 +43,7 @@ perf_there() {
 
 every_sample_has_its_function_and_line() {
 	make_recording
-	[ "$(wc -l <"$work/truth")" -ge 70 ]
+	[ "$(wc -l <"$work/truth")" -ge 30 ]
 	perf_there script -F ip,sym,srcline 2>messages | awk '
 		function flush() { if (ip != "") print ip, (line ? line : "-"), name }
 		/^ *[0-9a-f]+ / { flush(); ip = $1; line = ""; sub(/^ *[0-9a-f]+ +/, ""); name = $0 }

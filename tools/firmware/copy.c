@@ -8,6 +8,7 @@
 #include "firmware/copy.h"
 #include "firmware/line-repair.h"
 #include "util/alloc.h"
+#include "util/names.h"
 #include "util/text.h"
 
 struct note {
@@ -194,11 +195,10 @@ static void add_linkers_symbols(struct writer *writer, bool local)
 	}
 }
 
-/* A raw name lets perf's -v and --no-demangle work. */
 static void add_function(struct writer *writer, const struct function *function)
 {
 	const struct symbol *symbol = function->symbol;
-	__autofree char *name = printable(symbol ? symbol->name : function->name);
+	__autofree char *name = name_for_perf(function->name);
 
 	add_symbol(writer, &(struct symbol) {
 		.name = name, .address = function->start, .size = function->end - function->start,

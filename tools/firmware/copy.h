@@ -3,8 +3,9 @@
  * perf is made for Linux's programs, and misreads much of what firmware's linkers write. So
  * it gets a copy of the image with the same code and DWARF, in which nothing is left to guess:
  *
- * - Its symbols are the image's functions, each with a type and a size. The linker's own are
- *   still there, as absolute ones, which perf passes over.
+ * - Its symbols are the image's functions, each with a type and a size. Their names are
+ *   demangled, since each build of perf would do that in its own way. The linker's symbols
+ *   are still there, as absolute ones, which perf passes over.
  * - perf turns an address into an offset by the segment that holds it, but turns it back by
  *   the section ".text". The copy has no section of that name, and its first segment makes
  *   every offset equal to its address. Both ways then agree, wherever the code is.

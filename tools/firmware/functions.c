@@ -177,6 +177,55 @@ static int by_name(const void *a, const void *b)
 	return strcmp(((const struct function *)a)->name, ((const struct function *)b)->name);
 }
 
+static int by_name_of_pointer(const void *a, const void *b)
+{
+	return by_name(*(const struct function **)a, *(const struct function **)b);
+}
+
+static char *signature(const struct function *function)
+{
+	__autofree char *original = name_before_cloning(function->symbol->name);
+
+	return name_in_full(original);
+}
+
+/* Rust's hashes would tell its functions apart too, but they change from build to build. */
+static bool are_overloads(struct function **namesakes, size_t count)
+{
+	__autofree char *first = count > 1 ? signature(*namesakes) : NULL;
+	bool differ = false;
+
+	for (size_t i = 1; !differ && i < count && strchr(first, '('); i++) {
+		__autofree char *other = signature(namesakes[i]);
+
+		differ = strcmp(first, other);
+	}
+	return differ;
+}
+
+/* C++ functions get their parameters only where the name alone would not tell them apart. */
+static void name_overloads(const struct list *all)
+{
+	__autofree struct function **mangled = checked(calloc(all->count + 1, sizeof(*mangled)));
+	size_t count = 0, next;
+
+	for (size_t i = 0; i < all->count; i++)
+		if (all->at[i].symbol && !strncmp(all->at[i].symbol->name, "_Z", 2))
+			mangled[count++] = &all->at[i];
+	qsort(mangled, count, sizeof(*mangled), by_name_of_pointer);
+
+	for (size_t first = 0; first < count; first = next) {
+		for (next = first + 1; next < count && !by_name(mangled[first], mangled[next]);)
+			next++;
+		if (!are_overloads(mangled + first, next - first))
+			continue;
+		for (size_t i = first; i < next; i++) {
+			free(mangled[i]->name);
+			mangled[i]->name = signature(mangled[i]);
+		}
+	}
+}
+
 static char *join_names(struct function *candidates, size_t count)
 {
 	char *names;
@@ -237,6 +286,7 @@ ssize_t functions_find(struct function **functions, const struct code *code, siz
 		add_section(&all, &code[i]);
 		has_overlays |= i && code[i].start < code[i - 1].end;
 	}
+	name_overloads(&all);
 	*functions = all.at;
 	if (!has_overlays)
 		return all.count;

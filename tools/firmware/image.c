@@ -5,6 +5,7 @@
 
 #include "firmware/discarded.h"
 #include "firmware/image.h"
+#include "firmware/windows-paths.h"
 #include "util/alloc.h"
 #include "util/names.h"
 #include "util/text.h"
@@ -122,8 +123,10 @@ static int find_functions(struct image *image)
 	if (count < 0)
 		return fail("in %s, %s", image->path, error_message());
 	image->function_count = count;
-	if (image->dwarf)
+	if (image->dwarf) {
 		discarded_erase(image->dwarf, image_dwarf_file(image), image->code);
+		windows_paths_convert(image->dwarf, image_dwarf_file(image));
+	}
 	return 0;
 }
 

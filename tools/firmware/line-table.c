@@ -67,8 +67,32 @@ struct line_table line_table_at(__u8 *section, size_t size, __u64 offset)
 	if (version < 2 || version > 5 || !table.line_range ||
 	    table.first_special <= DW_LNS_fixed_advance_pc ||
 	    header.end - header.next < table.first_special - 1)
-		table.next = table.end;
+		return (struct line_table) { .next = table.end, .end = table.end };
 	return table;
+}
+
+/* Return: false at the empty one that ends a list. */
+static bool take_path(struct line_table *list, void (*visit)(char *path, size_t length))
+{
+	size_t length = strnlen((char *)list->next, list->end - list->next);
+
+	visit((char *)skip(list, length + 1), length);
+	return length;
+}
+
+void line_table_paths(struct line_table table, void (*visit)(char *path, size_t length))
+{
+	struct line_table list = { .end = table.next };
+
+	if (!table.version || table.version >= 5)
+		return;
+	list.next = table.operand_counts + table.first_special - 1;
+	while (take_path(&list, visit))
+		continue;
+	/* Each file has a folder, a time and a size. */
+	while (take_path(&list, visit))
+		for (int i = 0; i < 3; i++)
+			take_leb128(&list);
 }
 
 /* Return: how far an opcode that is not an extended one advances the address. */

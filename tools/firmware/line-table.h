@@ -20,7 +20,7 @@ struct sequence {
 /* One source file's part of the section, which must be little-endian. */
 struct line_table {
 	__u8 *next, *end;
-	const __u8 *operand_counts;
+	__u8 *operand_counts;
 	int version;
 	bool is_64_bit;
 	__u8 instruction_size, line_range, first_special;
@@ -29,6 +29,8 @@ struct line_table {
 /* A table that is damaged has no more sequences from there on. */
 struct line_table line_table_at(__u8 *section, size_t size, __u64 offset);
 bool line_table_next(struct line_table *table, struct sequence *sequence);
+/* Visits the folders and files of a new @table. From DWARF 5 on, they are in another section. */
+void line_table_paths(struct line_table table, void (*visit)(char *path, size_t length));
 /* Overwrites it with opcodes that make no row. */
 void sequence_erase(const struct sequence *sequence);
 

@@ -6,7 +6,6 @@
 #include <gelf.h>
 
 /* @name is raw, or as perf report shows it. Fails unless it stands for one address. */
-int symbol_find(struct Elf *elf, const char *path, const char *name,
-		GElf_Sym *symbol);
+int symbol_find(struct Elf *elf, const char *path, const char *name, Elf64_Sym *symbol);
 
 #endif

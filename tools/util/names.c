@@ -57,6 +57,14 @@ char *name_before_cloning(const char *symbol)
 	return checked(strndup(symbol, find_suffix(symbol, clones) - symbol));
 }
 
+/* libstdc++'s demangler also takes the names of types, and would turn f into "float". */
+char *name_for_perf(const char *name)
+{
+	__autofree char *type = cplus_demangle_v3(name, DMGL_TYPES | DMGL_PARAMS);
+
+	return type ? text_of("_Z%zu%s", strlen(name), name) : text_of("%s", name);
+}
+
 bool name_is_fragment(const char *symbol)
 {
 	return *find_suffix(symbol, fragments);

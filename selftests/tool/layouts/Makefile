@@ -58,6 +58,10 @@ LAYOUTS += movable
 $(O)/movable.elf: START = 0
 $(O)/movable.elf: FLAGS = -fpie -Wl,-pie,--no-dynamic-linker,--export-dynamic
 
+LAYOUTS += windows-4 windows-5
+$(O)/windows-%.elf: SOURCE = $(CURDIR)/program.c
+$(O)/windows-%.elf: FLAGS = '-fdebug-prefix-map=$(CURDIR)=C:\fw' -gdwarf-$(@:$(O)/windows-%.elf=%)
+
 LAYOUTS += debug-link
 $(O)/debug-link.elf: FINISH = $(OBJCOPY) --only-keep-debug --compress-debug-sections $@ $@.dbg && \
 	$(OBJCOPY) --strip-all --add-gnu-debuglink=$@.dbg $@

@@ -23,5 +23,11 @@ function _ZN4ctrl3pid6update17h0123456789abcdefE
 	probe	"ctrl::pid::update"
 function _RNvNtCs1234_4ctrl3pid5reset
 	probe	"ctrl::pid::reset"
+function _ZN2os3putEi
+	probe	"os::put(int)"
+function _ZN2os3putEPKc
+	probe	"os::put(char const*)"
+function f
+	probe	"f"
 function _start
 	probe	"_start"

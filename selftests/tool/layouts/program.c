@@ -43,8 +43,9 @@ void unused(int *to)
 }
 #endif
 
-IN(HOT_SECTION)
-void hot(void)
+#define HOT IN(HOT_SECTION)
+
+HOT void hot(void)
 {
 	PROBE_AS(HOT_FILE, HOT_NAME, 0);
 #ifdef HOT_MOVED
