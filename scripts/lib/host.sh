@@ -14,8 +14,9 @@
 	)
 	# A part of those.
 	CHECK_PACKAGES=(
-		device-tree-compiler dpkg-dev gcc gcc-aarch64-linux-gnu libc6-dev libdw-dev
-		libelf-dev libiberty-dev libzstd-dev linux-perf make python3 rsync zlib1g-dev
+		binutils-arm-none-eabi device-tree-compiler dpkg-dev gcc gcc-aarch64-linux-gnu
+		libc6-dev libdw-dev libelf-dev libiberty-dev libzstd-dev linux-perf make python3
+		rsync zlib1g-dev
 	)
 	KERNEL_BUILD_PACKAGES=(bc bison flex libssl-dev)
 	TEST_PACKAGES=(linux-perf)

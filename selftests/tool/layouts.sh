@@ -74,6 +74,59 @@ passes_agrees_with_perf() {
 	diff wanted found
 }
 
+an_overlay_is_named_only_with_its_rivals() {
+	fails_with "no sample can tell 'rival' from other overlays; name 'hot\|rival'" \
+		extpmu passes -i "$work/perf.data" --idle rival
+	extpmu passes -i "$work/perf.data" --idle 'hot|rival' >report 2>&1
+	has report '^stretches +1$'
+	lacks report 'hot\|rival'
+	fails_with "'cold' fits several" extpmu passes -i "$work/perf.data" --idle cold
+}
+
+# record_layout NAME [ELF]: make up NAME.data, with the ELF file under the name fw.elf.
+record_layout() {
+	"$LAYOUTS/sample-probes" "$1.data" "$LAYOUTS/$1.probes" 0 >truth
+	cp "${2:-$LAYOUTS/$1.elf}" fw.elf
+	extpmu symbolize -i "$1.data" --elf fw.elf
+}
+
+diff_pairs_functions_that_have_moved() {
+	record_layout no-dot-text
+	record_layout on-chip
+	perf diff no-dot-text.data on-chip.data >changes 2>messages
+	has changes '^ +33.33% +\+16.67% +fw.elf +\[.\] hot$'
+	has changes '^ +33.33% +-8.33% +fw.elf +\[.\] cold$'
+}
+
+a_debug_file_of_another_build_is_not_used() {
+	fails_with 'debug file debug-link.elf.dbg is missing' record_layout debug-link
+	cp "$LAYOUTS/no-locals.elf" debug-link.elf.dbg
+	fails_with 'missing or of another build' record_layout debug-link
+	mkdir .debug
+	cp "$LAYOUTS/debug-link.elf.dbg" .debug
+	record_layout debug-link
+	fails_with 'holds no code' record_layout debug-link "$LAYOUTS/debug-link.elf.dbg"
+	# With no link and no build ID, nothing ties a debug file to the program.
+	cp "$LAYOUTS/debug-link.elf.dbg" fw.elf.debug
+	aarch64-linux-gnu-objcopy -R .gnu_debuglink "$LAYOUTS/debug-link.elf" unlinked.elf
+	fails_with 'is stripped and names no function' record_layout debug-link unlinked.elf
+}
+
+# The tool is built with ASan. It reads the most DWARF when the code is at 0.
+damaged_images_do_no_harm() {
+	rounds=12 size=$(stat -c %s "$LAYOUTS/at-zero-5.elf")
+	[ "${STRESS:-}" != full ] || rounds=1000
+	for round in $(seq $rounds); do
+		cp "$LAYOUTS/at-zero-5.elf" damaged.elf
+		awk -v seed="${STRESS_SEED:-1}$round" -v size="$size" 'BEGIN { srand(seed)
+			for (i = 0; i < 4; i++) printf "%d %o\n", rand() * size, rand() * 256 }' |
+			while read -r place byte; do
+				printf %b "\\0$byte" | dd of=damaged.elf seek="$place" bs=1 conv=notrunc status=none
+			done
+		record_layout at-zero-5 damaged.elf >messages 2>&1 || [ $? = 1 ] || fail "$(cat messages)"
+	done
+}
+
 running_firmware_is_named_wherever_it_copies_itself() {
 	reset_board
 	extpmu record -q -F 20000 --elf "$LAYOUTS/running.elf" --elf "$LAYOUTS/task.elf@+0x703f0000" \
@@ -86,7 +139,11 @@ running_firmware_is_named_wherever_it_copies_itself() {
 	lacks profile 'unknown|\] 0x'
 }
 
-# shellcheck disable=SC2046 # it is one word or none
+if [ "${ON_HOST:-}" ]; then
+	set -- an_overlay_is_named_only_with_its_rivals diff_pairs_functions_that_have_moved \
+		a_debug_file_of_another_build_is_not_used damaged_images_do_no_harm
+else
+	set -- running_firmware_is_named_wherever_it_copies_itself
+fi
 run_tests every_sample_has_its_function_and_line every_sample_has_its_instruction \
-	passes_agrees_with_perf \
-	$([ "${ON_HOST:-}" ] || echo running_firmware_is_named_wherever_it_copies_itself)
+	passes_agrees_with_perf "$@"

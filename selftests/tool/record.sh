@@ -31,8 +31,6 @@ firmware_linked_at_zero_gets_functions_and_lines() {
 	record "$TESTS/at-zero/shares.elf" 1 -F 10000
 	expect_shares 1.5
 	has profile 'Samples: (9|10)K'
-	# perf 6.1 would wait for addr2line to say that address 0 has no line.
-	! is_old_perf || record "$TESTS/shares.elf" 0.1 -F 10000
 	perf annotate --stdio -l -s first >listing
 	has listing 'subs'
 	has listing 'runtime\.h:[0-9]+'
