@@ -93,11 +93,12 @@ static size_t keep_best(struct candidate *fitting, size_t count, const char *nam
 	return kept;
 }
 
-static int choose(GElf_Sym *symbol, struct table *table, bool is_stripped, const char *path,
-		  const char *name)
+static int choose(struct program_symbol *symbol, struct table *table, bool is_stripped,
+		  const char *path, const char *name)
 {
 	size_t count = search_fitting(table->candidates, table->count, name);
 	__autofree char *others = NULL;
+	const GElf_Sym *entry;
 
 	count = keep_best(table->candidates, count, name);
 	if (count > 1) {
@@ -113,16 +114,19 @@ static int choose(GElf_Sym *symbol, struct table *table, bool is_stripped, const
 		return fail("%s defines no symbol '%s'%s", path, name, others);
 	}
 
-	*symbol = table->entries[table->candidates->index];
-	if (GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+	entry = &table->entries[table->candidates->index];
+	symbol->address = entry->st_value;
+	symbol->size = entry->st_size;
+	symbol->type = GELF_ST_TYPE(entry->st_info);
+	if (symbol->type == STT_GNU_IFUNC)
 		return fail("'%s' only chooses an implementation at load time; name that one",
 			    name);
-	if (GELF_ST_TYPE(symbol->st_info) == STT_TLS)
+	if (symbol->type == STT_TLS)
 		return fail("'%s' is thread-local, so it has no single address", name);
 	return 0;
 }
 
-int symbol_find(Elf *elf, const char *path, const char *name, GElf_Sym *symbol)
+int symbol_find(struct program_symbol *symbol, Elf *elf, const char *path, const char *name)
 {
 	struct table table = {};
 	bool is_stripped;

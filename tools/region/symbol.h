@@ -5,7 +5,15 @@
 
 #include <gelf.h>
 
+struct program_symbol {
+	GElf_Addr address;
+	GElf_Xword size;
+	/* STT_FUNC and the like. */
+	int type;
+};
+
 /* @name is raw, or as perf report shows it. Fails unless it stands for one address. */
-int symbol_find(struct Elf *elf, const char *path, const char *name, Elf64_Sym *symbol);
+int symbol_find(struct program_symbol *symbol, struct Elf *elf, const char *path,
+		const char *name);
 
 #endif

@@ -135,25 +135,25 @@ static int place_data(struct trigger *trigger, Elf *elf, __u64 address, const ch
 
 static int place_in_elf(struct trigger *trigger, Elf *elf, struct place place, const char *text)
 {
-	GElf_Sym symbol = {};
+	struct program_symbol symbol = {};
 
-	if (place.symbol && symbol_find(elf, trigger->file, place.symbol, &symbol))
+	if (place.symbol && symbol_find(&symbol, elf, trigger->file, place.symbol))
 		return -1;
 
 	if (trigger->is_data) {
-		if (!trigger->size && place.symbol && (place.offset || symbol.st_size > 8))
+		if (!trigger->size && place.symbol && (place.offset || symbol.size > 8))
 			return fail("say how many bytes of %s to watch, as in %s/4", text, text);
-		trigger->size = trigger->size ?: symbol.st_size;
-		return place_data(trigger, elf, symbol.st_value + place.offset, text);
+		trigger->size = trigger->size ?: symbol.size;
+		return place_data(trigger, elf, symbol.address + place.offset, text);
 	}
 
-	if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
+	if (symbol.type == STT_OBJECT)
 		return fail("'%s' is data, not code; use write or access", place.symbol);
 	/* Elsewhere, the probe would replace something other than the return address. */
 	if (place.symbol && !strcmp(trigger->kind, "return") &&
-	    (place.offset || GELF_ST_TYPE(symbol.st_info) != STT_FUNC))
+	    (place.offset || symbol.type != STT_FUNC))
 		return fail("return takes a function, with no offset, and %s is none", text);
-	return place_code(trigger, elf, symbol.st_value + place.offset, text);
+	return place_code(trigger, elf, symbol.address + place.offset, text);
 }
 
 static int place_in_file(struct trigger *trigger, struct place place, const char *text)

@@ -43,9 +43,7 @@ void unused(int *to)
 }
 #endif
 
-#define HOT IN(HOT_SECTION)
-
-HOT void hot(void)
+IN(HOT_SECTION) void hot(void)
 {
 	PROBE_AS(HOT_FILE, HOT_NAME, 0);
 #ifdef HOT_MOVED
@@ -54,8 +52,8 @@ HOT void hot(void)
 }
 
 /* Neither name is the one to show. */
-void __hot_inner(void) __attribute__((alias("hot")));
-void hot_by_default(void) __attribute__((weak, alias("hot")));
+typeof(hot) __hot_inner __attribute__((alias("hot")));
+typeof(hot) hot_by_default __attribute__((weak, alias("hot")));
 
 #ifdef WITH_OVERLAY
 IN(".two") void rival(void)
