@@ -130,7 +130,7 @@ static struct contents contents(void)
 	struct record record;
 
 	CHECK(!file_open(&file, "perf.data") && !file_walk(&file, &visitor));
-	CHECK_EQ(file.feature_count, 2);
+	CHECK(file.feature_count == 2 && file_event(&file, FIRST_ID));
 	reader_start(&reader, &file, file.header.data);
 	while (reader_next(&reader, &record)) {
 		struct comm comm;
@@ -197,6 +197,24 @@ TEST(a_trace_stays_where_the_index_says)
 	CHECK(after.threads == 1 && after.name == 'b');
 }
 
+/* As newer versions of perf inject write them. */
+static void move_attrs_to_the_end(void)
+{
+	struct file_section ids;
+	struct data_file file;
+	__u64 id = FIRST_ID, attr;
+
+	CHECK(!file_open_to_edit(&file, "perf.data"));
+	ids = (struct file_section) { file.size, sizeof(id) };
+	attr = ids.offset + ids.size;
+	file.header.attrs.offset = attr;
+	CHECK(!file_write(&file, ids.offset, &id, sizeof(id)) &&
+	      !file_write(&file, attr, &timed.attr, sizeof(timed.attr)) &&
+	      !file_write(&file, attr + sizeof(timed.attr), &ids, sizeof(ids)) &&
+	      !file_write_header(&file));
+	file_close(&file);
+}
+
 TEST(an_edit_that_stops_at_any_write_loses_nothing_and_can_be_repeated)
 {
 	for (int i = 0; i < 4; i++) {
@@ -208,6 +226,8 @@ TEST(an_edit_that_stops_at_any_write_loses_nothing_and_can_be_repeated)
 			struct contents found;
 
 			make_samples(600, has_trace ? 2 * ROUND : 0);
+			if (has_trace)
+				move_attrs_to_the_end();
 			CHECK(!has_names || !rename_process('a', 1));
 			writes_left = writes;
 			done = !rename_process('b', 60);
