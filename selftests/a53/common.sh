@@ -3,25 +3,9 @@
 #
 # What the A53's shell tests share.
 
-# shellcheck source=selftests/lib/ktap.sh
-. "$(dirname "$0")/../lib/ktap.sh"
+# shellcheck source=selftests/lib/firmware.sh
+. "$(dirname "$0")/../lib/firmware.sh"
 
 stimulus() {
 	(cd "$TESTS" && a53/stimulus "$@")
-}
-
-# A COMMAND for perf: "sh -c "$RUN_FOR" ELF SECONDS". Firmware that ran while
-# perf starts would only slow the emulator down.
-# shellcheck disable=SC2016,SC2034
-RUN_FOR='board start "$0" && sleep "$1" && board do hold-reset'
-
-# share REPORT FUNCTION: its percentage in the output of perf report.
-share() {
-	awk -v name="$2" '{ for (i = 2; i <= NF; i++) if ($i == name) sum += $1 }
-		END { print sum + 0 }' "$1"
-}
-
-# field FILE NAME: the value on the line for NAME in the output of -x,.
-field() {
-	awk -F, -v name="$2" '$3 == name { print $1 }' "$1"
 }

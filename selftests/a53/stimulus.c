@@ -8,16 +8,6 @@
 
 #include "rig.h"
 
-/* Half a second of steady events, given as EVENT COUNT pairs for each 100 us. */
-static void inject_steadily(char **pairs)
-{
-	for (int i = 0; i < 5000; i++) {
-		for (char **pair = pairs; pair[0] && pair[1]; pair += 2)
-			board_inject(CORE, strtoul(pair[0], NULL, 0), strtoul(pair[1], NULL, 0));
-		usleep(100);
-	}
-}
-
 static __attribute__((__noinline__)) void work_in_user_mode(void)
 {
 	spin(20000000);
@@ -41,9 +31,7 @@ int main(int argc, char **argv)
 		rig_call(CORE, RIG_LOOP, strtoull(argv[2], NULL, 0));
 	else if (argc == 3 && !strcmp(argv[1], "work"))
 		work_on(atoi(argv[2]));
-	else if (argc > 1 && !strcmp(argv[1], "inject"))
-		inject_steadily(argv + 2);
 	else
-		errx(2, "give reset, rig, loop TURNS, work CPU or inject [EVENT COUNT]...");
+		errx(2, "give reset, rig, loop TURNS or work CPU");
 	return 0;
 }

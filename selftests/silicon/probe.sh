@@ -3,8 +3,8 @@
 #
 # What the driver checks before its first access, and what extpmu status makes of the tree.
 
-# shellcheck source=selftests/a53/common.sh
-. "$(dirname "$0")/../a53/common.sh"
+# shellcheck source=selftests/lib/firmware.sh
+. "$(dirname "$0")/../lib/firmware.sh"
 
 PMUS=/sys/bus/event_source/devices
 TREE=/sys/firmware/devicetree/base

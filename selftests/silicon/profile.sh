@@ -3,8 +3,8 @@
 #
 # Profiles of firmware that uses SMC, and of a core that samples only branch targets.
 
-# shellcheck source=selftests/a53/common.sh
-. "$(dirname "$0")/../a53/common.sh"
+# shellcheck source=selftests/lib/firmware.sh
+. "$(dirname "$0")/../lib/firmware.sh"
 
 PERIOD_US=20
 

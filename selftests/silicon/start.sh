@@ -5,8 +5,8 @@
 # calls that U-Boot makes of them. U-Boot's numbers are hexadecimal.
 # shellcheck disable=SC2317 # the manual's commands call these functions
 
-# shellcheck source=selftests/a53/common.sh
-. "$(dirname "$0")/../a53/common.sh"
+# shellcheck source=selftests/lib/firmware.sh
+. "$(dirname "$0")/../lib/firmware.sh"
 
 RVBARADDR0=0xfd5c0040
 RST_FPD_APU=0xfd1a0104

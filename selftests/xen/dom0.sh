@@ -4,8 +4,8 @@
 # From Xen's dom0, measures core 3, where Xen runs guest.c. Xen keeps the event
 # counters from counting, so each figure must be right, refused or marked as missing.
 
-# shellcheck source=selftests/a53/common.sh
-. "$(dirname "$0")/../a53/common.sh"
+# shellcheck source=selftests/lib/firmware.sh
+. "$(dirname "$0")/../lib/firmware.sh"
 
 GUEST=$TESTS/xen/guest.sh
 EVENTS=/sys/bus/event_source/devices/a53_pmu_3/events
