@@ -21,8 +21,9 @@ between() {
 	extpmu region --start "$start" --end "$end" -x, -e $TICKS "$@" | cut -d, -f2-
 }
 
+# The tool first waits once its events are enabled.
 is_measuring() {
-	grep -qs '^sigmask' "/proc/$1/fdinfo"/*
+	grep -qs poll "/proc/$1/wchan"
 }
 
 each_event_gets_a_line() {

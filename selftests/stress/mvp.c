@@ -51,6 +51,7 @@ const struct pmu mvp_pmu = {
 	.name = "mvp_0",
 	.module = "extpmu_mvp",
 	.event = "mvp_noop",
+	.gives_all_turns = true,
 	.prepare = open_mvp,
 	.release = close_mvp,
 	.work = submit_something,

@@ -30,6 +30,7 @@ __u64 random_word(void);
  * @event: an event that it can count
  * @per_task: whether its events can follow a task
  * @privileged: whether it wants more privilege than perf does
+ * @gives_all_turns: whether its driver shares the counters out, so that perf never multiplexes
  * @prepare: what its events need; optional
  * @release: lets the module be unloaded again; optional
  * @vary: changes a random named event to one that deserves more testing; optional
@@ -38,7 +39,7 @@ __u64 random_word(void);
  */
 struct pmu {
 	const char *name, *module, *event;
-	bool per_task, privileged;
+	bool per_task, privileged, gives_all_turns;
 	void (*prepare)(void);
 	void (*release)(void);
 	void (*vary)(struct perf_event_attr *attr);

@@ -96,12 +96,12 @@ TEST(unloading_stops_the_multiplexing_timer)
 		snprintf(interval, sizeof(interval), PMU_FOLDER "/%s/perf_event_mux_interval_ms",
 			 pmu->name);
 		ASSERT_EQ(0, write_file(interval, "1500"));
-		/* Otherwise some drivers would give the turns themselves, without perf's timer. */
+		/* Otherwise the A53 driver would give the turns itself, without perf's timer. */
 		attr = usual_attr(pmu);
 		attr.exclusive = 1;
 		for (int i = 0; i < ARRAY_SIZE(fds); i++)
 			fds[i] = event_open(attr, -1);
-		EXPECT_EQ(0, event_read(fds[ARRAY_SIZE(fds) - 1]).running_ns);
+		EXPECT_EQ(pmu->gives_all_turns, !!event_read(fds[ARRAY_SIZE(fds) - 1]).running_ns);
 		for (int i = 0; i < ARRAY_SIZE(fds); i++)
 			close(fds[i]);
 
