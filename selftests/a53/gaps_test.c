@@ -175,6 +175,8 @@ static __s64 loads_missed(int others, struct reading *reading)
 	attr.pinned = 1;
 	while (others--)
 		event_enable(event_open(attr, -1));
+	/* Its timer cuts the emulated cores' turns short, at random places. */
+	event_enable(event_open(sampling_attr(PMU, "a53_pc", 20000), -1));
 	fd = event_open(sampling_attr(PMU, "a53_ld_retired", 20011), -1);
 	board_command(CORE, A53_HALT);
 	event_enable(fd);

@@ -60,9 +60,9 @@ arch_prepare() {
 	*) MACHINE+=(-cpu "$cpu" -smp 2) ;;
 	esac
 
-	# The watchdog would hold the only counter for cycles. The others save time:
+	# The watchdog would hold the only counter for cycles. The other saves time:
 	# page-table isolation empties QEMU's TLB at each system call.
-	append=" nmi_watchdog=0 mitigations=off cryptomgr.notests$append"
+	append=" nmi_watchdog=0 mitigations=off$append"
 	# Under -icount the TSC counts ns, and measuring that is slow.
 	((!${#icount[@]})) || append=" tsc_early_khz=1000000$append"
 }
