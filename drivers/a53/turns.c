@@ -103,15 +103,16 @@ static bool find_group(struct group *group, struct list_head *list, struct list_
 	return true;
 }
 
-#define for_each_member(member, group) \
-	for (member = (group)->first; member->node.prev != &(group)->last->node; \
-	     member = list_next_entry(member, node))
+static struct a53_share *next_member(const struct group *group, struct a53_share *member)
+{
+	return member == group->last ? NULL : list_next_entry(member, node);
+}
 
 static void unseat(struct group *group)
 {
 	struct a53_share *member;
 
-	for_each_member(member, group)
+	for (member = group->first; member; member = next_member(group, member))
 		member->counter = A53_NO_COUNTER;
 }
 
@@ -126,7 +127,7 @@ static void keep_seats(struct list_head *list, unsigned long *free)
 		struct a53_share *member;
 		bool seated = true;
 
-		for_each_member(member, &group)
+		for (member = group.first; member; member = next_member(&group, member))
 			seated &= member->counter != A53_NO_COUNTER &&
 				  __test_and_clear_bit(member->counter, &left);
 		if (seated)
@@ -141,7 +142,7 @@ static bool seat(struct group *group, unsigned long *free, unsigned long twins)
 	unsigned long left = *free;
 	struct a53_share *member;
 
-	for_each_member(member, group) {
+	for (member = group->first; member; member = next_member(group, member)) {
 		int counter = a53_pick_counter(member->event, left, twins);
 
 		if (counter < 0) {

@@ -48,8 +48,10 @@ static int add(struct perf_event *event, int flags)
 	event->hw.state &= ~DISABLED_BITS;
 
 	if (event->hw.state & EXTPMU_HES_IN_TRANSIT) {
+		bool took_turns = event->hw.idx < 0;
+
 		/* A new member of its group can change how it gets its counter. */
-		if (ops->takes_turns && ops->takes_turns(event) != (event->hw.idx < 0)) {
+		if (ops->takes_turns && ops->takes_turns(event) != took_turns) {
 			stop_in_transit(event);
 		} else {
 			if (ops->move && hlist_unhashed(&event->hlist_entry))
