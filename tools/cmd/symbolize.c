@@ -64,7 +64,7 @@ static void check_census(const struct census *census, const struct symbolize_opt
 		     options->input);
 	if (!census->pid)
 		errx(1, "%s has no samples of firmware", options->input);
-	if (!census->total && census->has_other_cores)
+	if (!census->has_samples)
 		errx(1, "%s has no samples of firmware on core %d", options->input, options->core);
 	if (!check_fit(census))
 		errx(1, "%s keeps the names that it had", options->input);

@@ -39,6 +39,7 @@ static int count_sample(const struct sample *sample, void *context)
 	if (!cpu_is_firmware_pid(sample->pid))
 		return 0;
 	census->pid = census->pid ?: sample->pid;
+	census->has_samples |= sample->pid == census->pid;
 	census->has_other_cores |= sample->pid != census->pid;
 	if (sample->pid != census->pid || sample->ip == cpu_asleep_ip())
 		return 0;

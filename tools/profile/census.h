@@ -11,8 +11,8 @@
 struct census {
 	/* The firmware's process, or 0 if any core would do and none has samples. */
 	__u32 pid;
-	/* Whether the firmware of another core has samples too. */
-	bool has_other_cores;
+	/* Whether it has any sample, and whether the firmware of another core has. */
+	bool has_samples, has_other_cores;
 	/* These leave out the samples of a sleeping core. */
 	size_t total, in_functions;
 	/* One address that is in no function. */
