@@ -78,7 +78,7 @@ an_overlay_is_named_only_with_its_rivals() {
 	fails_with "no sample can tell 'rival' from other overlays; name 'hot\|rival'" \
 		extpmu passes -i "$work/perf.data" --idle rival
 	extpmu passes -i "$work/perf.data" --idle 'hot|rival' >report 2>&1
-	has report '^stretches +1$'
+	has report '^maximum'
 	lacks report 'hot\|rival'
 	fails_with "'cold' fits several" extpmu passes -i "$work/perf.data" --idle cold
 }

@@ -149,17 +149,27 @@ void code_free(struct code *code, size_t count)
 	free(code);
 }
 
-size_t code_marks_up_to(const struct code *code, __u64 address)
+static size_t count_up_to(const struct symbol **list, size_t count, __u64 address)
 {
-	size_t low = 0, high = code->mark_count;
+	size_t low = 0, high = count;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (code->marks[middle]->address <= address)
+		if (list[middle]->address <= address)
 			low = middle + 1;
 		else
 			high = middle;
 	}
 	return low;
+}
+
+size_t code_marks_up_to(const struct code *code, __u64 address)
+{
+	return count_up_to(code->marks, code->mark_count, address);
+}
+
+size_t code_symbols_up_to(const struct code *code, __u64 address)
+{
+	return count_up_to(code->symbols, code->symbol_count, address);
 }

@@ -29,7 +29,8 @@ struct code {
 size_t code_find(struct code **code, const struct elf_file *program,
 		 const struct elf_file *symbol_file, const struct symbol *symbols, size_t count);
 void code_free(struct code *code, size_t count);
-/* Return: how many of its marks are at or before @address. */
+/* Return: how many of its marks, or of its other symbols, are at or before @address. */
 size_t code_marks_up_to(const struct code *code, __u64 address);
+size_t code_symbols_up_to(const struct code *code, __u64 address);
 
 #endif

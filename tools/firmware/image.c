@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "firmware/discarded.h"
+#include "firmware/folded.h"
 #include "firmware/image.h"
 #include "firmware/windows-paths.h"
 #include "util/alloc.h"
@@ -124,6 +125,7 @@ static int find_functions(struct image *image)
 		return fail("in %s, %s", image->path, error_message());
 	image->function_count = count;
 	if (image->dwarf) {
+		folded_rename(image->functions, image->function_count, image->dwarf);
 		discarded_erase(image->dwarf, image_dwarf_file(image), image->code);
 		windows_paths_convert(image->dwarf, image_dwarf_file(image));
 	}

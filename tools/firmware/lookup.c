@@ -39,7 +39,8 @@ static void add_image(struct candidates *candidates, const struct image *image, 
 	for (size_t i = 0; i < image->function_count; i++) {
 		const struct function *function = &image->functions[i];
 
-		if (!function->symbol || *function->name == '[')
+		/* These names are no symbol of the linker's. */
+		if (*function->name == '[' || strchr(function->name, '|'))
 			add(candidates, (struct candidate) {
 				function->name, image->path, NULL, function->start + image->bias,
 				first + i,

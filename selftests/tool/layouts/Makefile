@@ -48,6 +48,10 @@ $(O)/overlays.elf: FLAGS = -DWITH_OVERLAY -DHOT_SECTION='".one"' -DHOT_NAME='"ho
 LAYOUTS += lto-clones
 $(O)/lto-clones.elf: FLAGS = -flto -fipa-cp -O3 -DCOLD_NAME='"cold.constprop.0"' -Wl,-u,hot
 
+LAYOUTS += folded
+$(O)/folded.elf: SCRIPT += /DISCARD/ : { *(.folded) }
+$(O)/folded.elf: FLAGS = -DWITH_FOLDED -DHOT_NAME='"hot|twin"' -Wl,--defsym=twin=hot
+
 LAYOUTS += no-locals
 $(O)/no-locals.elf: FLAGS = -Wl,--discard-all
 

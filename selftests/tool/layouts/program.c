@@ -64,6 +64,14 @@ IN(".two") void rival(void)
 }
 #endif
 
+#ifdef WITH_FOLDED
+/* The Makefile gives this the address of hot(), as --icf would. */
+IN(".folded") void twin(void)
+{
+	asm volatile("mov x9, #0" : : : "x9");
+}
+#endif
+
 static SEPARATE void cold(int step)
 {
 	PROBE(COLD_NAME);
