@@ -109,12 +109,15 @@ bool name_fits(const char *typed, const char *symbol)
 /* Return: the length of the word at @text, with the signs of C++'s operator<< and the like. */
 static size_t word_length(const char *text)
 {
+	static const char * const signs[] = { "<=>", "<<", ">>", "->", "<", ">", "," };
 	size_t length = 0;
 
 	while (isalnum((unsigned char)text[length]) || text[length] == '_')
 		length++;
 	if (length == strlen("operator") && !strncmp(text, "operator", length))
-		length += text[length] == ',' ? 1 : strspn(text + length, "<>=-");
+		for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+			if (!strncmp(text + length, signs[i], strlen(signs[i])))
+				return length + strlen(signs[i]);
 	return length ?: strncmp(text, "->", 2) ? 1 : 2;
 }
 

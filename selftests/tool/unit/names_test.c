@@ -88,7 +88,8 @@ TEST(a_list_splits_only_between_names)
 {
 	static const char * const names[] = {
 		"A::operator<", "B::operator,", "C::operator<< <int, 2>", "D::operator->",
-		"f(int, int)", "<fn(u8, u8) -> u8 as T>::call", "my_operator<a, b>", "last",
+		"f(int, int)", "<fn(u8, u8) -> u8 as T>::call", "my_operator<a, b>",
+		"operator>><char, int>", "operator==<a, b>", "operator<=>", "last",
 	};
 	char list[256] = "", *rest = list;
 
