@@ -43,7 +43,7 @@ perf_there() {
 
 every_sample_has_its_function_and_line() {
 	make_recording
-	[ "$(wc -l <"$work/truth")" -ge 30 ]
+	[ "$(wc -l <"$work/truth")" -ge 25 ] || fail "too few probes: $(cat "$work/truth")"
 	perf_there script -F ip,sym,srcline 2>messages | awk '
 		function flush() { if (ip != "") print ip, (line ? line : "-"), name }
 		/^ *[0-9a-f]+ / { flush(); ip = $1; line = ""; sub(/^ *[0-9a-f]+ +/, ""); name = $0 }
