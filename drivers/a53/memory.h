@@ -4,6 +4,8 @@
 
 #include <linux/device.h>
 
+#include <asm/byteorder.h>
+
 #define A53_MAX_RANGES 8
 
 /**
@@ -22,6 +24,12 @@ struct a53_memory {
 	unsigned int count;
 	struct a53_range ranges[A53_MAX_RANGES];
 };
+
+/* One load reads an aligned word whole, however the firmware stores to it. */
+static inline u64 a53_read_word(const __le64 *word)
+{
+	return le64_to_cpu(READ_ONCE(*word));
+}
 
 /* Return: the range that holds a physical address, or NULL. */
 static inline const struct a53_range *a53_find_range(const struct a53_memory *memory, u64 address)

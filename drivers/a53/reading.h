@@ -27,7 +27,7 @@ struct a53_reading {
 
 static inline u64 a53_load(const struct a53_variable *variable)
 {
-	return (READ_ONCE(*variable->word) & variable->mask) >> variable->shift;
+	return (a53_read_word(variable->word) & variable->mask) >> variable->shift;
 }
 
 /* Call it right before reading the PC, and a53_take_reading() right after. */
@@ -37,7 +37,7 @@ static __always_inline struct a53_glance a53_glance(const struct a53_reads *read
 	const struct a53_state *state;
 
 	for (state = reads->states; state < reads->pc_states; state++)
-		if ((READ_ONCE(*state->word) & state->mask) - state->least <= state->span)
+		if ((a53_read_word(state->word) & state->mask) - state->least <= state->span)
 			glance.states |= state->bit;
 
 	/* Nothing else orders a load from memory before one from a device. */
@@ -102,7 +102,7 @@ static __always_inline struct a53_reading a53_take_reading(struct a53_reads *rea
 							   struct a53_glance before,
 							   struct a53_pc *pc, bool always_record)
 {
-	struct a53_thread *thread;
+	struct a53_thread *thread = NULL;
 	u64 task = before.task;
 	u32 number = 0;
 
@@ -120,8 +120,6 @@ static __always_inline struct a53_reading a53_take_reading(struct a53_reads *rea
 			number = thread->number;
 			always_record |= thread->named_in != reads->epoch;
 		}
-	} else {
-		thread = NULL;
 	}
 
 	if (always_record || !--reads->until_record)

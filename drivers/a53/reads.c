@@ -109,7 +109,7 @@ static int set_states(const char *pmu, struct a53_reads *reads,
 static int set_variables(const char *pmu, struct a53_reads *reads,
 			 const struct extpmu_a53_reads *wanted)
 {
-	static const u64 no_task;
+	static const __le64 no_task;
 	unsigned int i;
 	int err = 0;
 

@@ -7,16 +7,16 @@
 #include "memory.h"
 #include "threads.h"
 
-/* A variable, as bits of an aligned word, which one load reads whole. */
+/* A variable, as bits of an aligned word. */
 struct a53_variable {
-	const u64 *word;
+	const __le64 *word;
 	u64 mask;
 	unsigned int shift;
 };
 
 /* It holds if the bits under the mask exceed @least by at most @span. Both are shifted to fit. */
 struct a53_state {
-	const u64 *word;
+	const __le64 *word;
 	u64 mask, least, span;
 	u32 bit;
 };

@@ -21,7 +21,7 @@ u64 a53_mark_bytes(struct a53_thread *thread, const void *bytes, unsigned int si
 
 	mark->word = PTR_ALIGN_DOWN(bytes, sizeof(u64));
 	mark->mask = GENMASK_ULL(size * BITS_PER_BYTE - 1, 0) << shift;
-	mark->value = READ_ONCE(*mark->word) & mark->mask;
+	mark->value = a53_read_word(mark->word) & mark->mask;
 	return mark->value >> shift;
 }
 
@@ -37,8 +37,8 @@ void a53_mark_name(struct a53_thread *thread, const char *name, unsigned int lim
 		shift = (unsigned long)name % sizeof(u64) * BITS_PER_BYTE;
 		if (!mark || !shift) {
 			mark = &thread->marks[thread->mark_count++];
-			mark->word = (const u64 *)PTR_ALIGN_DOWN(name, sizeof(u64));
-			word = READ_ONCE(*mark->word);
+			mark->word = (const __le64 *)PTR_ALIGN_DOWN(name, sizeof(u64));
+			word = a53_read_word(mark->word);
 		}
 		mark->mask |= (u64)U8_MAX << shift;
 		mark->value = word & mark->mask;

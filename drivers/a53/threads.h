@@ -2,10 +2,11 @@
 #ifndef EXTPMU_A53_THREADS_H
 #define EXTPMU_A53_THREADS_H
 
-#include <linux/compiler.h>
 #include <linux/hash.h>
 
 #include <uapi/extpmu/a53.h>
+
+#include "memory.h"
 
 #define A53_THREAD_HASH_BITS	10
 /* How many slots, from its hash on, can hold a block's threads. */
@@ -15,7 +16,7 @@
 
 /* Some bits of an aligned word in the firmware's memory, and the value that they had. */
 struct a53_mark {
-	const u64 *word;
+	const __le64 *word;
 	u64 mask, value;
 };
 
@@ -52,7 +53,7 @@ static __always_inline bool a53_marks_hold(const struct a53_thread *thread)
 	const struct a53_mark *mark = thread->marks, *end = mark + thread->mark_count;
 
 	for (; mark < end; mark++)
-		if ((READ_ONCE(*mark->word) & mark->mask) != mark->value)
+		if ((a53_read_word(mark->word) & mark->mask) != mark->value)
 			return false;
 	return true;
 }

@@ -52,11 +52,12 @@ TEST_F(aarch32, functions_and_tasks_have_their_true_shares)
 	};
 	static struct profile all, by_task[ARRAY_SIZE(truths)];
 	__u64 before = disturbances(CORE);
-	struct sampler sampler = sample_with(&reads);
+	int id = define_reads(PMU, &reads, NULL), period_us = 15 * slowdown();
+	struct sampler sampler = start_sampler(reading_attr(PMU, "a53_pc", period_us * 1000, id));
 	double sum = 0;
 
 	event_enable(sampler.fd);
-	sleep_ms(SAMPLES / 20);
+	sleep_ms(SAMPLES * period_us / 1000);
 	while (all.samples < SAMPLES) {
 		struct seen seen = next_seen(&sampler);
 

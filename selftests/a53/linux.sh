@@ -25,9 +25,12 @@ code_that_runs_with_interrupts_off_is_seen() {
 }
 
 kernel_and_user_symbols_go_to_the_right_process() {
-	taskset 1 perf record -q -B --no-bpf-event -a -F 10000 -e a53_pmu_2/a53_pc/ \
+	taskset 1 perf record -q -B --no-bpf-event -a -g -F 10000 -e a53_pmu_2/a53_pc/ \
 		-- "$TESTS/a53/stimulus" work 2
-	perf report --stdio --sort comm,dso,symbol >profile
+	# With -g, a chain of one frame, and none made up from the link register.
+	perf script -F event,ip >chains
+	equal frames "$(grep -cE '^\s+[0-9a-f]+$' chains)" "$(grep -c a53_pc chains)"
+	perf report --stdio -g none --sort comm,dso,symbol >profile
 	has profile 'stimulus +stimulus +\[\.\] work_in_user_mode'
 	has profile 'stimulus +\[kernel.kallsyms\] +\[k\] .*(el0_svc|getppid)'
 }

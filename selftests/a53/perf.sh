@@ -60,6 +60,26 @@ a_sampled_group_gives_a_time_line_of_counts() {
 	within "the first sample's time" "$(awk '{ print $1 + 0; exit }' line)" "$start" 3
 }
 
+arm_and_thumb_code_gets_functions_lines_and_a_chain() {
+	elf=$TESTS/thumb/aarch32.elf
+	stimulus reset
+	extpmu record --elf "$elf" -F 50000 -- sh -c "$RUN_FOR" "$elf" 0.2 2>messages ||
+		fail "$(cat messages)"
+	lacks messages 'wrong ELF|be compared|no function'
+	perf report --stdio --sort symbol >profile
+	within "the Arm function" "$(share profile first)" 70 1.5
+	within "the Thumb function" "$(share profile second)" 20 1.5
+	within "the one with an IT block" "$(share profile third)" 10 1.5
+	lacks profile 'unknown|\] 0x'
+
+	extpmu record --elf "$elf" -g -F 5000 -- sh -c "$RUN_FOR" "$elf" 0.02 2>messages
+	perf script -F event,ip,sym,srcline >chains
+	samples=$(grep -c a53_pc chains)
+	[ "$samples" -ge 100 ] || fail "only $samples samples"
+	equal frames "$(grep -cE '^\s+[0-9a-f]+ \w+$' chains)" "$samples"
+	equal lines "$(grep -cE 'aarch32\.S:[0-9]+$' chains)" "$samples"
+}
+
 record_says_what_it_cannot_do() {
 	stimulus reset
 	dmesg -c >/dev/null
@@ -88,4 +108,5 @@ a_list_of_cpus_is_refused_with_the_reason() {
 
 run_tests the_kernel_log_is_clean_after_loading stat_counts_a_known_loop_exactly \
 	stat_takes_bare_names_and_intervals a_sampled_group_gives_a_time_line_of_counts \
+	arm_and_thumb_code_gets_functions_lines_and_a_chain \
 	record_says_what_it_cannot_do a_list_of_cpus_is_refused_with_the_reason

@@ -9,7 +9,7 @@
 
 #include "reads.h"
 
-#define PERIOD_US 50
+#define PERIOD_US (50 * slowdown())
 
 void write_bytes(unsigned long address, const char *bytes, size_t size)
 {

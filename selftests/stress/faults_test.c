@@ -7,6 +7,7 @@
 
 #include <kselftest_harness.h>
 
+#include "../a53/reads.h"
 #include "stress.h"
 
 #define FAILSLAB	"/sys/kernel/debug/failslab/"
@@ -119,6 +120,24 @@ TEST_F(fault, while_defining_a_region_or_opening_an_mvp)
 	EXPECT_GT(nth, 3);
 	EXPECT_GE(fd, 0);
 	EXPECT_EQ(0, error);
+}
+
+TEST_F(fault, while_defining_reads)
+{
+	struct extpmu_a53_reads reads = make_up_rtos();
+	unsigned int nth = 0;
+	int id, fd;
+
+	/* So that both mappings are made. */
+	reads.other_mapping = 1;
+	do {
+		fail_nth(++nth);
+		id = define_reads(PMU, &reads, &fd);
+		if (id > 0)
+			close(fd);
+	} while (stop_failing());
+	EXPECT_GT(nth, 2);
+	EXPECT_GT(id, 0);
 }
 
 TEST_HARNESS_MAIN

@@ -56,11 +56,12 @@ TEST_F(overlay, removal_waits_for_events_and_files_which_go_on_working)
 	pid_t remover = apply_in_child("stress/removable.dtbo");
 	struct device device;
 	struct ring ring;
-	int pc, count;
+	int pc, count, memory;
 
 	ASSERT_TRUE(appears_in_log("registered a53_pmu_1") && appears_in_log("registered mvp_1"));
 	pc = event_open(sampling_attr("a53_pmu_1", "a53_pc", 10 * NS_PER_MS), -1);
 	ring = ring_map(pc);
+	memory = open("/dev/a53_pmu_1", O_RDONLY);
 	device = open_fresh(1);
 	count = enabled_event(&device, NOOPS);
 	event_enable(pc);
@@ -74,14 +75,16 @@ TEST_F(overlay, removal_waits_for_events_and_files_which_go_on_working)
 	must_run(&device, noops(10, 10, 1));
 	device_close(&device);
 
-	ASSERT_TRUE(appears_in_log("a53_pmu_1: its removal waits for 1 open"));
+	ASSERT_TRUE(appears_in_log("a53_pmu_1: its removal waits for 2 open"));
 	while (ring_next(&ring))
 		;
 	sleep_ms(100);
 	EXPECT_NE(NULL, ring_next(&ring));
-	EXPECT_EQ(0, waitpid(remover, NULL, WNOHANG));
 	ring_unmap(&ring);
 	close(pc);
+	sleep_ms(100);
+	EXPECT_EQ(0, waitpid(remover, NULL, WNOHANG));
+	close(memory);
 
 	ASSERT_EQ(remover, waitpid(remover, NULL, 0));
 	EXPECT_EQ(NULL, pmu_file("a53_pmu_1", "type"));
