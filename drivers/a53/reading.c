@@ -58,30 +58,31 @@ static struct span follow_name_pointer(const struct a53_reads *reads, struct a53
 	return pointer ? follow(reads, pointer) : (struct span) {};
 }
 
-/* For a block that holds no known task. Return: as a53_choose_thread(). */
-struct a53_thread *a53_meet_task(struct a53_reads *reads, u64 block)
+/* For a block that holds no known task. */
+struct a53_choice a53_meet_task(struct a53_reads *reads, u64 block)
 {
 	struct span name = follow_block(reads, block);
-	struct a53_thread thread = { .block = block };
+	struct a53_thread thread = { .block = block }, *added;
 
 	if (!block)
-		return ERR_PTR(-EXTPMU_A53_THREAD_NULL);
+		return (struct a53_choice) { EXTPMU_A53_THREAD_NULL };
 	/* CONTEXTIDR may be a plain number. */
 	if (!name.size && reads->task_source == EXTPMU_A53_TASK_POINTER)
-		return ERR_PTR(-EXTPMU_A53_THREAD_UNKNOWN);
+		return (struct a53_choice) { EXTPMU_A53_THREAD_UNKNOWN };
 
 	if (reads->name_size && reads->flags & EXTPMU_A53_NAME_IS_POINTER)
 		name = follow_name_pointer(reads, &thread, name);
 	a53_mark_name(&thread, name.start, min_t(u64, name.size, reads->name_size));
-	return a53_add_thread(&reads->threads, &thread) ?: ERR_PTR(-EXTPMU_A53_THREAD_SWITCHING);
+	added = a53_add_thread(&reads->threads, &thread);
+	return (struct a53_choice) { added ? added->number : EXTPMU_A53_THREAD_SWITCHING, added };
 }
 
-/* @named is the task's thread, or NULL if the sample has no task. */
 struct a53_reading a53_make_record(struct a53_reads *reads, struct a53_pc *pc, u64 task,
-				   u32 thread, struct a53_thread *named)
+				   struct a53_choice choice)
 {
 	struct raw_data *raw = this_cpu_ptr(&raw_data);
 	struct extpmu_a53_record *record = &raw->record;
+	struct a53_thread *thread = choice.thread;
 	unsigned int i;
 
 	*record = (struct extpmu_a53_record) { .task = task, .watch_count = reads->watch_count };
@@ -95,15 +96,15 @@ struct a53_reading a53_make_record(struct a53_reads *reads, struct a53_pc *pc, u
 	}
 	for (i = 0; i < reads->watch_count; i++)
 		raw->rest[i] = a53_load(&reads->watches[i]);
-	if (named) {
-		memcpy(raw->rest + i, named->name, sizeof(named->name));
-		record->name_length = named->name_length;
-		named->named_in = reads->epoch;
+	if (thread) {
+		memcpy(raw->rest + i, thread->name, sizeof(thread->name));
+		record->name_length = thread->name_length;
+		thread->named_in = reads->epoch;
 	}
 
 	reads->until_record = reads->record_every;
 	return (struct a53_reading) {
-		.thread = thread,
+		.thread = choice.number,
 		.size = sizeof(*record) + i * sizeof(u64) + record->name_length,
 		.record = record,
 	};

@@ -3,8 +3,6 @@
 #ifndef EXTPMU_A53_READING_H
 #define EXTPMU_A53_READING_H
 
-#include <linux/err.h>
-
 #include "pc.h"
 #include "reads.h"
 
@@ -12,6 +10,12 @@
 struct a53_glance {
 	u64 task;
 	u32 states;
+};
+
+/* Whom a sample goes to: one of EXTPMU_A53_THREAD_*, and its thread if that is a task. */
+struct a53_choice {
+	u32 number;
+	struct a53_thread *thread;
 };
 
 /**
@@ -56,17 +60,16 @@ static __always_inline u32 a53_states_of_pc(const struct a53_reads *reads, const
 	return states;
 }
 
-struct a53_thread *a53_meet_task(struct a53_reads *reads, u64 block);
+struct a53_choice a53_meet_task(struct a53_reads *reads, u64 block);
 struct a53_reading a53_make_record(struct a53_reads *reads, struct a53_pc *pc, u64 task,
-				   u32 thread, struct a53_thread *named);
+				   struct a53_choice choice);
 
-/* Return: a task's thread, or the negated number of another, as an ERR_PTR(). */
-static __always_inline struct a53_thread *a53_choose_thread(struct a53_reads *reads,
-							    struct a53_glance before, u64 task,
-							    const struct a53_pc *pc)
+static __always_inline struct a53_choice a53_choose_thread(struct a53_reads *reads,
+							   struct a53_glance before, u64 task,
+							   const struct a53_pc *pc)
 {
 	u32 pc_states = pc ? a53_states_of_pc(reads, pc) : 0, states = before.states | pc_states;
-	struct a53_thread *thread;
+	struct a53_choice choice;
 	struct a53_glance after;
 
 	if (unlikely(states)) {
@@ -74,19 +77,24 @@ static __always_inline struct a53_thread *a53_choose_thread(struct a53_reads *re
 		after = a53_glance(reads);
 		states &= -states;
 		if (((after.states | pc_states) & (2 * states - 1)) != states)
-			return ERR_PTR(-EXTPMU_A53_THREAD_SWITCHING);
-		return ERR_PTR(-EXTPMU_A53_THREAD_STATE(__ffs(states)));
+			return (struct a53_choice) { EXTPMU_A53_THREAD_SWITCHING };
+		return (struct a53_choice) { EXTPMU_A53_THREAD_STATE(__ffs(states)) };
 	}
 	if (!pc && reads->task_source == EXTPMU_A53_TASK_CONTEXTIDR)
-		return ERR_PTR(-EXTPMU_A53_THREAD_ASLEEP);
+		return (struct a53_choice) { EXTPMU_A53_THREAD_ASLEEP };
 
-	thread = a53_find_thread(&reads->threads, task) ?: a53_meet_task(reads, task);
+	choice.thread = a53_find_thread(&reads->threads, task);
+	if (likely(choice.thread))
+		choice.number = choice.thread->number;
+	else
+		choice = a53_meet_task(reads, task);
+
 	/* If the task still runs after this, the name was its own. */
 	dma_rmb();
 	after = a53_glance(reads);
 	if (unlikely(after.task != before.task || after.states))
-		return ERR_PTR(-EXTPMU_A53_THREAD_SWITCHING);
-	return thread;
+		return (struct a53_choice) { EXTPMU_A53_THREAD_SWITCHING };
+	return choice;
 }
 
 /**
@@ -102,29 +110,21 @@ static __always_inline struct a53_reading a53_take_reading(struct a53_reads *rea
 							   struct a53_glance before,
 							   struct a53_pc *pc, bool always_record)
 {
-	struct a53_thread *thread = NULL;
+	struct a53_choice choice = {};
 	u64 task = before.task;
-	u32 number = 0;
 
 	if (pc && reads->task_source == EXTPMU_A53_TASK_CONTEXTIDR)
 		task = a53_read_contextidr(pc);
 	/* The loads below must follow that of the PC. */
 	dma_rmb();
 
-	if (likely(reads->task_source)) {
-		thread = a53_choose_thread(reads, before, task, pc);
-		if (IS_ERR(thread)) {
-			number = -PTR_ERR(thread);
-			thread = NULL;
-		} else {
-			number = thread->number;
-			always_record |= thread->named_in != reads->epoch;
-		}
-	}
+	if (likely(reads->task_source))
+		choice = a53_choose_thread(reads, before, task, pc);
 
-	if (always_record || !--reads->until_record)
-		return a53_make_record(reads, pc, task, number, thread);
-	return (struct a53_reading) { .thread = number };
+	if (always_record || (choice.thread && choice.thread->named_in != reads->epoch) ||
+	    !--reads->until_record)
+		return a53_make_record(reads, pc, task, choice);
+	return (struct a53_reading) { .thread = choice.number };
 }
 
 #endif
