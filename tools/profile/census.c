@@ -11,29 +11,22 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-/* So many of the last samples count as "just now". */
-#define LATEST		16
 #define LOOK_US		4000
 #define LOOK_PERIOD_NS	200000
 
-struct counter {
-	struct census *census;
-	const struct imageset *images;
-	size_t latest[LATEST];
-};
-
-static void start(struct counter *counter, __u32 pid)
+void census_start(struct census *census, const struct imageset *images, int core)
 {
-	/* The last entry is for samples that are in no function. */
-	enum sampled *sampled = calloc(counter->images->function_count + 1, sizeof(*sampled));
-
-	*counter->census = (struct census) { .pid = pid, .sampled = checked(sampled) };
+	*census = (struct census) {
+		.pid = core == ANY_CORE ? 0 : cpu_firmware_pid(core),
+		/* The last entry is for samples that are in no function. */
+		.sampled = checked(calloc(images->function_count + 1, sizeof(*census->sampled))),
+		.images = images,
+	};
 }
 
-static int count_sample(const struct sample *sample, void *context)
+int census_add(const struct sample *sample, void *context)
 {
-	struct counter *counter = context;
-	struct census *census = counter->census;
+	struct census *census = context;
 	struct location place;
 
 	if (!cpu_is_firmware_pid(sample->pid))
@@ -44,8 +37,8 @@ static int count_sample(const struct sample *sample, void *context)
 	if (sample->pid != census->pid || sample->ip == cpu_asleep_ip())
 		return 0;
 
-	place = imageset_at(counter->images, sample->ip);
-	counter->latest[census->total++ % LATEST] = place.number;
+	place = imageset_at(census->images, sample->ip);
+	census->latest[census->total++ % CENSUS_LATEST] = place.number;
 	census->sampled[place.number] = SAMPLED_EARLIER;
 	if (place.function)
 		census->in_functions++;
@@ -54,22 +47,21 @@ static int count_sample(const struct sample *sample, void *context)
 	return 0;
 }
 
-static void finish(const struct counter *counter)
+void census_finish(struct census *census)
 {
-	for (size_t i = 0; i < MIN(counter->census->total, LATEST); i++)
-		counter->census->sampled[counter->latest[i]] = SAMPLED_JUST_NOW;
+	for (size_t i = 0; i < MIN(census->total, CENSUS_LATEST); i++)
+		census->sampled[census->latest[i]] = SAMPLED_JUST_NOW;
 }
 
 int census_take(struct census *census, const struct data_file *file,
 		const struct imageset *images, int core)
 {
-	struct counter counter = { .census = census, .images = images };
-	const struct visitor visitor = { .sample = count_sample, .context = &counter };
+	const struct visitor visitor = { .sample = census_add, .context = census };
 	int ret;
 
-	start(&counter, core == ANY_CORE ? 0 : cpu_firmware_pid(core));
+	census_start(census, images, core);
 	ret = file_walk(file, &visitor);
-	finish(&counter);
+	census_finish(census);
 	return ret;
 }
 
@@ -83,11 +75,10 @@ void census_take_now(struct census *census, const struct cpu_pmu *pmu,
 			.sample_period = LOOK_PERIOD_NS,
 		},
 	};
-	struct counter counter = { .census = census, .images = images };
 	struct ring ring = {};
 	int fd;
 
-	start(&counter, cpu_firmware_pid(pmu->core));
+	census_start(census, images, pmu->core);
 	if (event_from_terms(&event.attr, pmu->path, name))
 		return;
 	fd = event_open(event.attr, -1, pmu_reader(pmu->path), -1);
@@ -95,9 +86,9 @@ void census_take_now(struct census *census, const struct cpu_pmu *pmu,
 		return;
 	if (!ring_map(&ring, fd, getpagesize())) {
 		usleep(LOOK_US);
-		ring_drain(&ring, &event, count_sample, &counter);
+		ring_drain(&ring, &event, census_add, census);
 	}
 	ring_unmap(&ring);
 	close(fd);
-	finish(&counter);
+	census_finish(census);
 }

@@ -8,6 +8,9 @@
 #include "firmware/imageset.h"
 #include "pmu/cpu.h"
 
+/* So many of the last samples count as "just now". */
+#define CENSUS_LATEST 16
+
 struct census {
 	/* The firmware's process, or 0 if any core would do and none has samples. */
 	__u32 pid;
@@ -19,7 +22,16 @@ struct census {
 	__u64 stray;
 	/* For each function of the imageset. The caller frees it, even after a failure. */
 	enum sampled *sampled;
+
+	/* private: */
+	const struct imageset *images;
+	size_t latest[CENSUS_LATEST];
 };
+
+/* For samples from any source. census_add() is a sample_fn, whose context is the census. */
+void census_start(struct census *census, const struct imageset *images, int core);
+int census_add(const struct sample *sample, void *context);
+void census_finish(struct census *census);
 
 /* For ANY_CORE, takes the first core whose firmware has a sample. */
 int census_take(struct census *census, const struct data_file *file,
