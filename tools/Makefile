@@ -9,7 +9,7 @@ endif
 
 LDLIBS := -ldw -lelf -liberty -lzstd -lz -lm
 
-OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c))
+OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c */*/*.c))
 BINDIR := $(DESTDIR)$(PREFIX)/bin
 COMPLETIONS := $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 MANDIR := $(DESTDIR)$(PREFIX)/share/man/man1
@@ -19,7 +19,7 @@ MANDIR := $(DESTDIR)$(PREFIX)/share/man/man1
 $(O)/extpmu: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(O)/%.o: %.c $(wildcard *.h */*.h ../include/uapi/extpmu/*.h) | libraries
+$(O)/%.o: %.c $(wildcard *.h */*.h */*/*.h ../include/uapi/extpmu/*.h) | libraries
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE -iquote . -I../include/uapi $(CPPFLAGS) -Wall -Wextra -Wmissing-prototypes \
 		$(CFLAGS) -c -o $@ $<
