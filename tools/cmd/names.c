@@ -83,10 +83,11 @@ static bool add_to_build_id_cache(const char *folder, const char *path)
 	return !ret;
 }
 
-int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid)
+int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid,
+	      const struct threads *threads)
 {
 	const char *folder = dirname(text_of("%s", file->path));
-	int ret = annotate_recording(file, images, left_out, pid);
+	int ret = annotate_recording(file, images, left_out, pid, threads);
 	bool cached = true;
 
 	for (size_t i = 0; !ret && i < images->count; i++) {

@@ -4,6 +4,7 @@
 #define TOOLS_CMD_NAMES_H
 
 #include "profile/census.h"
+#include "tasks/threads.h"
 
 /* Adds the value of an --elf option, or exits. */
 void add_image(struct imageset *images, const char *option);
@@ -15,6 +16,7 @@ int rescue_if_needed(struct data_file *file, const struct cpu_pmu *pmu);
 /* Warns of samples that are in no function. Return: false if there are no others. */
 bool check_fit(const struct census *census);
 /* Replaces the names of @pid. Keep the images first. Bit N of @left_out stands for image N. */
-int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid);
+int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid,
+	      const struct threads *threads);
 
 #endif

@@ -5,13 +5,14 @@
 
 #include "cmd/options.h"
 #include "cmd/record-options.h"
+#include "cmd/tasks-options.h"
 #include "pmu/cpu.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
 static const char usage[] =
-	"usage: extpmu record --elf FIRMWARE[@+OFFSET]... [--core N] [perf record options]\n"
-	"                     [-- COMMAND]\n"
+	"usage: extpmu record --elf FIRMWARE[@+OFFSET]... [--core N] [--tasks[=SOURCE]]\n"
+	"                     [--watch VARIABLE]... [perf record options] [-- COMMAND]\n"
 	"       extpmu record --core N [perf record options] [-- COMMAND]\n\n"
 	"Samples a core until COMMAND ends or Ctrl-C. A copy of the ELF goes in\n"
 	"extpmu-firmware/, beside the recording: move the two together, and run\n"
@@ -19,11 +20,14 @@ static const char usage[] =
 	"  --elf FIRMWARE      a file that the core runs, OFFSET above where it was linked;\n"
 	"                      may be repeated. 'extpmu symbolize' can also add it later.\n"
 	"  --core N            the core; the default is the one that runs firmware\n"
+	"  --tasks[=SOURCE]    make each task of FreeRTOS, Zephyr or ThreadX a thread; SOURCE\n"
+	"                      is auto, the default, or memory or contextidr\n"
+	"  --watch VARIABLE    record a global or static with each sample; up to 8 times\n"
 	"  -e, --event EVENTS  what to sample, in place of the PC on a timer; may be repeated\n"
 	"  -o, --output FILE   the recording; the default is perf.data\n";
 
 enum {
-	ELF = LONG_ONLY, CORE,
+	ELF = LONG_ONLY, CORE, TASKS, WATCH,
 	/* perf's. */
 	FILTER, PFM_EVENTS, CLANG_OPT, CLANG_PATH, MMAP_FLUSH, CALL_GRAPH, PROC_MAP_TIMEOUT,
 	VMLINUX, AFFINITY, MAX_SIZE, NUM_THREAD_SYNTHESIZE, CONTROL, SYNTH, SETUP_FILTER,
@@ -36,6 +40,8 @@ enum {
 static const struct option names[] = {
 	{ "elf", required_argument, NULL, ELF },
 	{ "core", required_argument, NULL, CORE },
+	{ "tasks", optional_argument, NULL, TASKS },
+	{ "watch", required_argument, NULL, WATCH },
 	{ "event", required_argument, NULL, 'e' },
 	{ "output", required_argument, NULL, 'o' },
 	{ "help", no_argument, NULL, 'h' },
@@ -81,7 +87,7 @@ static const struct option names[] = {
 	{}
 };
 
-static const int repeatable[] = { ELF, 'e', 'G', 'j', FILTER, PFM_EVENTS, CLANG_OPT, 0 };
+static const int repeatable[] = { WATCH, ELF, 'e', 'G', 'j', FILTER, PFM_EVENTS, CLANG_OPT, 0 };
 
 static void pass_on(struct record_options *options, const char *text, bool is_events)
 {
@@ -120,6 +126,12 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 		case CORE:
 			options->core = number_option("--core", optarg);
 			break;
+		case TASKS:
+			options->reads.source = tasks_option(argv);
+			break;
+		case WATCH:
+			watch_option(&options->reads, optarg);
+			break;
 		case 'o':
 			options->output = optarg;
 			break;
@@ -137,6 +149,9 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 	}
 	options->command = argv + optind;
 
+	if (!options->elf_count && (options->reads.source || options->reads.watch_count))
+		errx(EXIT_USAGE, "%s needs the firmware's ELF file; name it with --elf",
+		     options->reads.source ? "--tasks" : "--watch");
 	if (!options->elf_count && options->core == ANY_CORE)
 		errx(EXIT_USAGE, "name the firmware with --elf, or a core with --core\n%s", usage);
 	if (!strcmp(options->output, "-") ||

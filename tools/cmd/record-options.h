@@ -3,8 +3,7 @@
 #ifndef TOOLS_CMD_RECORD_OPTIONS_H
 #define TOOLS_CMD_RECORD_OPTIONS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "tasks/plan.h"
 
 struct perf_argument {
 	const char *text;
@@ -16,6 +15,7 @@ struct record_options {
 	size_t elf_count;
 	const char *output;
 	int core;
+	struct plan_request reads;
 	/* The value of -C, or NULL. */
 	const char *cpus;
 	/* What goes on to perf. */

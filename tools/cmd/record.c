@@ -11,9 +11,11 @@
 #include "cmd/record-options.h"
 #include "cmd/record-stale.h"
 #include "cmd/record.h"
+#include "cmd/tasks.h"
 #include "firmware/keep.h"
 #include "pmu/cpu.h"
 #include "pmu/sysfs.h"
+#include "tasks/plan-file.h"
 #include "util/command.h"
 #include "util/files.h"
 #include "util/spawn.h"
@@ -21,6 +23,8 @@
 
 /* Held back from perf, so that there is room to finish the file if perf fills the disk. */
 #define ROOM_FOR_NAMES (32 << 10)
+/* A task needs only its TID. So few readings keep samples cheap, and still test the view. */
+#define SAMPLES_PER_READING 32
 
 struct recording {
 	struct record_options options;
@@ -28,11 +32,24 @@ struct recording {
 	const struct cpu_pmu *pmu;
 	/* What check_images_before() returned. */
 	__u64 matched_before;
+	/* For --tasks and --watch. Without them, the tag is 0. */
+	struct defined_reads reads;
+	__u32 tag;
 };
 
-static void add_arguments(struct perf_run *perf, const struct record_options *options,
-			  const struct cpu_pmu *pmu)
+static char *aim_events(const struct recording *recording, const char *events)
 {
+	char *aimed = cpu_pmu_aim_events(recording->pmu, events);
+
+	if (!recording->tag)
+		return aimed;
+	return reads_add_to_events(&recording->reads, recording->tag, recording->pmu, aimed);
+}
+
+static void add_arguments(struct perf_run *perf, const struct recording *recording)
+{
+	const struct record_options *options = &recording->options;
+	const struct cpu_pmu *pmu = recording->pmu;
 	/* Linux's own tasks would only slow the start and fill the file. */
 	static char * const firmware_only[] = {
 		"--synth=no", "--no-buildid", "--no-bpf-event", NULL
@@ -42,15 +59,17 @@ static void add_arguments(struct perf_run *perf, const struct record_options *op
 	perf_add_all(perf, (char *[]) { "record", "-a", "-o", (char *)options->output, NULL });
 	if (!options->has_events && !pmu->runs_linux)
 		perf_add_all(perf, firmware_only);
+	if (recording->tag)
+		perf_add(perf, "--raw-samples");
 	if (!options->has_events) {
 		perf_add(perf, "-e");
-		perf_add(perf, cpu_pmu_aim_events(pmu, text_of("%spc", pmu->prefix)));
+		perf_add(perf, aim_events(recording, text_of("%spc", pmu->prefix)));
 	}
 	for (size_t i = 0; i < options->count; i++) {
 		const char *text = options->arguments[i].text;
 		bool is_events = options->arguments[i].is_events;
 
-		perf_add(perf, is_events ? cpu_pmu_aim_events(pmu, text) : text);
+		perf_add(perf, is_events ? aim_events(recording, text) : text);
 		may_sample_linux |= is_events && cpu_pmu_is_named(pmu, text);
 	}
 	/* Without this, perf 6.1 follows programs only while they run on the reader. */
@@ -98,21 +117,26 @@ static int run_perf(struct perf_run *perf, struct command *command)
 	return perf_wait(perf) ?: ret;
 }
 
-/* Return: false if the names are known to be of no use. */
+/* Return: false if the names are known to be of no use, or something is withheld. */
 static bool name_samples(const struct recording *recording, struct data_file *file)
 {
 	const struct imageset *images = &recording->images;
 	const struct cpu_pmu *pmu = recording->pmu;
+	struct recorded recorded;
 	struct census census;
+	bool is_whole;
 	__u64 stale;
 
 	or_exit(census_take(&census, file, images, pmu->core));
 	if (!census.total && !pmu->runs_linux)
 		warnx("core %d gave no sample; 'extpmu status' may say why", pmu->core);
 	stale = check_images_after(images, pmu, &census, recording->matched_before);
-	or_exit(add_names(file, images, stale, census.pid));
+	or_exit(recorded_open(&recorded, file, images,
+			      !stale && (census.in_functions || !census.total)));
+	or_exit(add_names(file, images, stale, census.pid, &recorded.findings.threads));
+	is_whole = report_recorded(&recorded);
 	if (!stale && check_fit(&census))
-		return true;
+		return is_whole;
 	warnx("%s has every sample, but lacks those names; add them with 'extpmu symbolize'",
 	      file->path);
 	return false;
@@ -141,21 +165,39 @@ static const struct cpu_pmu *choose_pmu(const struct record_options *options)
 	return pmu;
 }
 
+static void prepare_reads(struct recording *recording, struct plan *plan, const char *folder)
+{
+	struct trial trial;
+
+	settle_plan(&trial, plan, recording->pmu);
+	if (!recording->options.reads.watch_count)
+		trial.reads.record_every = SAMPLES_PER_READING;
+	or_exit(reads_define(&recording->reads, recording->pmu, &trial.reads));
+	or_exit(plan_save(plan, folder, &recording->tag));
+	plan_close(plan);
+}
+
 /* Return: the folder of the output, in which the images are now kept. */
 static const char *prepare(struct recording *recording)
 {
 	const struct record_options *options = &recording->options;
 	const char *folder = dirname(text_of("%s", options->output));
+	bool has_reads = options->reads.source || options->reads.watch_count;
 	struct imageset *images = &recording->images;
+	struct plan plan;
 
 	for (size_t i = 0; i < options->elf_count; i++)
 		add_image(images, options->elfs[i]);
+	if (has_reads)
+		or_exit(plan_open(&plan, images, &options->reads));
 	recording->pmu = choose_pmu(options);
 	or_exit(signals_hold());
 	if (images->count) {
 		recording->matched_before = check_images_before(images, recording->pmu);
 		or_exit(imageset_keep(images, folder));
 	}
+	if (has_reads)
+		prepare_reads(recording, &plan, folder);
 	return folder;
 }
 
@@ -190,7 +232,7 @@ int record_main(int argc, char **argv)
 
 	stat(options->output, &before);
 	watch_driver_messages();
-	add_arguments(&perf, options, recording.pmu);
+	add_arguments(&perf, &recording);
 	room = reserve_room(folder, ROOM_FOR_NAMES);
 	status = -run_perf(&perf, &command);
 	if (room >= 0)

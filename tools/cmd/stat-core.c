@@ -6,6 +6,7 @@
 #include "analysis/metrics.h"
 #include "cmd/messages.h"
 #include "cmd/stat-core.h"
+#include "cmd/stat-tasks.h"
 #include "pmu/cpu.h"
 #include "util/clock.h"
 #include "util/output.h"
@@ -18,19 +19,9 @@ struct core_job {
 	/* What earlier intervals have used of the probe's down_ns, and have explained. */
 	__u64 down_ns_used;
 	const char *reasons_given[METRICS];
+	/* NULL without --elf. */
+	struct stat_tasks *tasks;
 };
-
-static void print_metric(const struct metric *metric, const struct fields *fields)
-{
-	if (fields->separator)
-		output_fields(stdout, fields, metric->value, metric->decimals, metric->unit,
-			      metric->key);
-	else if (metric->reason)
-		printf("%12s %-2s  %s\n", "n/a", "", metric->label);
-	else
-		printf("%12.*f %-2s  %s\n", metric->decimals, metric->value, metric->unit,
-		       metric->label);
-}
 
 /* One line for each reason. With -I, a figure's reason is given only when it changes. */
 static void explain_missing(struct core_job *core, const struct metric *metrics)
@@ -80,15 +71,20 @@ static void report_core(struct stat_job *job, const char *time)
 	for (size_t i = 0; i < METRICS; i++)
 		if (separator || i != METRIC_LOST || metrics[i].value)
 			print_metric(&metrics[i], &fields);
+	if (core->tasks)
+		stat_tasks_report(core->tasks, &fields);
 	fflush(stdout);
 	explain_missing(core, metrics);
 }
 
-static __s64 probe_wfi(struct stat_job *job)
+static __s64 poll_core(struct stat_job *job)
 {
-	__s64 pause = wfi_probe_look(&((struct core_job *)job)->probe);
+	struct core_job *core = (struct core_job *)job;
+	__s64 drain = core->tasks ? stat_tasks_poll(core->tasks) : FOR_EVER;
+	__s64 look = wfi_probe_look(&core->probe);
 
-	return pause < 0 ? FOR_EVER : pause;
+	/* The probe's pauses are the shorter. */
+	return look < 0 ? drain : look;
 }
 
 static void add_groups(struct stat_job *job, const struct cpu_pmu *pmu)
@@ -108,18 +104,25 @@ static void add_groups(struct stat_job *job, const struct cpu_pmu *pmu)
 int core_stat(const struct stat_options *options)
 {
 	struct core_job core = {
-		.job = { .witness = CYCLES, .report = report_core, .poll = probe_wfi },
+		.job = { .witness = CYCLES, .report = report_core, .poll = poll_core },
 	};
 	struct stat_job *job = &core.job;
+	struct stat_tasks tasks;
 	int status;
 
 	or_exit(cpu_pmu_choose(&core.pmu, options->core));
 	job->options = options;
+	if (options->images.count) {
+		core.tasks = &tasks;
+		stat_tasks_open(&tasks, options, core.pmu);
+	}
 	add_groups(job, core.pmu);
 	core.probe.cycles = &job->groups[CYCLES];
 	core.probe.instructions = &job->groups[INSTRUCTIONS];
 
 	status = stat_run(job);
+	if (core.tasks && !stat_tasks_close(&tasks))
+		status = status ?: 1;
 	if (!job->counted)
 		warnx("could not count on core %d; 'extpmu status' may say why", core.pmu->core);
 	return status ?: !job->counted;

@@ -15,6 +15,18 @@
 
 #define NEVER LLONG_MAX
 
+void print_metric(const struct metric *metric, const struct fields *fields)
+{
+	if (fields->separator)
+		output_fields(stdout, fields, metric->value, metric->decimals, metric->unit,
+			      metric->key);
+	else if (isnan(metric->value))
+		printf("%12s %-2s  %s\n", "n/a", "", metric->label);
+	else
+		printf("%12.*f %-2s  %s\n", metric->decimals, metric->value, metric->unit,
+		       metric->label);
+}
+
 void stat_add_group(struct stat_job *job, const char *pmu, const char * const *events, size_t size,
 		    bool pinned)
 {

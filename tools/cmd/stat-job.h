@@ -3,12 +3,17 @@
 #ifndef TOOLS_CMD_STAT_JOB_H
 #define TOOLS_CMD_STAT_JOB_H
 
+#include "analysis/metrics.h"
 #include "pmu/counters.h"
+#include "tasks/plan.h"
+#include "util/output.h"
 #include "util/signals.h"
 
 struct stat_options {
 	int core;
 	bool mvp, exact;
+	struct imageset images;
+	enum task_source tasks;
 	unsigned int interval_ms, runs;
 	const char *separator;
 	char **command;
@@ -36,6 +41,7 @@ struct stat_job {
 	bool interrupted;
 };
 
+void print_metric(const struct metric *metric, const struct fields *fields);
 void stat_add_group(struct stat_job *job, const char *pmu, const char * const *events, size_t size,
 		    bool pinned);
 /* Counts while COMMAND runs, as often as -r says. Return: its last exit status. */

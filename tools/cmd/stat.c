@@ -6,26 +6,31 @@
 #include "cmd/stat-core.h"
 #include "cmd/stat-mvp.h"
 #include "cmd/stat.h"
+#include "cmd/tasks-options.h"
 #include "pmu/cpu.h"
 #include "util/error.h"
 
 static const char usage[] =
-	"usage: extpmu stat [--core N] [-I MS] [-r RUNS] [-x SEP] [-- COMMAND]\n"
+	"usage: extpmu stat [--core N] [--elf FIRMWARE]... [-I MS] [-r RUNS] [-x SEP] [-- COMMAND]\n"
 	"       extpmu stat --mvp [--exact] [-I MS] [-r RUNS] [-x SEP] [-- COMMAND]\n\n"
 	"Measures an A53 core, or every MVP, until COMMAND ends or Ctrl-C.\n\n"
 	"  --core N                   the core; the default is the one that runs firmware\n"
+	"  --elf FIRMWARE             add an RTOS's load and its tasks' shares; may be repeated\n"
+	"  --tasks[=SOURCE]           where those come from: auto, memory or contextidr\n"
 	"  --mvp                      print the MVPs' utilisation, and estimate their stalls\n"
 	"  --exact                    count those instead, by running COMMAND 8 times\n"
 	"  -I, --interval-print MS    print every MS milliseconds\n"
 	"  -r, --repeat RUNS          run COMMAND that often, and use the mean counts\n"
 	"  -x, --field-separator SEP  print lines of [time,]value,unit,name\n";
 
-enum { CORE = LONG_ONLY, MVP, EXACT };
+enum { CORE = LONG_ONLY, ELF, TASKS, MVP, EXACT };
 
 static struct stat_options parse_options(int argc, char **argv)
 {
 	static const struct option names[] = {
 		{ "core", required_argument, NULL, CORE },
+		{ "elf", required_argument, NULL, ELF },
+		{ "tasks", optional_argument, NULL, TASKS },
 		{ "mvp", no_argument, NULL, MVP },
 		{ "exact", no_argument, NULL, EXACT },
 		{ "interval-print", required_argument, NULL, 'I' },
@@ -35,13 +40,21 @@ static struct stat_options parse_options(int argc, char **argv)
 		{}
 	};
 	struct stat_options options = { .core = ANY_CORE };
-	struct option_reader reader = { .names = names, .usage = usage };
+	struct option_reader reader = {
+		.names = names, .repeatable = (int []) { ELF, 0 }, .usage = usage,
+	};
 	int option;
 
 	while ((option = next_option(&reader, argc, argv)) != -1) {
 		switch (option) {
 		case CORE:
 			options.core = number_option("--core", optarg);
+			break;
+		case ELF:
+			or_exit(imageset_add_option(&options.images, optarg));
+			break;
+		case TASKS:
+			options.tasks = tasks_option(argv);
 			break;
 		case MVP:
 			options.mvp = true;
@@ -68,6 +81,10 @@ static struct stat_options parse_options(int argc, char **argv)
 		errx(EXIT_USAGE, "choose -I or -r, not both");
 	if (options.mvp && options.core != ANY_CORE)
 		errx(EXIT_USAGE, "choose --core or --mvp, not both");
+	if (options.mvp && options.images.count)
+		errx(EXIT_USAGE, "choose --elf or --mvp, not both");
+	if (options.tasks && !options.images.count)
+		errx(EXIT_USAGE, "--tasks needs the firmware's ELF file; name it with --elf");
 	if (options.exact && (!options.mvp || !*options.command || options.interval_ms))
 		errx(EXIT_USAGE, "--exact needs --mvp and a command to repeat, and cannot have -I");
 	return options;

@@ -7,6 +7,7 @@
 #include "cmd/names.h"
 #include "cmd/options.h"
 #include "cmd/symbolize.h"
+#include "cmd/tasks.h"
 #include "firmware/keep.h"
 #include "util/text.h"
 
@@ -73,6 +74,7 @@ static void check_census(const struct census *census, const struct symbolize_opt
 int symbolize_main(int argc, char **argv)
 {
 	struct symbolize_options options;
+	struct recorded recorded;
 	struct data_file file;
 	struct census census;
 
@@ -85,8 +87,9 @@ int symbolize_main(int argc, char **argv)
 	check_census(&census, &options);
 
 	or_exit(imageset_keep(&options.images, dirname(text_of("%s", options.input))));
-	or_exit(add_names(&file, &options.images, 0, census.pid));
+	or_exit(recorded_open(&recorded, &file, &options.images, true));
+	or_exit(add_names(&file, &options.images, 0, census.pid, &recorded.findings.threads));
 	warnx("nothing was compared with the core's memory; %s",
 	      "the names are right if the core ran this very build");
-	return 0;
+	return !report_recorded(&recorded);
 }

@@ -65,7 +65,7 @@ static void write_range(FILE *to, const struct perf_event_attr *attr, const stru
 }
 
 int annotate_recording(struct data_file *file, const struct imageset *images, __u64 left_out,
-		       __u32 pid)
+		       __u32 pid, const struct threads *threads)
 {
 	__autofree char *records = NULL;
 	/* perf reads a record that names no event by the first event's attributes. */
@@ -85,6 +85,10 @@ int annotate_recording(struct data_file *file, const struct imageset *images, __
 			write_range(to, attr, range, &image->copies[range->copy], pid);
 	}
 	write_sleep(to, attr, pid);
+	for (size_t i = 0; i < threads->count; i++)
+		write_record(to, attr, PERF_RECORD_COMM, 0,
+			     (__u32 []) { pid, threads->list[i]->tid }, sizeof(thread),
+			     threads->list[i]->name);
 	fclose(to);
 
 	if (file_replace_process(file, pid, checked(records), size))

@@ -8,12 +8,14 @@
 
 #include "data/file.h"
 #include "firmware/imageset.h"
+#include "tasks/threads.h"
 
 /*
- * Changes the file so that @pid has the images mapped from the start, and nothing else.
- * Keep them first. Bit N of @left_out stands for image N.
+ * Changes the file so that @pid has the images mapped from the start, and has the
+ * @threads, and nothing else. Keep the images first.
+ * Bit N of @left_out stands for image N.
  */
 int annotate_recording(struct data_file *file, const struct imageset *images, __u64 left_out,
-		       __u32 pid);
+		       __u32 pid, const struct threads *threads);
 
 #endif

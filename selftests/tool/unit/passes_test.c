@@ -61,7 +61,7 @@ static const char *report_on(const char *timeline, int status)
 	make_elf("firmware.elf", functions);
 	CHECK(!imageset_add(&images, "firmware.elf", 0) && !imageset_keep(&images, "."));
 	CHECK(!file_open_to_edit(&file, "perf.data"));
-	CHECK(!annotate_recording(&file, &images, 0, sample.pid));
+	CHECK(!annotate_recording(&file, &images, 0, sample.pid, &(struct threads) {}));
 	file_close(&file);
 	imageset_close(&images);
 	return report_passes(status);

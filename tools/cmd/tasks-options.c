@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <getopt.h>
+#include <string.h>
+
+#include "cmd/tasks-options.h"
+#include "util/text.h"
+
+static enum task_source source_called(const char *name)
+{
+	for (enum task_source source = TASKS_AUTO; name && source < TASK_SOURCES; source++)
+		if (!strcasecmp(name, task_source_names[source]))
+			return source;
+	return TASKS_NONE;
+}
+
+enum task_source tasks_option(char **argv)
+{
+	if (!optarg)
+		return source_called(argv[optind]) ? source_called(argv[optind++]) : TASKS_AUTO;
+	if (!source_called(optarg))
+		errx(EXIT_USAGE, "--tasks takes auto, memory or contextidr, not '%s'", optarg);
+	return source_called(optarg);
+}
+
+void watch_option(struct plan_request *request, const char *text)
+{
+	if (request->watch_count == MAX_WATCHES)
+		errx(EXIT_USAGE, "--watch may be given at most %d times", MAX_WATCHES);
+	request->watches[request->watch_count++] = text;
+}
