@@ -20,7 +20,7 @@ programs: $(O)/bin/extpmu
 TEST_LDLIBS += -lelf
 endif
 ifeq ($(ARCH),arm64)
-programs: $(O)/bin/board $(O)/demo/zlib.elf
+programs: $(O)/bin/board $(O)/demo/zlib.elf $(O)/demo/tasks.elf
 TEST_LIBRARY := board/board.c
 endif
 
@@ -47,6 +47,10 @@ endef
 
 $(O)/demo/zlib.elf: FIRMWARE_FLAGS := -O3 -DTEXT_FILE='"../LICENSE"' -lz
 $(O)/demo/zlib.elf: firmware/zlib.c firmware/libc.c ../LICENSE $(FIRMWARE)
+	$(build-firmware)
+
+$(O)/demo/tasks.elf: FIRMWARE_FLAGS += -DRTOS='"rtos/freertos.h"'
+$(O)/demo/tasks.elf: firmware/tasks.c firmware/rtos/freertos.h $(FIRMWARE)
 	$(build-firmware)
 
 $(O)/tests/%.elf: firmware/%.c $(FIRMWARE)

@@ -19,7 +19,7 @@
 		rsync zlib1g-dev
 	)
 	KERNEL_BUILD_PACKAGES=(bc bison flex libssl-dev)
-	TEST_PACKAGES=(linux-perf)
+	TEST_PACKAGES=(linux-perf libdevel-nytprof-perl)
 	LINT_PACKAGES=(dt-schema perl python3-docutils shellcheck sparse)
 }
 

@@ -17,7 +17,23 @@ layouts:
 	$(MAKE) -C tool/layouts O=$(abspath $(O))/tests/layouts CC=$(CC) FIRMWARE_CC=$(CC) \
 		OBJCOPY=$(CROSS_COMPILE)objcopy
 
+# tasks/RTOS.elf or tasks/RTOS-VARIANT.elf; firmware/tasks.c explains the variants.
+TASKS := $(patsubst %,$(O)/tests/tasks/%.elf,freertos freertos-hook freertos-bare freertos-churn \
+	freertos-hostile freertos-smp freertos-second zephyr zephyr-bare zephyr-hook threadx \
+	threadx-hook threadx-hostile threadx-smp at-zero/freertos)
+tasks-word = $(word $(1),$(subst -, ,$(basename $(@F))))
+tasks-hook := -DHOOK
+tasks-bare := -DBARE
+tasks-churn := -DCHURN
+tasks-hostile := -DHOSTILE
+tasks-smp := -DCPUS=4 -DCPU=3
+tasks-second := -DCPUS=2 -DCPU=1
+$(O)/tests/tasks/at-zero/%.elf: LINK_ADDRESS := 0
+$(TASKS): FIRMWARE_FLAGS += -DRTOS='"rtos/$(call tasks-word,1).h"' $(tasks-$(call tasks-word,2))
+$(TASKS): firmware/tasks.c $(wildcard $(VPATH)/firmware/rtos/*.h) $(FIRMWARE)
+	$(build-firmware)
+
 ifeq ($(ARCH),arm64)
-tests: layouts
+tests: layouts $(TASKS)
 tests: $(RATES) $(patsubst %,$(O)/tests/%.elf,late overrun)
 endif

@@ -10,7 +10,8 @@ PMU=/sys/bus/event_source/devices/a53_pmu_3
 
 # Core 3 off, with the switches that these tests use at their defaults.
 reset_board() {
-	for switch in wfi-cycles-run wfi-hides-pc monitor-sets-epmad wrong-part; do
+	for switch in wfi-cycles-run wfi-hides-pc monitor-sets-epmad wrong-part \
+		firmware-write-back firmware-uncached firmware-secure; do
 		board clear $switch
 	done
 	board debug all

@@ -5,14 +5,35 @@
 TOOLS := ../../../tools
 CFLAGS := -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all
 OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
+RTOSES := $(patsubst %,$(O)/%.elf,freertos freertos-no-dwarf threadx zephyr)
+VARIABLES := $(patsubst %,$(O)/variables-%.elf,dwarf-2 dwarf-5 lto)
 
 .PHONY: tool
 
-$(O)/parts: $(OBJECTS) tool
-	$(CC) $(CFLAGS) -o $@ $(OBJECTS) $(O)/tool/*/*.o -ldw -lelf -liberty -lzstd -lz -lm
+$(O)/parts: $(OBJECTS) tool $(RTOSES) $(VARIABLES)
+	$(CC) $(CFLAGS) -o $@ $(OBJECTS) $(O)/tool/*/*.o $(O)/tool/*/*/*.o \
+		-ldw -lelf -liberty -lzstd -lz -lm
 
 tool:
 	$(MAKE) -C $(TOOLS) O=$(O)/tool CFLAGS='$(CFLAGS)'
 
 $(O)/%.o: %.c
 	$(CC) -D_GNU_SOURCE -iquote $(TOOLS) -I$(TOOLS)/../include/uapi -Wall $(CFLAGS) -c -o $@ $<
+
+# Only the debug information of these images matters. So they are built for this machine,
+# and then marked as AArch64.
+LINK_FIRMWARE = $(CC) -g -ffreestanding -fno-pie -nostdlib -static $(FLAGS) -o $@
+MARK_AS_ARM = printf '\267' | dd of=$@ bs=1 seek=18 conv=notrunc status=none
+
+$(O)/freertos-no-dwarf.elf: FLAGS := -g0
+$(RTOSES): $(O)/%.elf: firmware/rtos.c
+	$(LINK_FIRMWARE) -I$(TOOLS)/../emulator/firmware/rtos \
+		-DRTOS='"$(firstword $(subst -, ,$*)).h"' $<
+	$(MARK_AS_ARM)
+
+$(O)/variables-dwarf-2.elf: FLAGS := -gdwarf-2
+$(O)/variables-dwarf-5.elf: FLAGS := -O2 -gdwarf-5
+$(O)/variables-lto.elf: FLAGS := -O2 -flto
+$(VARIABLES): firmware/variables.c firmware/second.c
+	$(LINK_FIRMWARE) $^
+	$(MARK_AS_ARM)

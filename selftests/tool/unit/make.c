@@ -4,6 +4,7 @@
 #include "check.h"
 #include "data/file.h"
 #include "make.h"
+#include "util/text.h"
 
 #define MAX_FUNCTIONS	16
 #define CODE_SIZE	0x4000
@@ -98,4 +99,11 @@ void make_recording(const char *path, const struct sample_event *events, size_t 
 	}
 	fwrite(records, size, 1, to);
 	CHECK(!fclose(to));
+}
+
+void add_firmware(struct imageset *images, const char *name, __u64 bias)
+{
+	__autofree char *path = text_of("%s/%s.elf", getenv("FIRMWARE"), name);
+
+	check(!imageset_add(images, path, bias), __FILE__, __LINE__, error_message());
 }
