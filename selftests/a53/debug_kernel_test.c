@@ -9,6 +9,7 @@
 #include "linux.h"
 
 #define TIMEOUT_S 120
+#define LOAD_CPU_DEBUG "insmod /lib/modules/kernel/coresight-cpu-debug.ko enable=1"
 
 FIXTURE(debug) {};
 
@@ -31,10 +32,12 @@ TEST_F_TIMEOUT(debug, coresight_cpu_debug_can_claim_and_lock_the_frame_at_any_ti
 	int total = 0, right = 0;
 	pid_t child;
 
-	event_enable(loads);
-	ASSERT_EQ(0, system("insmod /lib/modules/kernel/coresight-cpu-debug.ko enable=1"));
+	ASSERT_EQ(0, system(LOAD_CPU_DEBUG));
 	ASSERT_EQ(0, system("grep -q fee10000.debug /proc/iomem"));
 	ASSERT_EQ(3, board_read32(DEBUG_FRAME(OUR_CORE) + LSR));
+	/* Once more during a count, whose poll opens the lock again too soon for us to see it. */
+	event_enable(loads);
+	ASSERT_EQ(0, system("rmmod coresight_cpu_debug && " LOAD_CPU_DEBUG));
 
 	child = start_spinner(OUR_CORE);
 	event_enable(pc);
