@@ -58,11 +58,11 @@ TEST_F(refused, samples_of_what_the_hardware_does_not_show)
 		__u64 type;
 		const char *cause;
 	} types[] = {
-		{ PERF_SAMPLE_REGS_USER, "registers" },
 		{ PERF_SAMPLE_STACK_USER, "stacks" },
 		{ PERF_SAMPLE_CODE_PAGE_SIZE, "page sizes" },
 		{ PERF_SAMPLE_REGS_INTR, "registers" },
 		{ PERF_SAMPLE_ADDR, "data addresses" },
+		{ PERF_SAMPLE_REGS_USER, "registers" },
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(types); i++) {

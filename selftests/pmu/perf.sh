@@ -29,7 +29,9 @@ there_are_pmus_with_events() {
 
 perf_list_shows_every_event_and_term() {
 	# Without -v, perf lists only the first of a numbered family.
-	perf list -v --details >listing
+	perf list -v --details >wrapped
+	# It breaks a long list of terms after a comma.
+	awk '{ printf "%s%s", $0, /,$/ ? "" : "\n" }' wrapped >listing
 	for pmu in $PMUS; do
 		family="${pmu%_[0-9]*}(_[0-9]+)?"
 		for event in $(events_of "$pmu"); do
