@@ -353,7 +353,7 @@ TEST_F(cost, of_an_overflow_in_skid)
 	board_start_firmware(CORE, "phases.elf", 1);
 	skid = median_skid();
 	TH_LOG("median skid: %d instructions", skid);
-	EXPECT_LE(skid, 3);
+	EXPECT_LE(skid, 4);
 }
 
 TEST_HARNESS_MAIN

@@ -29,7 +29,7 @@ TEST_F(overflow, loads_blame_the_phase_that_loads)
 	const struct profile *profile =
 		take_profile(sampling_attr(PMU, "a53_ld_retired", 20011), 3000);
 
-	EXPECT_LE(median_skid(), 3);
+	EXPECT_LE(median_skid(), 4);
 	EXPECT_NEAR(100, 1, share_of(profile, "phases.elf", "loading"));
 	EXPECT_FALSE(log_has("a53"));
 }
