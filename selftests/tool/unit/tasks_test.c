@@ -26,7 +26,7 @@ struct scene {
 	__u64 period_ns, record_every;
 	/* The view takes in the truth this often, or always, but not after it has frozen. */
 	__u64 refresh_ns, frozen_at_ns;
-	bool is_secure, has_stalls, hangs;
+	bool is_secure, has_stalls, never_idles;
 };
 
 static void set_up(struct scene *scene, const char *rtos)
@@ -68,7 +68,7 @@ static void add_sample(struct scene *scene, __u64 ns, bool has_record)
 	seen_ns -= scene->refresh_ns ? seen_ns % scene->refresh_ns : 0;
 	seen = task_at(seen_ns);
 	sample.ip = any_below(4);
-	if (task_at(ns) == IDLE && !scene->hangs)
+	if (task_at(ns) == IDLE && !scene->never_idles)
 		sample.ip += rtos->idle_code.spans->start;
 	sample.tid = EXTPMU_A53_TID(CORE, EXTPMU_A53_THREAD_FIRST_TASK + seen);
 	raw.record.task = BLOCK(seen);
@@ -150,10 +150,23 @@ TEST(a_view_that_freezes_or_lags_gives_no_task)
 	}
 }
 
+TEST(the_tick_alone_shows_a_view_that_lags)
+{
+	struct scene scene = { .period_ns = 250000, .record_every = 1, .never_idles = true };
+
+	set_up(&scene, "freertos");
+	CHECK_EQ(play(&scene, 2000), VIEW_CURRENT);
+	scene.refresh_ns = 20 * NS_PER_MS;
+	CHECK_EQ(play(&scene, 2000), VIEW_STALE);
+	CHECK_HAS(scene.findings.verdicts[CACHED].reason, "then jumped");
+	tear_down(&scene);
+}
+
 TEST(a_hang_is_not_called_stale_and_secure_state_gets_no_credit)
 {
 	struct scene scene = {
-		.period_ns = 250000, .record_every = 1, .frozen_at_ns = 3 * ROUND_NS, .hangs = true,
+		.period_ns = 250000, .record_every = 1, .frozen_at_ns = 3 * ROUND_NS,
+		.never_idles = true,
 	};
 
 	set_up(&scene, "freertos");
