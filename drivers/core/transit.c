@@ -183,6 +183,17 @@ static void end_move(void *data)
 	end_change(&ext->pmu);
 }
 
+static bool has_events_on(struct extpmu *ext, unsigned int cpu)
+{
+	struct perf_event *event;
+
+	list_for_each_entry(event, &ext->moving, active_entry)
+		if (READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT &&
+		    READ_ONCE(event->cpu) == cpu)
+			return true;
+	return false;
+}
+
 /* Makes @to the owner. Each event stays enabled or disabled, as its user last asked. */
 void extpmu_migrate(struct extpmu *ext, unsigned int to)
 {
@@ -200,7 +211,10 @@ void extpmu_migrate(struct extpmu *ext, unsigned int to)
 	mutex_unlock(&ext->events_lock);
 
 	smp_call_function_single(from, note_disabled_events, &move, true);
-	perf_pmu_migrate_context(&ext->pmu, from, to);
+	/* Some kernels, such as 6.6 and 6.8, move only one pinned and one other group a call. */
+	do {
+		perf_pmu_migrate_context(&ext->pmu, from, to);
+	} while (has_events_on(ext, from));
 	smp_call_function_single(to, end_move, ext, true);
 	if (ext->driver->owner_changed)
 		ext->driver->owner_changed(ext);

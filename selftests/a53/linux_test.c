@@ -295,10 +295,13 @@ TEST_F(linux_core, can_be_lent_to_firmware_and_taken_back)
 
 TEST_F(linux_core, four_at_10_khz_lose_no_sample)
 {
-	pid_t child = start_spinner(OUR_CORE);
 	struct ring rings[BOARD_CORES];
 	int fds[BOARD_CORES];
+	pid_t child;
 
+	/* Linux frees the last test's ring a little later, with interrupts off for 300 us. */
+	sleep_ms(100);
+	child = start_spinner(OUR_CORE);
 	board_start_firmware(CORE, "shares.elf", 1);
 	for (int core = 0; core < BOARD_CORES; core++) {
 		char pmu[16];
