@@ -229,6 +229,14 @@ static __u64 all_changes(const struct evidence *evidence, enum view view)
 		   view == evidence->plan->view ? evidence->task.changes : 0);
 }
 
+/* The tick vouches only for its own cache line. But an idle hook can look like this too. */
+static bool stays_idle_at_work(const struct evidence *evidence, const struct idle_witness *witness)
+{
+	return witness && evidence->task.changes < TELLING_CHANGES &&
+	       witness->both * TOLERATED_PART > witness->samples &&
+	       (witness->idle_thread - witness->both) * TOLERATED_PART > witness->samples;
+}
+
 static bool is_proved(const struct evidence *evidence, enum view view,
 		      const struct idle_witness *witness)
 {
@@ -252,7 +260,12 @@ struct view_verdict evidence_judge(const struct evidence *evidence, enum view vi
 {
 	struct view_verdict verdict = find_fault(evidence, view, witness);
 
-	if (verdict.trust == VIEW_STALE || is_proved(evidence, view, witness))
+	if (verdict.trust == VIEW_STALE)
+		return verdict;
+	if (all_changes(evidence, view) && stays_idle_at_work(evidence, witness))
+		return verdict_of(VIEW_UNTESTED, "%s always said idle, even outside the idle code",
+				  evidence->plan->values[RTOS_CURRENT].name);
+	if (is_proved(evidence, view, witness))
 		return verdict;
 	if (!evidence_is_secure(evidence))
 		return verdict_of(VIEW_UNTESTED, "too little in it changed");

@@ -140,7 +140,8 @@ TEST(a_view_that_freezes_or_lags_gives_no_task)
 
 			scene.record_every = any_below(2) ? 1 : 32;
 			scene.is_secure = any_below(2);
-			scene.refresh_ns = lags ? (2 + any_below(50)) * NS_PER_MS : 0;
+			/* Out of step with the tasks, so that it shows each of them in turn. */
+			scene.refresh_ns = lags * ((2 + any_below(30)) * ROUND_NS + ROUND_NS / 3);
 			scene.frozen_at_ns = lags ? 0 : 1 + any_below(250 * NS_PER_MS);
 			CHECK_EQ(play(&scene, 2400), VIEW_STALE);
 			CHECK(!scene.findings.has_tasks);
@@ -148,6 +149,18 @@ TEST(a_view_that_freezes_or_lags_gives_no_task)
 		}
 		tear_down(&scene);
 	}
+}
+
+TEST(a_live_tick_does_not_vouch_for_a_task_that_stays_idle)
+{
+	struct scene scene = { .period_ns = 250000, .record_every = 1 };
+
+	set_up(&scene, "zephyr");
+	/* Each refresh comes a little earlier in the round, and so within its idle half. */
+	scene.refresh_ns = 3 * ROUND_NS - 1000;
+	CHECK_EQ(play(&scene, 2000), VIEW_UNTESTED);
+	CHECK_HAS(scene.findings.verdicts[CACHED].reason, "always said idle");
+	tear_down(&scene);
 }
 
 TEST(the_tick_alone_shows_a_view_that_lags)
