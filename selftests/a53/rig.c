@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "../../emulator/firmware/bursts.h"
@@ -18,6 +19,8 @@ void set_debug(enum a53_auth auth)
 
 void reset_board(void)
 {
+	/* A running event could meet the power cut below between its check and its access. */
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
 	for (int core = 0; core < BOARD_CORES; core++) {
 		board_control_write(core, A53_CONTROL_SWITCHES, 0);
 		board_control_write(core, A53_CONTROL_AUTH, A53_AUTH_ALL);
