@@ -7,6 +7,7 @@
 #include "firmware/patches.h"
 #include "util/alloc.h"
 #include "util/error.h"
+#include "util/sorted.h"
 
 /* In another build's code, at least one word in so many is a word of this build's. */
 #define WORDS_PER_FAMILIAR 3
@@ -108,17 +109,9 @@ static void tally_span(struct comparer *comparer, struct tally *tally, enum inst
 /* Return: the first span that ends after @address. */
 static size_t span_after(const struct image *image, __u64 address)
 {
-	size_t low = 0, high = image->instruction_count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (image->instructions[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_keys_up_to(image->instructions, image->instruction_count,
+				sizeof(struct instructions), offsetof(struct instructions, end),
+				address);
 }
 
 /* @view is what memory has for the function's section. */

@@ -9,6 +9,7 @@
 #include "firmware/windows-paths.h"
 #include "util/alloc.h"
 #include "util/names.h"
+#include "util/sorted.h"
 #include "util/text.h"
 
 static bool has_lines(const struct elf_file *file)
@@ -169,18 +170,11 @@ void image_close(struct image *image)
 
 const struct function *image_function_at(const struct image *image, __u64 address)
 {
-	size_t low = 0, high = image->function_count;
+	const struct function *functions = image->functions;
+	size_t started = count_keys_up_to(functions, image->function_count, sizeof(*functions),
+					  offsetof(struct function, start), address);
 
-	/* Finds the last one that starts at or before the address. */
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (image->functions[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && address < image->functions[low - 1].end ? &image->functions[low - 1] : NULL;
+	return started && address < functions[started - 1].end ? &functions[started - 1] : NULL;
 }
 
 const struct symbol *image_symbol(const struct image *image, const char *name)

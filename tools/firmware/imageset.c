@@ -7,6 +7,7 @@
 
 #include "firmware/imageset.h"
 #include "util/alloc.h"
+#include "util/sorted.h"
 #include "util/text.h"
 
 /* A gap between two sections that is no longer than this is taken for padding. */
@@ -20,17 +21,8 @@ struct ranges {
 /* Return: the index of the first range that ends after @address. */
 static size_t first_after(const struct imageset *set, __u64 address)
 {
-	size_t low = 0, high = set->range_count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (set->ranges[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_keys_up_to(set->ranges, set->range_count, sizeof(struct range),
+				offsetof(struct range, end), address);
 }
 
 static const struct range *find_overlap(const struct imageset *set, const struct range *range,
