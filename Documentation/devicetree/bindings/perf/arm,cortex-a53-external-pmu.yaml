@@ -4,22 +4,32 @@
 $id: http://devicetree.org/schemas/perf/arm,cortex-a53-external-pmu.yaml#
 $schema: http://devicetree.org/meta-schemas/core.yaml#
 
-title: Memory-mapped PMU of an Arm Cortex-A53 core
+title: Memory-mapped PMU of an Arm Cortex-A core
 
 maintainers:
   - The extpmu maintainers <maintainers@extpmu.example>
 
 description:
-  Each Cortex-A53 core shows its performance counters in one CoreSight frame,
-  and its power state and PC samples in another, so that other cores can measure
-  it. The frames say which core they belong to, and that core needs no CPU node.
+  An Armv8-A core shows its performance counters in one CoreSight frame and its
+  power state in another, so that other cores can measure it. One of the two also
+  gives samples of its PC.
+  The frames say which core they belong to, and that core needs no CPU node.
   Where the platform forbids debug access, as a ZynqMP does after a secure boot,
   any access can stop the system. So SoC files must leave the node disabled, and
   should list whatever the frames need in resets, clocks and power-domains.
 
 properties:
   compatible:
-    const: arm,cortex-a53-external-pmu
+    oneOf:
+      - enum:
+          - arm,cortex-a35-external-pmu
+          - arm,cortex-a53-external-pmu
+          - arm,cortex-a55-external-pmu
+          - arm,cortex-a57-external-pmu
+          - arm,cortex-a72-external-pmu
+          - arm,cortex-a76-external-pmu
+      - const: arm,armv8-external-pmu
+        description: Any Armv8-A core. Its frames say which kind it is.
 
   reg:
     items:
@@ -48,7 +58,7 @@ properties:
 
   clocks:
     minItems: 1
-    maxItems: 4
+    maxItems: 8
     description: The clocks that an access to the frames needs, in any order.
 
   power-domains:
