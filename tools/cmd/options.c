@@ -6,6 +6,7 @@
 
 #include "cmd/messages.h"
 #include "cmd/options.h"
+#include "util/duration.h"
 #include "util/text.h"
 
 /* "+:", up to three characters for each letter, and a null. */
@@ -83,4 +84,12 @@ unsigned int positive_option(const char *name, const char *text)
 const char *separator_option(const char *text)
 {
 	return strcmp(text, "\\t") ? text : "\t";
+}
+
+__u64 time_option(const char *name, const char *text)
+{
+	__u64 ns;
+
+	or_exit(duration_parse(&ns, name, text));
+	return ns;
 }

@@ -5,6 +5,7 @@
 
 #include <getopt.h>
 #include <limits.h>
+#include <linux/types.h>
 #include <stdbool.h>
 
 /* The values of options that have no short form start here. */
@@ -33,5 +34,7 @@ const struct option *find_option(const struct option *names, int value);
 unsigned int number_option(const char *name, const char *text);
 unsigned int positive_option(const char *name, const char *text);
 const char *separator_option(const char *text);
+/* In ns. */
+__u64 time_option(const char *name, const char *text);
 
 #endif

@@ -11,4 +11,14 @@
 
 __s64 monotonic_ns(void);
 
+static inline double in_us(double ns)
+{
+	return ns / NS_PER_US;
+}
+
+static inline double in_seconds(double ns)
+{
+	return ns / NS_PER_SECOND;
+}
+
 #endif
