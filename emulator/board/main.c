@@ -48,6 +48,8 @@ static const struct name switches[] = {
 	{ "firmware-write-back", A53_FIRMWARE_WRITE_BACK },
 	{ "firmware-uncached", A53_FIRMWARE_UNCACHED },
 	{ "firmware-secure", A53_FIRMWARE_SECURE },
+	{ "slow-debug", A53_SLOW_DEBUG },
+	{ "halts-late", A53_HALTS_LATE },
 	{}
 };
 
@@ -65,6 +67,7 @@ static const struct name tallies[] = {
 	{ "halts", A53_TALLY_HALTS },
 	{ "resets", A53_TALLY_RESETS },
 	{ "power-downs", A53_TALLY_POWER_DOWNS },
+	{ "debug-exceptions", A53_TALLY_DEBUG_EXCEPTIONS },
 	{}
 };
 

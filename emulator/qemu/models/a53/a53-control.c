@@ -24,6 +24,10 @@ static uint64_t *plain_register(struct a53_core *core, hwaddr offset)
 		return &core->flip_address;
 	case A53_CONTROL_FLIP_MASK:
 		return &core->flip_mask;
+	case A53_CONTROL_LATER_COMMAND:
+		return &core->later_command;
+	case A53_CONTROL_LATER_ACCESSES:
+		return &core->later_accesses;
 	}
 	return NULL;
 }
@@ -40,7 +44,7 @@ static uint64_t control_read(void *opaque, hwaddr offset, unsigned int size)
 	case A53_CONTROL_STATE:
 		if (core->wakes_on_interrupt)
 			return A53_STOPPED;
-		if (core->starting ||
+		if (core->starting || core->halt.entering ||
 		    core->cpu->power_state != (a53_running(core) ? PSCI_ON : PSCI_OFF))
 			return A53_CHANGING;
 		if (!a53_running(core))
@@ -75,6 +79,7 @@ static void control_write(void *opaque, hwaddr offset, uint64_t value, unsigned 
 	a53_follow_branches(core);
 	a53_follow_mapping(core);
 	a53_pmu_rearm(core);
+	a53_follow_halt_request(core);
 }
 
 const MemoryRegionOps a53_control_ops = {

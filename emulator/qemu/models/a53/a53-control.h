@@ -20,6 +20,8 @@ enum a53_control_register {
 	A53_CONTROL_ENTRY_AARCH32 = 0x040,	/* 1: enter in Arm state, or Thumb if odd */
 	A53_CONTROL_FLIP_ADDRESS = 0x048,	/* each PC sample flips bits of this 64-bit word: */
 	A53_CONTROL_FLIP_MASK	= 0x050,	/* these, as if the core had just stored to it */
+	A53_CONTROL_LATER_COMMAND = 0x0c0,	/* a command that is carried out just before */
+	A53_CONTROL_LATER_ACCESSES = 0x0c8,	/* the Nth access to a frame from now */
 	A53_CONTROL_TALLY	= 0x100,	/* an array by enum a53_tally */
 	A53_CONTROL_EVENT_TOTAL	= 0x800,	/* an array by event, before any filter */
 };
@@ -33,6 +35,7 @@ enum a53_command {
 	A53_HALT,		/* as a JTAG debugger would */
 	A53_RESUME,
 	A53_DEBUG_RESET,
+	A53_ABORT_ACCESS,	/* the next access to a frame gets a bus error */
 };
 
 enum a53_state {
@@ -79,15 +82,20 @@ enum a53_switch {
 	A53_FIRMWARE_WRITE_BACK	= 0x080000,	/* an uncached mapping */
 	A53_FIRMWARE_UNCACHED	= 0x100000,	/* a write-back mapping */
 	A53_FIRMWARE_SECURE	= 0x180000,	/* both; this is Secure and write-back */
+	/* Halting, restarting and each instruction of a halted core take some more accesses. */
+	A53_SLOW_DEBUG		= 1ULL << 40,
+	/* The core halts only at the moment when the request is withdrawn. */
+	A53_HALTS_LATE		= 1ULL << 41,
 };
 
 enum a53_tally {
-	A53_TALLY_ACCESSES,	/* to either frame */
+	A53_TALLY_ACCESSES,	/* to any frame */
 	A53_TALLY_ERRORS,	/* those that got an error response */
 	A53_TALLY_INTERRUPTS,	/* signalled to the core, masked or not */
 	A53_TALLY_HALTS,
 	A53_TALLY_RESETS,
 	A53_TALLY_POWER_DOWNS,
+	A53_TALLY_DEBUG_EXCEPTIONS,	/* taken while halted */
 	A53_TALLIES
 };
 

@@ -83,6 +83,7 @@ static void after_el_change(ARMCPU *cpu, void *opaque)
 	if (core->switches & A53_ERRATUM_855827)
 		count_exception(core);
 	a53_pmu_rearm(core);
+	a53_follow_halt_request(core);
 }
 
 void a53_core_sleeps(CPUState *cpu)
@@ -127,6 +128,7 @@ static void a53_core_realize(DeviceState *dev, Error **errp)
 		const MemoryRegionOps *ops;
 	} regions[A53_MMIOS] = {
 		[A53_MMIO_DEBUG] = { "a53-debug", &a53_debug_frame_ops },
+		[A53_MMIO_CTI] = { "a53-cti", &a53_cti_frame_ops },
 		[A53_MMIO_PMU] = { "a53-pmu", &a53_pmu_frame_ops },
 		[A53_MMIO_CONTROL] = { "a53-control", &a53_control_ops },
 	};
@@ -136,6 +138,8 @@ static void a53_core_realize(DeviceState *dev, Error **errp)
 	for (int i = 0; i < A53_MMIOS; i++) {
 		memory_region_init_io(&core->mmio[i], OBJECT(dev), regions[i].ops, core,
 				      regions[i].name, A53_FRAME_SIZE);
+		/* An access that waits for a halt lets other CPUs in meanwhile. */
+		core->mmio[i].disable_reentrancy_guard = true;
 		sysbus_init_mmio(SYS_BUS_DEVICE(dev), &core->mmio[i]);
 	}
 	sysbus_init_irq(SYS_BUS_DEVICE(dev), &core->overflow_irq);

@@ -17,10 +17,9 @@
 #define EDPRCR_CWRR		BIT(1)
 #define EDPRCR_COREPURQ		BIT(3)
 
-#define EDSCR_NON_DEBUG		0x02
-#define EDSCR_HALTED		0x13
 #define EDSCR_WRITABLE		0x00f04000
 #define EDSCR_PIPEADV		BIT(25)
+#define EDRCR_CSE		BIT(2)
 #define EDRCR_CSPA		BIT(3)
 
 #define NO_SAMPLE 0xffffffffu
@@ -113,8 +112,7 @@ static uint32_t read_edscr(struct a53_core *core)
 	struct a53_debug *debug = &core->debug;
 
 	debug->pipe_advanced |= is_awake(core) || a53_insns(core) != debug->insns_at_pipe_clear;
-	return debug->edscr | (core->halted ? EDSCR_HALTED : EDSCR_NON_DEBUG) |
-	       (debug->pipe_advanced ? EDSCR_PIPEADV : 0);
+	return debug->edscr | a53_dcc_status(core) | (debug->pipe_advanced ? EDSCR_PIPEADV : 0);
 }
 
 /* CORENPDRQ and CWRR are in the core's power domain, and behind both of its locks. */
@@ -138,6 +136,9 @@ uint32_t a53_debug_read(struct a53_core *core, hwaddr offset)
 	struct a53_debug *debug = &core->debug;
 
 	switch (offset) {
+	case DBGDTRRX:
+	case DBGDTRTX:
+		return a53_dcc_read(core, offset);
 	case EDSCR:
 		return read_edscr(core);
 	case EDPCSR_LO:
@@ -154,6 +155,10 @@ uint32_t a53_debug_read(struct a53_core *core, hwaddr offset)
 		return read_edprsr(core);
 	case MIDR:
 		return core->cpu->midr;
+	case EDDFR:
+		return core->cpu->isar.id_aa64dfr0;
+	case EDPFR:
+		return core->cpu->isar.id_aa64pfr0;
 	case DBGCLAIMSET:
 		return 0xff;
 	case DBGCLAIMCLR:
@@ -180,10 +185,17 @@ void a53_debug_write(struct a53_core *core, hwaddr offset, uint32_t value)
 	struct a53_debug *debug = &core->debug;
 
 	switch (offset) {
+	case DBGDTRRX:
+	case DBGDTRTX:
+	case EDITR:
+		a53_dcc_write(core, offset, value);
+		break;
 	case EDSCR:
 		debug->edscr = value & EDSCR_WRITABLE;
 		break;
 	case EDRCR:
+		if (value & EDRCR_CSE)
+			core->dcc.errors = 0;
 		if (value & EDRCR_CSPA) {
 			debug->pipe_advanced = false;
 			debug->insns_at_pipe_clear = a53_insns(core);

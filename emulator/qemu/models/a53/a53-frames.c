@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The two CoreSight frames on the bus: permissions, locks and identity. */
+/* The three CoreSight frames on the bus: permissions, locks and identity. */
 
 #include "qemu/osdep.h"
 #include "a53.h"
@@ -29,6 +29,7 @@ struct identity {
 
 static const struct identity pmu_identity = { 0x47702a16, 0, 0, 0x16, 0x004bb9d3, 0xcc };
 static const struct identity debug_identity = { 0x47706a15, 3, 2, 0x15, 0x004bbd03, 0xff };
+static const struct identity cti_identity = { 0x47701a14, 0x01040800, 0, 0x14, 0x004bb9a8, 0x0f };
 
 bool a53_double_locked(struct a53_core *core)
 {
@@ -94,9 +95,26 @@ static bool debug_permits(struct a53_core *core, hwaddr offset)
 	return false;
 }
 
-/* Tallies an access, and tells whether it goes ahead. */
-static bool admit(struct a53_core *core, bool permitted)
+/* The CTI is in the debug power domain. */
+static bool cti_permits(struct a53_core *core, hwaddr offset)
 {
+	return true;
+}
+
+/* Tallies an access, and tells whether it goes ahead. */
+static bool admit(struct a53_core *core, bool (*permits)(struct a53_core *, hwaddr), hwaddr offset)
+{
+	bool permitted;
+
+	if (core->later_accesses && !--core->later_accesses) {
+		a53_pmu_sync(core);
+		a53_command(core, core->later_command);
+		a53_pmu_rearm(core);
+	}
+	a53_halt_advance(core);
+
+	permitted = permits(core, offset) && !core->aborts_next_access;
+	core->aborts_next_access = false;
 	permitted &= !(core->switches &
 		       (A53_DEBUG_DOMAIN_OFF | A53_DEBUG_CLOCK_OFF | A53_DEBUG_POWER_OFF));
 	core->tally[A53_TALLY_ACCESSES]++;
@@ -142,7 +160,7 @@ static MemTxResult pmu_frame_read(void *opaque, hwaddr offset, uint64_t *value,
 {
 	struct a53_core *core = opaque;
 
-	if (!admit(core, pmu_permits(core, offset)))
+	if (!admit(core, pmu_permits, offset))
 		return MEMTX_ERROR;
 	*value = offset < DEVAFF0 ? a53_pmu_read(core, offset) :
 		 read_management(core, offset, &pmu_identity, core->pmu_locked);
@@ -156,7 +174,7 @@ static MemTxResult pmu_frame_write(void *opaque, hwaddr offset, uint64_t value,
 {
 	struct a53_core *core = opaque;
 
-	if (!admit(core, pmu_permits(core, offset)))
+	if (!admit(core, pmu_permits, offset))
 		return MEMTX_ERROR;
 	if (offset == LAR)
 		core->pmu_locked = value != LOCK_KEY;
@@ -171,7 +189,7 @@ static MemTxResult debug_frame_read(void *opaque, hwaddr offset, uint64_t *value
 {
 	struct a53_core *core = opaque;
 
-	if (!admit(core, debug_permits(core, offset)))
+	if (!admit(core, debug_permits, offset))
 		return MEMTX_ERROR;
 	*value = offset < DEVAFF0 ? a53_debug_read(core, offset) :
 		 read_management(core, offset, &debug_identity, core->debug_locked);
@@ -183,12 +201,38 @@ static MemTxResult debug_frame_write(void *opaque, hwaddr offset, uint64_t value
 {
 	struct a53_core *core = opaque;
 
-	if (!admit(core, debug_permits(core, offset)))
+	if (!admit(core, debug_permits, offset))
 		return MEMTX_ERROR;
 	if (offset == LAR)
 		core->debug_locked = value != LOCK_KEY;
 	else if (!core->debug_locked)
 		a53_debug_write(core, offset, value);
+	return MEMTX_OK;
+}
+
+static MemTxResult cti_frame_read(void *opaque, hwaddr offset, uint64_t *value,
+				  unsigned int size, MemTxAttrs attrs)
+{
+	struct a53_core *core = opaque;
+
+	if (!admit(core, cti_permits, offset))
+		return MEMTX_ERROR;
+	*value = offset < DEVAFF0 ? a53_cti_read(core, offset) :
+		 read_management(core, offset, &cti_identity, core->cti.locked);
+	return MEMTX_OK;
+}
+
+static MemTxResult cti_frame_write(void *opaque, hwaddr offset, uint64_t value,
+				   unsigned int size, MemTxAttrs attrs)
+{
+	struct a53_core *core = opaque;
+
+	if (!admit(core, cti_permits, offset))
+		return MEMTX_ERROR;
+	if (offset == LAR)
+		core->cti.locked = value != LOCK_KEY;
+	else if (!core->cti.locked)
+		a53_cti_write(core, offset, value);
 	return MEMTX_OK;
 }
 
@@ -203,6 +247,13 @@ const MemoryRegionOps a53_pmu_frame_ops = {
 const MemoryRegionOps a53_debug_frame_ops = {
 	.read_with_attrs = debug_frame_read,
 	.write_with_attrs = debug_frame_write,
+	.endianness = DEVICE_LITTLE_ENDIAN,
+	.valid = { .min_access_size = 4, .max_access_size = 4 },
+};
+
+const MemoryRegionOps a53_cti_frame_ops = {
+	.read_with_attrs = cti_frame_read,
+	.write_with_attrs = cti_frame_write,
 	.endianness = DEVICE_LITTLE_ENDIAN,
 	.valid = { .min_access_size = 4, .max_access_size = 4 },
 };

@@ -31,6 +31,8 @@ static void assert_reset(struct a53_core *core)
 		core->tally[A53_TALLY_RESETS]++;
 	core->in_reset = true;
 	core->halted = false;
+	core->halt.forced = false;
+	core->halt.next_step = NULL;
 	core->asleep = false;
 	core->debug.sticky_status |= EDPRSR_SR;
 	a53_pmu_reset(core);
@@ -46,6 +48,7 @@ static void cold_reset(struct a53_core *core)
 	debug->no_power_down_request = debug->power_up_request;
 	debug->claims = 0;
 	debug->edscr = 0;
+	core->dcc = (struct a53_dcc) {};
 }
 
 static void debug_reset(struct a53_core *core)
@@ -53,6 +56,7 @@ static void debug_reset(struct a53_core *core)
 	core->pmu_locked = true;
 	core->debug_locked = true;
 	core->debug.power_up_request = false;
+	a53_cti_reset(core);
 }
 
 /* A core that has power only because a debugger asks for it stays in reset. */
@@ -138,6 +142,7 @@ void a53_core_started(CPUState *cpu)
 	a53_leave_reset(core);
 	a53_update_context(core);
 	a53_pmu_rearm(core);
+	a53_follow_halt_request(core);
 }
 
 void a53_core_stopped(CPUState *cpu)
@@ -154,12 +159,6 @@ static void stop_cpu(CPUState *cpu, run_on_cpu_data unused)
 	ARM_CPU(cpu)->power_state = PSCI_OFF;
 	cpu->halted = 1;
 	cpu->exception_index = EXCP_HLT;
-}
-
-static void resume_cpu(CPUState *cpu, run_on_cpu_data unused)
-{
-	ARM_CPU(cpu)->power_state = PSCI_ON;
-	cpu->halted = 0;
 }
 
 static void restart_cpu(CPUState *cpu, run_on_cpu_data unused)
@@ -192,20 +191,14 @@ void a53_command(struct a53_core *core, enum a53_command command)
 		enter_reset(core, true);
 		break;
 	case A53_HALT:
-		if (!a53_running(core))
-			return;
-		core->halted = true;
-		core->asleep = false;
-		core->tally[A53_TALLY_HALTS]++;
-		break;
+		a53_force_halt(core);
+		return;
 	case A53_RESUME:
-		if (!core->halted)
-			return;
-		core->halted = false;
-		core->insns_at_start = a53_insns(core);
-		core->debug.sticky_status |= EDPRSR_SDR;
-		follow = resume_cpu;
-		break;
+		a53_leave_debug_state(core);
+		return;
+	case A53_ABORT_ACCESS:
+		core->aborts_next_access = true;
+		return;
 	case A53_DEBUG_RESET:
 		debug_reset(core);
 		return;

@@ -16,13 +16,14 @@
 #define TYPE_A53_CORE "a53-external"
 #define A53_CORE(obj) OBJECT_CHECK(struct a53_core, (obj), TYPE_A53_CORE)
 
-enum a53_mmio { A53_MMIO_DEBUG, A53_MMIO_PMU, A53_MMIO_CONTROL, A53_MMIOS };
+enum a53_mmio { A53_MMIO_DEBUG, A53_MMIO_CTI, A53_MMIO_PMU, A53_MMIO_CONTROL, A53_MMIOS };
 
 #define A53_FRAME_SIZE		0x1000
 #define A53_COUNTERS		6
 #define A53_CYCLE_COUNTER	31
 #define A53_ALL_COUNTERS	0x8000003fu
 #define A53_JUNK		0xa5c3e178u
+#define A53_JUNK_64		0x5a3c1e87a5c3e178ull
 /* The implementer and part in PMCR, and where it has the number of counters. */
 #define PMCR_IDENTITY		0x41030000
 #define PMCR_N_SHIFT		11
@@ -50,7 +51,10 @@ enum {
 
 /* Offsets in the debug frame. */
 enum {
+	DBGDTRRX	= 0x080,
+	EDITR		= 0x084,
 	EDSCR		= 0x088,
+	DBGDTRTX	= 0x08c,
 	EDRCR		= 0x090,
 	EDPCSR_LO	= 0x0a0,
 	EDCIDSR		= 0x0a4,
@@ -60,6 +64,8 @@ enum {
 	EDPRCR		= 0x310,
 	EDPRSR		= 0x314,
 	MIDR		= 0xd00,
+	EDPFR		= 0xd20,
+	EDDFR		= 0xd28,
 	DBGCLAIMSET	= 0xfa0,
 	DBGCLAIMCLR	= 0xfa4,
 };
@@ -99,6 +105,31 @@ struct a53_debug {
 	uint64_t insns_at_pipe_clear;
 };
 
+struct a53_cti {
+	bool locked, enabled, halt_requested;
+	uint32_t gate, held_channels, input_enable[8], output_enable[8];
+};
+
+struct a53_core;
+
+struct a53_halt {
+	/* The CPU's thread has yet to stop; and it must, even with no request from the CTI. */
+	bool entering, forced;
+	uint64_t dlr, dspsr;
+	/* What A53_SLOW_DEBUG has put off, and for how many more accesses. */
+	void (*next_step)(struct a53_core *core);
+	unsigned int step_delay;
+};
+
+struct a53_dcc {
+	uint32_t rx, tx, instruction;
+	bool rx_full, tx_full;
+	/* As EDSCR shows them. */
+	uint32_t errors;
+};
+
+#define EDSCR_ERR	BIT(6)
+
 #define EDPRSR_SPD	BIT(1)
 #define EDPRSR_SR	BIT(3)
 #define EDPRSR_SDAD	BIT(8)
@@ -117,6 +148,9 @@ struct a53_core {
 	bool os_lock, pmu_locked, debug_locked;
 	struct a53_pmu pmu;
 	struct a53_debug debug;
+	struct a53_cti cti;
+	struct a53_halt halt;
+	struct a53_dcc dcc;
 
 	/* Until an instruction retires in @context, samples are of @old_context. */
 	struct a53_context context, old_context;
@@ -138,6 +172,8 @@ struct a53_core {
 
 	uint64_t entry, entry_el, entry_aarch32, switches, auth, inject_event;
 	uint64_t flip_address, flip_mask;
+	uint64_t later_command, later_accesses;
+	bool aborts_next_access;
 	uint64_t tally[A53_TALLIES];
 	uint64_t event_total[A53_EVENT_TOTALS];
 };
@@ -194,11 +230,36 @@ void a53_pmu_write(struct a53_core *core, hwaddr offset, uint32_t value, uint32_
 uint32_t a53_debug_read(struct a53_core *core, hwaddr offset);
 void a53_debug_write(struct a53_core *core, hwaddr offset, uint32_t value);
 
+/* a53-cti.c */
+void a53_cti_reset(struct a53_core *core);
+void a53_cti_core_halted(struct a53_core *core);
+uint32_t a53_cti_read(struct a53_core *core, hwaddr offset);
+void a53_cti_write(struct a53_core *core, hwaddr offset, uint32_t value);
+
+/* a53-halt.c */
+void a53_follow_halt_request(struct a53_core *core);
+void a53_acknowledge_halt(struct a53_core *core);
+void a53_request_restart(struct a53_core *core);
+void a53_force_halt(struct a53_core *core);
+void a53_leave_debug_state(struct a53_core *core);
+void a53_take_step(struct a53_core *core, void (*step)(struct a53_core *core));
+void a53_halt_advance(struct a53_core *core);
+
+/* a53-dcc.c */
+uint32_t a53_dcc_status(struct a53_core *core);
+uint32_t a53_dcc_read(struct a53_core *core, hwaddr offset);
+void a53_dcc_write(struct a53_core *core, hwaddr offset, uint32_t value);
+void a53_dcc_send(struct a53_core *core, uint64_t value, bool is_wide);
+uint64_t a53_dcc_receive(struct a53_core *core, bool is_wide);
+
+/* a53-execute.c */
+bool a53_execute(struct a53_core *core, uint32_t insn);
+
 /* a53-frames.c */
 bool a53_double_locked(struct a53_core *core);
 bool a53_debug_access_disabled(struct a53_core *core);
 bool a53_pmu_access_disabled(struct a53_core *core);
-extern const MemoryRegionOps a53_pmu_frame_ops, a53_debug_frame_ops;
+extern const MemoryRegionOps a53_pmu_frame_ops, a53_debug_frame_ops, a53_cti_frame_ops;
 
 /* a53-sysregs.c */
 void a53_take_over_sysregs(struct a53_core *core);

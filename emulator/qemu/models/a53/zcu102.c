@@ -10,6 +10,7 @@
 #include "mvp-control.h"
 
 #define DEBUG_FRAME(core)	(0xfec10000 + (core) * 0x100000)
+#define CTI_FRAME(core)		(0xfec20000 + (core) * 0x100000)
 #define PMU_FRAME(core)		(0xfec30000 + (core) * 0x100000)
 #define OVERFLOW_SPI(core)	(143 + (core))
 
@@ -28,6 +29,7 @@ static void add_core(XlnxZynqMPState *soc, unsigned int n)
 	A53_CORE(dev)->apu_resets = &soc->crf.regs[R_RST_FPD_APU];
 	sysbus_realize_and_unref(core, &error_fatal);
 	sysbus_mmio_map(core, A53_MMIO_DEBUG, DEBUG_FRAME(n));
+	sysbus_mmio_map(core, A53_MMIO_CTI, CTI_FRAME(n));
 	sysbus_mmio_map(core, A53_MMIO_PMU, PMU_FRAME(n));
 	sysbus_mmio_map(core, A53_MMIO_CONTROL, A53_CONTROL_BASE(n));
 	sysbus_connect_irq(core, 0, qdev_get_gpio_in(DEVICE(gic), OVERFLOW_SPI(n)));
