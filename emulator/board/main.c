@@ -78,6 +78,8 @@ static const char usage[] =
 	"  do COMMAND           restart, power-off, hold-reset ...\n"
 	"  set|clear SWITCH     a fault or an unconfirmed behaviour\n"
 	"  debug LEVEL          all, non-secure or none\n"
+	"  bus-delay NS         how long each access to the core's frames takes\n"
+	"  turn INSTRUCTIONS    each core's turn under --icount; 0 is the default\n"
 	"  inject EVENT COUNT   make an event happen\n"
 	"  total EVENT          how often it has\n"
 	"  tally NAME           accesses, errors, interrupts ...\n"
@@ -136,6 +138,10 @@ int main(int argc, char **argv)
 		board_switch(core, look_up(switches, argv[2]), !strcmp(action, "set"));
 	else if (!strcmp(action, "debug") && argc == 3)
 		board_control_write(core, A53_CONTROL_AUTH, look_up(debug_levels, argv[2]));
+	else if (!strcmp(action, "bus-delay") && argc == 3)
+		board_control_write(core, A53_CONTROL_BUS_DELAY, parse_number(argv[2], 0, 100000));
+	else if (!strcmp(action, "turn") && argc == 3)
+		board_control_write(core, A53_CONTROL_TURN, parse_number(argv[2], 0, 1000000));
 	else if (!strcmp(action, "inject") && argc == 4)
 		board_inject(core, event(argv[2]), parse_number(argv[3], 0, 1ULL << 62));
 	else if (!strcmp(action, "total") && argc == 3)

@@ -24,7 +24,9 @@ void reset_board(void)
 	for (int core = 0; core < BOARD_CORES; core++) {
 		board_control_write(core, A53_CONTROL_SWITCHES, 0);
 		board_control_write(core, A53_CONTROL_AUTH, A53_AUTH_ALL);
+		board_control_write(core, A53_CONTROL_BUS_DELAY, 0);
 	}
+	board_control_write(CORE, A53_CONTROL_TURN, 0);
 	board_control_write(CORE, A53_CONTROL_FLIP_MASK, 0);
 	board_write32(DEBUG_FRAME(CORE) + LAR, UNLOCK);
 	board_write32(DEBUG_FRAME(CORE) + EDPRCR, 0);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-specific_ss.add(files('tally.c'))
+specific_ss.add(files('tally.c', 'turns.c'))
 specific_ss.add(when: 'CONFIG_XLNX_ZYNQMP_ARM', if_true: files(
   'a53-caches.c',
   'a53-control.c',

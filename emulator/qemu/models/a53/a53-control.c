@@ -4,6 +4,7 @@
 #include "qemu/osdep.h"
 #include "qemu/log.h"
 #include "a53.h"
+#include "turns.h"
 
 static uint64_t *plain_register(struct a53_core *core, hwaddr offset)
 {
@@ -14,6 +15,8 @@ static uint64_t *plain_register(struct a53_core *core, hwaddr offset)
 		return &core->entry_el;
 	case A53_CONTROL_ENTRY_AARCH32:
 		return &core->entry_aarch32;
+	case A53_CONTROL_BUS_DELAY:
+		return &core->bus_delay_ns;
 	case A53_CONTROL_SWITCHES:
 		return &core->switches;
 	case A53_CONTROL_AUTH:
@@ -50,6 +53,8 @@ static uint64_t control_read(void *opaque, hwaddr offset, unsigned int size)
 		if (!a53_running(core))
 			return A53_STOPPED;
 		return CPU(core->cpu)->halted ? A53_ASLEEP : A53_AWAKE;
+	case A53_CONTROL_TURN:
+		return turns_length();
 	case A53_CONTROL_TALLY ... A53_CONTROL_TALLY + 8 * A53_TALLIES - 1:
 		return core->tally[(offset - A53_CONTROL_TALLY) / 8];
 	case A53_CONTROL_EVENT_TOTAL ... A53_FRAME_SIZE - 1:
@@ -70,6 +75,8 @@ static void control_write(void *opaque, hwaddr offset, uint64_t value, unsigned 
 		*plain = value;
 	else if (offset == A53_CONTROL_COMMAND)
 		a53_command(core, value);
+	else if (offset == A53_CONTROL_TURN)
+		turns_set_length(value);
 	else if (offset == A53_CONTROL_INJECT && core->inject_event < A53_EVENT_TOTALS)
 		a53_pmu_count(core, core->inject_event, value);
 	else

@@ -4,6 +4,7 @@
 #include "qemu/osdep.h"
 #include "exec/address-spaces.h"
 #include "a53.h"
+#include "turns.h"
 
 #define EDPRSR_PU	BIT(0)
 #define EDPRSR_R	BIT(2)
@@ -100,6 +101,7 @@ static uint32_t read_edpcsr(struct a53_core *core)
 	}
 	if (core->flip_mask)
 		flip_word(core);
+	turns_note_glance();
 	return lo;
 }
 

@@ -3,6 +3,7 @@
 
 #include "qemu/osdep.h"
 #include "a53.h"
+#include "turns.h"
 
 enum {
 	DEVAFF0		= 0xfa8,
@@ -119,6 +120,8 @@ static bool admit(struct a53_core *core, bool (*permits)(struct a53_core *, hwad
 		       (A53_DEBUG_DOMAIN_OFF | A53_DEBUG_CLOCK_OFF | A53_DEBUG_POWER_OFF));
 	core->tally[A53_TALLY_ACCESSES]++;
 	core->tally[A53_TALLY_ERRORS] += !permitted;
+	if (core->bus_delay_ns)
+		turns_stall(core->bus_delay_ns);
 	return permitted;
 }
 

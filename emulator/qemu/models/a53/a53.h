@@ -171,7 +171,7 @@ struct a53_core {
 	uint64_t firmware_mapping;
 
 	uint64_t entry, entry_el, entry_aarch32, switches, auth, inject_event;
-	uint64_t flip_address, flip_mask;
+	uint64_t flip_address, flip_mask, bus_delay_ns;
 	uint64_t later_command, later_accesses;
 	bool aborts_next_access;
 	uint64_t tally[A53_TALLIES];

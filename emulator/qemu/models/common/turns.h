@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How the CPUs share the one thread, and the one clock, of -icount. */
+#ifndef EXTPMU_TURNS_H
+#define EXTPMU_TURNS_H
+
+#include "hw/core/cpu.h"
+
+/* For the loop that runs the CPUs. Return: how much of @budget the next turn may have. */
+int64_t turns_limit(int64_t budget);
+int64_t turns_limit_to_stalls(int64_t budget);
+bool turns_stalled(CPUState *cpu);
+/* Only instructions move the clock, so this does it when every CPU is idle or stalled. */
+void turns_pass_stalls(void);
+
+/* For models. A length of 0 instructions means the default. */
+void turns_set_length(uint64_t instructions);
+uint64_t turns_length(void);
+/* Tells that one CPU has looked at what another is doing. */
+void turns_note_glance(void);
+/* Holds the current CPU up for so long, while the others run on. */
+void turns_stall(int64_t ns);
+
+#endif
