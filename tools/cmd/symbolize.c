@@ -3,18 +3,21 @@
 #include <libgen.h>
 #include <signal.h>
 
+#include "cmd/batches.h"
 #include "cmd/messages.h"
 #include "cmd/names.h"
 #include "cmd/options.h"
 #include "cmd/symbolize.h"
 #include "cmd/tasks.h"
+#include "data/expand.h"
 #include "firmware/keep.h"
 #include "util/text.h"
 
 static const char usage[] =
 	"usage: extpmu symbolize [-i FILE] [--core N] --elf FIRMWARE[@+OFFSET]...\n\n"
 	"Gives a recording the firmware's names, in place of any that it has. It also\n"
-	"rescues a recording that perf could not finish. It needs no module.\n\n"
+	"finishes a recording that was cut off; that alone needs no --elf. It needs no\n"
+	"module.\n\n"
 	"  --elf FIRMWARE      a file that the core ran; may be repeated\n"
 	"  --core N            the core, if the recording has the firmware of several\n"
 	"  -i, --input FILE    the recording; the default is perf.data\n";
@@ -54,8 +57,17 @@ static void parse_options(struct symbolize_options *options, int argc, char **ar
 	if (optind < argc)
 		errx(EXIT_USAGE, "give the recording with -i, and each ELF file with --elf\n%s",
 		     usage);
-	if (!options->images.count)
+}
+
+/* A recording of Linux has no firmware to name. */
+static int finish_without_names(const char *path)
+{
+	struct data_file file;
+
+	if (file_open_to_edit(&file, path) || !(file.unfinished || file_has_batches(&file)))
 		errx(EXIT_USAGE, "name the firmware's ELF file with --elf\n%s", usage);
+	or_exit(rescue_if_needed(&file, NULL));
+	return !finish_batches(&file);
 }
 
 static void check_census(const struct census *census, const struct symbolize_options *options)
@@ -77,10 +89,13 @@ int symbolize_main(int argc, char **argv)
 	struct recorded recorded;
 	struct data_file file;
 	struct census census;
+	bool is_whole;
 
 	parse_options(&options, argc, argv);
 	/* A limit on the size of files then gives an error, as a full disk does. */
 	signal(SIGXFSZ, SIG_IGN);
+	if (!options.images.count)
+		return finish_without_names(options.input);
 	or_exit(file_open_to_edit(&file, options.input));
 	or_exit(rescue_if_needed(&file, NULL));
 	or_exit(census_take(&census, &file, &options.images, options.core));
@@ -91,5 +106,6 @@ int symbolize_main(int argc, char **argv)
 	or_exit(add_names(&file, &options.images, 0, census.pid, &recorded.findings.threads));
 	warnx("nothing was compared with the core's memory; %s",
 	      "the names are right if the core ran this very build");
-	return !report_recorded(&recorded);
+	is_whole = report_recorded(&recorded);
+	return !(finish_batches(&file) && is_whole);
 }

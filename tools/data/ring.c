@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "data/batch.h"
 #include "data/ring.h"
 #include "util/error.h"
 
@@ -35,7 +36,6 @@ int ring_drain(struct ring *ring, const struct sample_event *event, sample_fn *t
 	__u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail = page->data_tail;
 	struct perf_event_header header;
 	char record[UINT16_MAX];
-	struct sample sample;
 	int ret = 0;
 
 	for (; tail < head && !ret; tail += header.size) {
@@ -43,7 +43,7 @@ int ring_drain(struct ring *ring, const struct sample_event *event, sample_fn *t
 		if (header.type != PERF_RECORD_SAMPLE)
 			continue;
 		copy_out(record, page, tail, header.size);
-		ret = sample_decode(&sample, event, record) ?: take(&sample, context);
+		ret = sample_unpack(event, record, take, context);
 	}
 	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
 	return ret;

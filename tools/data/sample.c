@@ -5,9 +5,12 @@
 #include <sys/param.h>
 
 #include "data/sample.h"
+#include "util/alloc.h"
 #include "util/error.h"
 
 #define FIELDS_BEFORE_ID (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
+/* At the end of a record that is no sample. */
+#define FIELDS_AFTER_ID (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
 
 /* One walk over the fields serves both directions. */
 struct cursor {
@@ -51,7 +54,8 @@ static void transfer_counts(struct cursor *at, struct sample *sample, __u64 form
 	if (at->overrun)
 		return;
 
-	sample->group_size = size;
+	if (!at->writing)
+		sample->group_size = size;
 	for (struct sample_count *count = sample->counts; size--; count++) {
 		if (!at->writing)
 			count->id = 0;
@@ -61,12 +65,14 @@ static void transfer_counts(struct cursor *at, struct sample *sample, __u64 form
 	}
 }
 
-static void skip_call_chain(struct cursor *at)
+/* This skips a chain, or writes one that has only the sample's own address. */
+static void transfer_call_chain(struct cursor *at, const struct sample *sample)
 {
-	__u64 depth = 0;
+	__u64 chain[] = { sample->kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER, sample->ip };
+	__u64 depth = ARRAY_SIZE(chain);
 
 	word_if(at, true, &depth);
-	transfer(at, NULL, MIN(depth, UINT16_MAX) * sizeof(__u64));
+	transfer(at, at->writing ? chain : NULL, MIN(depth, UINT16_MAX) * sizeof(__u64));
 }
 
 static void transfer_raw(struct cursor *at, struct sample *sample)
@@ -100,7 +106,7 @@ static void transfer_fields(struct cursor *at, struct sample *sample)
 	if (type & PERF_SAMPLE_READ)
 		transfer_counts(at, sample, sample->event->attr.read_format);
 	if (type & PERF_SAMPLE_CALLCHAIN)
-		skip_call_chain(at);
+		transfer_call_chain(at, sample);
 	if (type & PERF_SAMPLE_RAW)
 		transfer_raw(at, sample);
 }
@@ -119,41 +125,86 @@ static struct cursor start_reading(const void *record)
 int sample_decode(struct sample *sample, const struct sample_event *event, const void *record)
 {
 	struct cursor at = start_reading(record);
+	struct perf_event_header header;
 
+	memcpy(&header, record, sizeof(header));
 	memset(sample, 0, offsetof(struct sample, counts));
 	sample->event = event;
+	sample->kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 	transfer_fields(&at, sample);
 	if (at.overrun)
 		return fail("a sample is cut short, or has over %d counts", MAX_SAMPLE_COUNTS);
 	return 0;
 }
 
-int sample_encode(const struct sample *sample, void *record, size_t room)
+static struct cursor start_writing(void *record, size_t room)
 {
-	struct perf_event_header header = { .type = PERF_RECORD_SAMPLE };
 	struct cursor at = { .next = record, .left = MIN(room, UINT16_MAX), .writing = true };
-	struct sample copy = *sample;
 
-	transfer(&at, NULL, sizeof(header));
-	transfer_fields(&at, &copy);
+	transfer(&at, NULL, sizeof(struct perf_event_header));
+	return at;
+}
+
+static int end_writing(struct cursor *at, void *record, __u32 type, __u16 misc)
+{
+	struct perf_event_header header = { .type = type, .misc = misc };
+
 	/* Records are made of whole words. */
-	transfer(&at, NULL, -(at.next - (char *)record) & (sizeof(__u64) - 1));
-	if (at.overrun)
+	transfer(at, NULL, -(at->next - (char *)record) & (sizeof(__u64) - 1));
+	if (at->overrun)
 		return fail("a sample does not fit in its record");
-	header.size = at.next - (char *)record;
+	header.size = at->next - (char *)record;
 	memcpy(record, &header, sizeof(header));
 	return header.size;
+}
+
+int sample_encode(const struct sample *sample, void *record, size_t room)
+{
+	struct cursor at = start_writing(record, room);
+
+	/* Writing changes nothing in the sample. */
+	transfer_fields(&at, (struct sample *)sample);
+	return end_writing(&at, record, PERF_RECORD_SAMPLE,
+			   sample->kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
+}
+
+int sample_encode_loss(const struct sample *sample, __u64 lost, void *record, size_t room)
+{
+	const struct perf_event_attr *attr = &sample->event->attr;
+	__u64 type = attr->sample_id_all ? attr->sample_type : 0;
+	__u64 time = sample->time, id = sample->id;
+	struct cursor at = start_writing(record, room);
+
+	word_if(&at, true, &lost);
+	if (type & PERF_SAMPLE_TID)
+		transfer(&at, (__u32 []) { sample->pid, sample->tid }, sizeof(__u64));
+	word_if(&at, type & PERF_SAMPLE_TIME, &time);
+	word_if(&at, type & PERF_SAMPLE_ID, &id);
+	word_if(&at, type & PERF_SAMPLE_STREAM_ID, &id);
+	if (type & PERF_SAMPLE_CPU)
+		transfer(&at, (__u32 []) { sample->cpu, 0 }, sizeof(__u64));
+	word_if(&at, type & PERF_SAMPLE_IDENTIFIER, &id);
+	return end_writing(&at, record, PERF_RECORD_LOST_SAMPLES, 0);
 }
 
 int sample_find_id(__u64 *id, const struct perf_event_attr *attr, const void *record)
 {
 	size_t before = __builtin_popcountll(attr->sample_type & FIELDS_BEFORE_ID);
+	size_t after = __builtin_popcountll(attr->sample_type & FIELDS_AFTER_ID);
 	struct cursor at = start_reading(record);
+	struct perf_event_header header;
 
+	memcpy(&header, record, sizeof(header));
 	if (!(attr->sample_type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
 		return fail("its samples do not name their events");
-	if (!(attr->sample_type & PERF_SAMPLE_IDENTIFIER))
+	if (attr->sample_type & PERF_SAMPLE_IDENTIFIER) {
+		before = 0;
+		after = 0;
+	}
+	if (header.type == PERF_RECORD_SAMPLE)
 		transfer(&at, NULL, before * sizeof(__u64));
+	else
+		transfer(&at, NULL, at.left - (after + 1) * sizeof(__u64));
 	word_if(&at, true, id);
 	return at.overrun ? fail("a sample is cut short") : 0;
 }

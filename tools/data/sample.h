@@ -4,6 +4,7 @@
 #define TOOLS_DATA_SAMPLE_H
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define MAX_SAMPLE_COUNTS 64
@@ -19,6 +20,10 @@ struct sample {
 	const struct sample_event *event;
 	__u64 time, ip, period, id;
 	__u32 pid, tid, cpu;
+	/* Whether @ip is in Linux's kernel. */
+	bool kernel;
+	/* How many samples were lost just before this one. Only a batch tells that. */
+	__u32 lost;
 
 	const void *raw;
 	__u32 raw_size;
@@ -37,8 +42,10 @@ typedef int sample_fn(const struct sample *sample, void *context);
 int sample_decode(struct sample *sample, const struct sample_event *event, const void *record);
 /* Return: the size of the record, or an error if it needs more than @room. */
 int sample_encode(const struct sample *sample, void *record, size_t room);
+/* The same, for a record which says that @lost samples were lost just before @sample. */
+int sample_encode_loss(const struct sample *sample, __u64 lost, void *record, size_t room);
 /*
- * Finds the ID that tells a sample's event. perf puts it in the same place in all the
+ * Finds the ID that tells a record's event. perf puts it in the same place in all the
  * samples of a file, so the @attr of any of its events will do.
  */
 int sample_find_id(__u64 *id, const struct perf_event_attr *attr, const void *record);

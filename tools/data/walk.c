@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <zstd.h>
 
+#include "data/batch.h"
 #include "data/format.h"
 #include "data/reader.h"
 #include "data/walk.h"
@@ -34,6 +35,7 @@ static int refuse(const struct walk *walk, const char *how)
 static int visit_sample(const struct walk *walk, const char *record)
 {
 	const struct sample_event *event = walk->file->events;
+	const struct visitor *visitor = walk->visitor;
 	struct sample sample;
 	__u64 id;
 
@@ -44,9 +46,9 @@ static int visit_sample(const struct walk *walk, const char *record)
 	}
 	if (!event)
 		return refuse(walk, "a sample belongs to none of its events");
-	if (sample_decode(&sample, event, record))
+	if (sample_decode(&sample, event, record) || batch_check(&sample))
 		return refuse(walk, error_message());
-	return walk->visitor->sample ? walk->visitor->sample(&sample, walk->visitor->context) : 0;
+	return visitor->sample ? batch_unpack(&sample, visitor->sample, visitor->context) : 0;
 }
 
 static int visit_mapping(const struct walk *walk, const char *record, size_t size)
@@ -70,6 +72,10 @@ static int visit_mapping(const struct walk *walk, const char *record, size_t siz
 
 static int visit(const struct walk *walk, struct perf_event_header header, const char *record)
 {
+	int ret = walk->visitor->record ? walk->visitor->record(record, walk->visitor->context) : 0;
+
+	if (ret)
+		return ret;
 	if (header.type == PERF_RECORD_SAMPLE)
 		return visit_sample(walk, record);
 	if (header.type == PERF_RECORD_MMAP2 && walk->visitor->mapping)

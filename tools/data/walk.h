@@ -13,10 +13,12 @@ struct mapping {
 
 /* Each function returns 0 to go on, or an error. What it is given lasts only for the call. */
 struct visitor {
-	/* Either may be NULL. */
+	/* Any of the functions may be NULL. */
 	sample_fn *sample;
 	int (*mapping)(const struct mapping *mapping, void *context);
 	void *context;
+	/* This sees every record, header and all, before the others do. */
+	int (*record)(const void *record, void *context);
 };
 
 /* The order is the file's, which need not be that of time. */

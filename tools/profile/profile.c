@@ -104,7 +104,9 @@ static void finish(struct profile *profile)
 int profile_read(struct profile *profile, const char *path)
 {
 	struct reader reader = { .profile = profile };
-	const struct visitor visitor = { add_sample, add_mapping, &reader };
+	const struct visitor visitor = {
+		.sample = add_sample, .mapping = add_mapping, .context = &reader,
+	};
 	int ret;
 
 	*profile = (struct profile) {};

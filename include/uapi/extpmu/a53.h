@@ -17,6 +17,54 @@
 #define EXTPMU_A53_ASLEEP_IP	0xffffffffULL
 
 /*
+ * The "batch" term, in config1. With it the reader polls the PC, and each sample that perf
+ * sees holds many of ours, as a struct extpmu_a53_batch in its raw data.
+ */
+#define EXTPMU_A53_CONFIG1_BATCH	(1ULL << 9)
+/* The shortest period without that term, and the longest with it, in ns. */
+#define EXTPMU_A53_TIMER_PERIOD		10000
+
+/* What the samples of a batch have, besides a time and the low half of an address. */
+enum extpmu_a53_field {
+	EXTPMU_A53_FIELD_IP_HIGH,
+	EXTPMU_A53_FIELD_PID,
+	EXTPMU_A53_FIELD_TID,
+	/* 1 at an address of Linux's kernel. */
+	EXTPMU_A53_FIELD_KERNEL,
+	/* The mean time between samples, in ns. A slow bus makes it longer than was asked for. */
+	EXTPMU_A53_FIELD_PERIOD,
+	/* How many samples were lost before the next one. This field alone returns to 0. */
+	EXTPMU_A53_FIELD_LOST,
+	/* The bytes of a struct extpmu_a53_record and of what follows it, or 0. */
+	EXTPMU_A53_FIELD_RECORD_SIZE,
+	/* Those bytes, four in each field from here on. */
+	EXTPMU_A53_FIELD_RECORD = 8,
+	EXTPMU_A53_FIELDS = EXTPMU_A53_FIELD_RECORD + 68
+};
+
+#define EXTPMU_A53_SET_FIELD		0x80000000U
+
+/**
+ * struct extpmu_a53_entry - a sample, or a change to the samples that follow
+ * @key: the sample's time, in ns after the batch's; or %EXTPMU_A53_SET_FIELD plus a field
+ * @value: the low half of the sample's address; or the field's new value
+ */
+struct extpmu_a53_entry {
+	__u32 key, value;
+};
+
+/**
+ * struct extpmu_a53_batch - the start of a batch, at which every field is 0
+ * @time: by the event's clock
+ * @entry_count: how many of struct extpmu_a53_entry follow
+ * @sample_count: how many of those are samples
+ */
+struct extpmu_a53_batch {
+	__u64 time;
+	__u32 entry_count, sample_count;
+};
+
+/*
  * /dev/a53_pmu_N reads the firmware's memory, at the offset of its physical
  * address. Documentation/ABI/testing/dev-a53_pmu has the rules and the errors.
  */
