@@ -15,6 +15,7 @@
 #include "cmd/stat.h"
 #include "cmd/status.h"
 #include "cmd/symbolize.h"
+#include "cmd/timeline.h"
 #include "util/alloc.h"
 #include "util/error.h"
 
@@ -28,7 +29,8 @@ static const struct subcommand {
 } commands[] = {
 	{ "record", record_main, "profile firmware, for perf report and perf annotate" },
 	{ "symbolize", symbolize_main, "give names to a recording afterwards, or rescue it" },
-	{ "passes", passes_main, "find the longest busy stretch in such a profile, and its cause" },
+	{ "passes", passes_main, "time a handler, task or loop in a recording, and gate on it" },
+	{ "timeline", timeline_main, "turn a recording into a trace that Perfetto shows" },
 	{ "region", region_main, "measure any event between two points of Linux code" },
 	{ "stat", stat_main, "print a core's IPC, busy share, miss rates and stalls" },
 	{ "status", status_main, "say whether each PMU can be used now, and if not, why" },

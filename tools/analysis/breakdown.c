@@ -1,47 +1,149 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <search.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "analysis/breakdown.h"
+#include "analysis/interval.h"
 #include "util/alloc.h"
+
+#define PAST_ALL_SPANS 1
+
+struct tally {
+	struct breakdown *breakdown;
+	const struct profile *profile;
+	__u64 end;
+	/* The sample before, whose list of functions has gone. */
+	struct profile_sample last;
+	size_t last_function;
+};
+
+static int by_place(const void *a, const void *b)
+{
+	const struct breakdown_row *first = a, *second = b;
+
+	return COMPARE(first->task, second->task) ?: COMPARE(first->function, second->function);
+}
+
+static struct breakdown_row *row_of(struct breakdown_table *table, size_t task, size_t function)
+{
+	struct breakdown_row wanted = { .task = task, .function = function }, *row;
+	struct breakdown_row **found = tfind(&wanted, &table->tree, by_place);
+
+	if (found)
+		return *found;
+	row = checked(malloc(sizeof(*row)));
+	*row = wanted;
+	checked(tsearch(row, &table->tree, by_place));
+	table->rows = grow_array(table->rows, table->count, sizeof(row));
+	table->rows[table->count++] = row;
+	return row;
+}
+
+static __u64 overlap(const struct breakdown_span *span, __u64 from, __u64 to)
+{
+	from = MAX(from, span->from);
+	to = MIN(to, span->from + span->ns);
+	return to > from ? to - from : 0;
+}
+
+static void charge(struct breakdown *breakdown, int span, size_t task, size_t function, __u64 ns)
+{
+	if (ns && span == LONGEST_WAIT)
+		row_of(&breakdown->wait, task, function)->ns[span] += ns;
+	else if (ns)
+		row_of(&breakdown->passes, 0, function)->ns[span] += ns;
+}
+
+static void add_interval(struct tally *tally, int index, const struct profile_sample *sample)
+{
+	struct breakdown_span *span = &tally->breakdown->spans[index];
+	const struct profile_sample *last = &tally->last;
+	struct gap gap = gap_between(last->ns, sample->ns, tally->profile->period_ns);
+
+	charge(tally->breakdown, index, last->task, tally->last_function,
+	       overlap(span, last->ns, gap.from));
+	span->gap_ns += overlap(span, gap.from, gap.to);
+	charge(tally->breakdown, index, sample->task, sample->functions[sample->depth - 1],
+	       overlap(span, gap.to, sample->ns));
+	for (size_t i = 0; i < tally->profile->event_count; i++)
+		span->counts[i] += sample->counts[i] - last->counts[i];
+}
+
+static int add_sample(const struct profile_sample *sample, void *context)
+{
+	struct tally *tally = context;
+
+	for (int i = 0; i < BREAKDOWN_SPANS; i++) {
+		struct breakdown_span *span = &tally->breakdown->spans[i];
+
+		span->samples += span->ns && sample->ns - span->from <= span->ns;
+		if (tally->last.depth && overlap(span, tally->last.ns, sample->ns))
+			add_interval(tally, i, sample);
+	}
+	tally->last = *sample;
+	tally->last_function = sample->functions[sample->depth - 1];
+	return sample->ns > tally->end ? PAST_ALL_SPANS : 0;
+}
+
+static __s64 excess(const struct breakdown_row *row)
+{
+	return row->ns[WORST_PASS] - row->ns[TYPICAL_PASS];
+}
 
 static int by_excess(const void *a, const void *b)
 {
-	const struct breakdown_row *first = a, *second = b;
-	__s64 difference = (second->worst_ns - second->typical_ns) -
-			   (first->worst_ns - first->typical_ns);
+	const struct breakdown_row * const *first = a, * const *second = b;
 
-	return (difference > 0) - (difference < 0);
+	return COMPARE(excess(*second), excess(*first)) ?: by_place(*first, *second);
 }
 
-size_t breakdown_by_function(struct breakdown_row **rows, const struct profile *profile,
-			     const struct passes *passes)
+static int by_wait(const void *a, const void *b)
 {
-	size_t functions = profile->images.function_count + 1, count = 0;
-	struct breakdown_row *all = checked(calloc(functions, sizeof(*all)));
+	const struct breakdown_row *first = *(void * const *)a, *second = *(void * const *)b;
 
-	for (size_t i = passes->worst.first; i < passes->worst.end; i++)
-		all[profile->samples[i].function].worst_ns += passes_weight(passes, i);
-	for (size_t i = passes->typical.first; i < passes->typical.end; i++)
-		all[profile->samples[i].function].typical_ns += passes_weight(passes, i);
-
-	for (size_t i = 0; i < functions; i++) {
-		all[i].function = i;
-		if (all[i].worst_ns || all[i].typical_ns)
-			all[count++] = all[i];
-	}
-	qsort(all, count, sizeof(*all), by_excess);
-	*rows = all;
-	return count;
+	return COMPARE(second->task_ns, first->task_ns) ?: COMPARE(first->task, second->task) ?:
+	       COMPARE(second->ns[LONGEST_WAIT], first->ns[LONGEST_WAIT]);
 }
 
-/* A sample has the counts since the one before, so a stretch's tail is in the next. */
-__u64 breakdown_count(const struct profile *profile, const struct stretch *stretch, size_t event)
+static void add_up_tasks(struct breakdown_table *wait, size_t task_count)
 {
-	__u64 count = 0;
+	__autofree __u64 *totals = checked(calloc(task_count, sizeof(*totals)));
 
-	if (stretch->first == stretch->end)
-		return 0;
-	for (size_t i = stretch->first; i <= stretch->end && i < profile->count; i++)
-		count += profile->samples[i].counts[event];
-	return count;
+	for (size_t i = 0; i < wait->count; i++)
+		totals[wait->rows[i]->task] += wait->rows[i]->ns[LONGEST_WAIT];
+	for (size_t i = 0; i < wait->count; i++)
+		wait->rows[i]->task_ns = totals[wait->rows[i]->task];
+}
+
+static void sort(struct breakdown_table *table, comparison_fn_t compare)
+{
+	if (table->count)
+		qsort(table->rows, table->count, sizeof(*table->rows), compare);
+}
+
+int breakdown_find(struct breakdown *breakdown, struct profile *profile)
+{
+	struct tally tally = { .breakdown = breakdown, .profile = profile };
+	int ret;
+
+	for (int i = 0; i < BREAKDOWN_SPANS; i++)
+		tally.end = MAX(tally.end, breakdown->spans[i].from + breakdown->spans[i].ns);
+	ret = profile_walk(profile, add_sample, &tally);
+	sort(&breakdown->passes, by_excess);
+	add_up_tasks(&breakdown->wait, profile->task_count);
+	sort(&breakdown->wait, by_wait);
+	return ret == PAST_ALL_SPANS ? 0 : ret;
+}
+
+static void free_table(struct breakdown_table *table)
+{
+	tdestroy(table->tree, free);
+	free(table->rows);
+}
+
+void breakdown_free(struct breakdown *breakdown)
+{
+	free_table(&breakdown->passes);
+	free_table(&breakdown->wait);
 }

@@ -1,123 +1,187 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "analysis/passes.h"
 #include "util/alloc.h"
+#include "util/quantile.h"
+#include "util/sorted.h"
 
-static __u64 time_before(const struct passes *passes, size_t sample)
+void passes_start(struct passes *passes, __u64 period_ns)
 {
-	if (!sample || sample == passes->moment_count)
-		return 0;
-	return passes->moments[sample].ns - passes->moments[sample - 1].ns;
+	*passes = (struct passes) { .period_ns = period_ns };
 }
 
-/* Return: the time that no sample stands for, between @sample and the one before. */
-static __u64 gap_before(const struct passes *passes, size_t sample)
+static void rank(struct passes *passes, const struct stretch *stretch)
 {
-	__u64 ns = time_before(passes, sample);
-
-	return ns > GAP_PERIODS * passes->period_ns ? ns - passes->period_ns : 0;
+	if (stretch->outer_ns > passes->loosest.outer_ns)
+		passes->loosest = *stretch;
+	if (stretch->ns - stretch->gap_ns > passes->worst.ns - passes->worst.gap_ns) {
+		if (passes->worst.ns > passes->rival.ns)
+			passes->rival = passes->worst;
+		passes->worst = *stretch;
+	} else if (stretch->ns > passes->rival.ns) {
+		passes->rival = *stretch;
+	}
 }
 
-/* From halfway after the sample before to halfway to the next. */
-__u64 passes_weight(const struct passes *passes, size_t sample)
+static void keep(struct passes *passes, const struct stretch *stretch)
 {
-	return (time_before(passes, sample) - gap_before(passes, sample) +
-		time_before(passes, sample + 1) - gap_before(passes, sample + 1)) / 2;
+	struct pass *pass = &passes->next;
+
+	pass->from = stretch->from;
+	pass->ns = stretch->ns;
+	pass->has_gaps = stretch->gaps > 0;
+	passes->list = grow_array(passes->list, passes->starts, sizeof(*pass));
+	passes->list[passes->starts++] = *pass;
+	if (stretch->open_end)
+		return;
+	passes->count++;
+	passes->with_gaps += pass->has_gaps;
+	passes->lone_passes += stretch->samples == 1;
 }
 
-static int by_value(const void *a, const void *b)
+static void end_stretch(struct passes *passes, __u64 end, __u64 outer_end)
 {
-	const __u64 *first = a, *second = b;
+	struct stretch *stretch = &passes->current;
 
-	return (*first > *second) - (*first < *second);
+	stretch->ns = end - stretch->from;
+	stretch->outer_ns = outer_end - passes->outer_from;
+	rank(passes, stretch);
+	if (stretch->samples && !stretch->open_start)
+		keep(passes, stretch);
 }
 
-static int by_length(const void *a, const void *b)
+static void end_run(struct passes *passes, __u64 end)
 {
-	const struct stretch *first = a, *second = b;
+	struct run *run = &passes->run, *longest = &passes->longest_run;
 
-	return by_value(&first->ns, &second->ns);
+	passes->least_maximum_ns = MAX(passes->least_maximum_ns, end - passes->run_from);
+	if (run->last_ns - run->first_ns >= longest->last_ns - longest->first_ns)
+		*longest = *run;
+	run->samples = 0;
 }
 
-static __u64 median_interval(const struct passes *passes)
+static void begin_pass(struct passes *passes, __u64 ns, bool after_gap)
 {
-	size_t count = passes->moment_count;
-	__u64 *intervals = checked(calloc(count, sizeof(*intervals))), median;
-
-	for (size_t i = 1; i < count; i++)
-		intervals[i] = time_before(passes, i);
-	qsort(intervals, count, sizeof(*intervals), by_value);
-	median = intervals[count / 2];
-	free(intervals);
-	return median;
-}
-
-static struct stretch measure(const struct passes *passes, size_t first, size_t end)
-{
-	struct stretch stretch = {
-		.first = first, .end = end,
-		.open_start = !first, .open_end = end == passes->moment_count,
+	passes->current.first_ns = ns;
+	passes->next = (struct pass) {
+		.has_gap_at_edge = after_gap,
+		.lead_ns = MIN(ns - passes->last.ns, UINT32_MAX),
+		.idle_ago_ns = MIN(passes->saw_idle ? ns - passes->idle_ns : ~0ULL, UINT32_MAX),
 	};
-	__u64 part = 0;
-
-	for (size_t i = first; i <= end; i++) {
-		__u64 gap = gap_before(passes, i), weight = i < end ? passes_weight(passes, i) : 0;
-
-		stretch.gaps += gap > 0;
-		stretch.gap_ns += gap;
-		stretch.ns += gap + weight;
-		part = (gap ? 0 : part) + weight;
-		stretch.least_ns = MAX(stretch.least_ns, part);
-	}
-	return stretch;
+	passes->lone_pauses += passes->samples_inside && passes->pause_samples == 1;
+	passes->pause_samples = 0;
 }
 
-static void rank(struct passes *passes, struct stretch stretch)
+static void add_inside(struct passes *passes, __u64 ns, struct gap gap)
 {
-	passes->least_maximum_ns = MAX(passes->least_maximum_ns, stretch.least_ns);
-	if (stretch.ns - stretch.gap_ns > passes->worst.ns - passes->worst.gap_ns) {
-		struct stretch former = passes->worst;
-
-		passes->worst = stretch;
-		stretch = former;
+	if (!passes->current.samples++)
+		begin_pass(passes, ns, gap.to > gap.from);
+	if (!passes->run.samples++) {
+		passes->run.first_ns = ns;
+		passes->run_from = gap.to;
 	}
-	if (stretch.ns > passes->rival.ns)
-		passes->rival = stretch;
+	passes->run.last_ns = ns;
+	passes->samples_inside++;
 }
 
-bool passes_find(struct passes *passes, const struct moment *moments, size_t count)
+static void add_gap(struct passes *passes, struct gap gap)
 {
-	struct stretch *closed;
-	size_t idle = 0;
+	passes->gaps = grow_array(passes->gaps, passes->gap_count, sizeof(gap));
+	passes->gaps[passes->gap_count++] = gap;
+	passes->current.gaps++;
+	passes->current.gap_ns += gap.to - gap.from;
+}
 
-	*passes = (struct passes) { .moments = moments, .moment_count = count };
-	if (!count)
-		return false;
-	passes->period_ns = median_interval(passes);
-	closed = checked(calloc(count / 2 + 1, sizeof(*closed)));
+void passes_add(struct passes *passes, struct moment moment)
+{
+	bool is_first = !passes->samples++, has_gap;
+	struct gap gap;
 
-	/* Between two idle samples lies a stretch of no samples, which a gap can make long. */
-	for (size_t first = 0, end; first < count; first = end + 1) {
-		struct stretch stretch;
+	if (is_first)
+		passes->last.ns = moment.ns;
+	gap = gap_between(passes->last.ns, moment.ns, passes->period_ns);
+	has_gap = gap.to > gap.from;
 
-		for (end = first; end < count && !moments[end].idle; end++)
-			continue;
-		idle += end < count;
-		stretch = measure(passes, first, end);
-		rank(passes, stretch);
-		if (end > first && !stretch.open_start && !stretch.open_end) {
-			closed[passes->count++] = stretch;
-			passes->with_gaps += stretch.gaps > 0;
-		}
+	/* Between two samples outside lies a stretch of no samples, which a gap can make long. */
+	if (!passes->last.inside) {
+		passes->current = (struct stretch) {
+			.from = gap.from, .first_ns = passes->last.ns, .open_start = is_first,
+		};
+		passes->outer_from = passes->last.ns;
+	} else if (has_gap || !moment.inside) {
+		end_run(passes, gap.from);
 	}
+	if (has_gap)
+		add_gap(passes, gap);
 
+	if (moment.inside) {
+		add_inside(passes, moment.ns, gap);
+	} else {
+		passes->next.has_gap_at_edge |= has_gap;
+		end_stretch(passes, gap.to, moment.ns);
+		passes->pause_samples++;
+	}
+	if (moment.idle)
+		passes->idle_ns = moment.ns;
+	passes->saw_idle |= moment.idle;
+	passes->last = moment;
+}
+
+static struct pass pass_at_percent(const struct passes *passes, __u64 *lengths,
+				   unsigned int percent)
+{
+	__u64 ns = quantile(lengths, passes->count, percent);
+	const struct pass *pass = passes->list;
+
+	while (pass->ns != ns)
+		pass++;
+	return *pass;
+}
+
+bool passes_finish(struct passes *passes)
+{
+	if (passes->last.inside) {
+		passes->current.open_end = true;
+		end_run(passes, passes->last.ns);
+		end_stretch(passes, passes->last.ns, passes->last.ns);
+	}
 	if (passes->count) {
-		qsort(closed, passes->count, sizeof(*closed), by_length);
-		passes->shortest = closed[0];
-		passes->typical = closed[(passes->count - 1) / 2];
+		__autofree __u64 *lengths = checked(calloc(passes->count, sizeof(*lengths)));
+
+		for (size_t i = 0; i < passes->count; i++)
+			lengths[i] = passes->list[i].ns;
+		passes->shortest = pass_at_percent(passes, lengths, 0);
+		passes->typical = pass_at_percent(passes, lengths, 50);
 	}
-	free(closed);
-	return idle && idle < count;
+	return passes->samples_inside && passes->samples_inside < passes->samples;
+}
+
+void passes_free(struct passes *passes)
+{
+	free(passes->list);
+	free(passes->gaps);
+}
+
+struct gap pass_start(const struct passes *passes, const struct pass *pass)
+{
+	__u64 before = pass->from - gap_between(0, pass->lead_ns, passes->period_ns).from;
+
+	/* The end of a gap of seconds is only in the list. */
+	if (pass->lead_ns == UINT32_MAX && !pass_start_is_sharp(passes, pass))
+		return passes->gaps[passes_gaps_before(passes, pass->from)];
+	return (struct gap) { before, before + pass->lead_ns };
+}
+
+bool pass_start_is_sharp(const struct passes *passes, const struct pass *pass)
+{
+	return pass->lead_ns <= GAP_PERIODS * passes->period_ns;
+}
+
+size_t passes_gaps_before(const struct passes *passes, __u64 ns)
+{
+	return count_keys_up_to(passes->gaps, passes->gap_count, sizeof(struct gap),
+				offsetof(struct gap, to), ns);
 }

@@ -2,187 +2,181 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "analysis/breakdown.h"
-#include "cmd/messages.h"
-#include "cmd/options.h"
+#include "cmd/passes-json.h"
+#include "cmd/passes-text.h"
 #include "cmd/passes.h"
-#include "firmware/lookup.h"
-#include "util/alloc.h"
+#include "profile/readings.h"
 #include "util/clock.h"
-#include "util/text.h"
+#include "util/error.h"
 
-static const char usage[] =
-	"usage: extpmu passes --idle FUNCTIONS [-i RECORDING]\n\n"
-	"Splits what 'extpmu record' saw into the busy stretches between visits to the\n"
-	"idle functions, and compares the longest with a typical one.\n\n"
-	"  --idle FUNCTIONS       with commas between them; may be repeated\n"
-	"  -i, --input RECORDING  the default is perf.data\n";
-
-enum { IDLE = LONG_ONLY };
-
-static const struct option names[] = {
-	{ "idle", required_argument, NULL, IDLE },
-	{ "input", required_argument, NULL, 'i' },
-	{ "help", no_argument, NULL, 'h' },
-	{}
-};
-
-static double us(__s64 ns)
+static bool has_gate(const struct passes_options *options)
 {
-	return (double)ns / NS_PER_US;
+	return options->max_ns || options->max_late_ns;
 }
 
-static struct moment *find_moments(const struct profile *profile, const char *idle_names)
+/* Under a gate, a status of 1 must mean that the limit was broken. */
+static void or_give_up(const struct passes_options *options, int ret)
 {
-	__autofree bool *is_idle = checked(calloc(profile->images.function_count + 1, 1));
-	struct moment *moments = checked(calloc(profile->count, sizeof(*moments)));
+	if (ret < 0)
+		errx(ret == -OVER_LIMIT && has_gate(options) ? CANNOT_TELL : -ret, "%s",
+		     error_message());
+}
 
-	or_exit(lookup_functions(is_idle, &profile->images, idle_names));
-	for (size_t i = 0; i < profile->count; i++) {
-		const struct profile_sample *sample = &profile->samples[i];
+static int open_recording(struct passes_report *report)
+{
+	const struct passes_options *options = &report->options;
+	int ret = profile_open(&report->profile, options->input);
 
-		moments[i].ns = sample->ns;
-		moments[i].idle = sample->asleep || is_idle[sample->function];
+	if (ret && !options->names)
+		return fail_usage("%s\nsay what a pass is with --idle, --in or --task, %s",
+				  error_message(), "unless the recording has an idle task");
+
+	/* Only these two need to know an RTOS's idle task, which takes another walk. */
+	if (!ret && (!options->names || (options->period_ns && options->form != OUTSIDE_IDLE))) {
+		struct readings readings;
+
+		ret = readings_open(&readings, &report->profile);
+		readings_close(&readings);
 	}
-	return moments;
+	return ret ?: choice_make(&report->choice, &report->profile, options->form, options->names);
 }
 
-static void print_times(__u64 worst_ns, __u64 typical_ns, const char *name)
+static int add_sample(const struct profile_sample *sample, void *context)
 {
-	__autofree char *safe = printable(name);
+	struct passes_report *report = context;
+	enum membership membership = choice_test(&report->choice, sample);
 
-	printf("%14.1f %14.1f %+14.1f  %s\n", us(worst_ns), us(typical_ns),
-	       us(worst_ns - typical_ns), safe);
+	if (membership == SAMPLE_CANNOT_TELL)
+		report->cut_samples++;
+	else
+		passes_add(&report->passes, (struct moment) {
+			.ns = sample->ns, .inside = membership == SAMPLE_INSIDE,
+			.idle = choice_is_idle(&report->choice, sample),
+		});
+	return 0;
 }
 
-static void print_functions(const struct profile *profile, const struct passes *passes)
+static int break_down(struct passes_report *report)
 {
-	struct breakdown_row *rows;
-	size_t count = breakdown_by_function(&rows, profile, passes);
+	struct breakdown_span *spans = report->breakdown.spans;
+	const struct passes *passes = &report->passes;
 
-	printf("\n%14s %14s %14s  function\n", "worst (us)", "typical (us)", "excess (us)");
-	for (size_t i = 0; i < count; i++) {
-		struct location at = imageset_function(&profile->images, rows[i].function);
-
-		print_times(rows[i].worst_ns, rows[i].typical_ns,
-			    at.function ? at.function->name : "[unknown]");
-	}
-	if (passes->worst.gaps || passes->typical.gaps)
-		print_times(passes->worst.gap_ns, passes->typical.gap_ns, "[gaps]");
-	free(rows);
+	spans[WORST_PASS] = (struct breakdown_span) {
+		.from = passes->worst.from, .ns = passes->worst.ns,
+	};
+	spans[TYPICAL_PASS] = (struct breakdown_span) {
+		.from = passes->typical.from, .ns = passes->typical.ns,
+	};
+	spans[LONGEST_WAIT] = (struct breakdown_span) {
+		.from = report->lateness.worst_due_ns, .ns = report->lateness.spread.max,
+	};
+	return breakdown_find(&report->breakdown, &report->profile);
 }
 
-static void print_count(__u64 worst, __u64 typical, const char *name)
+static int analyse(struct passes_report *report)
 {
-	__autofree char *safe = printable(name);
+	const struct passes_options *options = &report->options;
+	struct passes *passes = &report->passes;
+	int ret;
 
-	printf("%14llu %14llu %+14lld  %s\n", worst, typical, (__s64)(worst - typical), safe);
+	passes_start(passes, report->profile.period_ns);
+	ret = profile_walk(&report->profile, add_sample, report);
+	if (ret)
+		return ret;
+	report->has_passes = passes_finish(passes);
+	timing_find(&report->timing, passes);
+	if (options->period_ns)
+		lateness_find(&report->lateness, passes, options->period_ns);
+
+	if (options->max_ns)
+		report->gates[LENGTH_GATE] = (struct gate) {
+			"--max", options->max_ns, verdict_on_length(passes, options->max_ns),
+		};
+	if (options->max_late_ns)
+		report->gates[LATENESS_GATE] = (struct gate) {
+			"--max-late", options->max_late_ns,
+			verdict_on_lateness(&report->lateness, options->max_late_ns),
+		};
+	return report->has_passes ? break_down(report) : 0;
 }
 
-static void print_counts(const struct profile *profile, const struct passes *passes)
+static void explain_lack_of_passes(const struct passes_report *report, const char *pass)
 {
-	const struct stretch *worst = &passes->worst, *typical = &passes->typical;
+	const struct passes_options *options = &report->options;
+	bool is_always = !report->passes.samples_inside == (options->form == OUTSIDE_IDLE);
 
-	printf("\n%14s %14s %14s  count\n", "worst", "typical", "excess");
-	print_count(worst->end - worst->first, typical->end - typical->first, "samples");
-	for (size_t i = 0; i < profile->event_count; i++)
-		print_count(breakdown_count(profile, worst, i),
-			    breakdown_count(profile, typical, i), profile->events[i]);
+	warnx("%s holds no whole %s: for at least %.1f us, the core was %s in %s", options->input,
+	      pass, in_us(report->profile.last_ns - report->profile.first_ns),
+	      is_always ? "seen only" : "never seen", options->names ?: "the idle task");
 }
 
-static const char *bound_of(const struct stretch *stretch)
+static void give_warnings(const struct passes_report *report)
 {
-	if (stretch->open_start || stretch->open_end)
-		return stretch->gaps ? " at least, unless a gap hides idle time" : " at least";
-	return stretch->gaps ? " at most" : "";
-}
+	const char *pass = report->options.form == OUTSIDE_IDLE ? "stretch" : "pass";
+	const struct passes *passes = &report->passes;
 
-static void print_length(const char *name, const struct stretch *stretch, char end)
-{
-	printf("%-10s %12.1f us%s%c", name, us(stretch->ns), bound_of(stretch), end);
-}
-
-/* A stretch of no samples starts at the idle one before it. */
-static void print_start(const struct passes *passes, const struct stretch *stretch)
-{
-	size_t sample = stretch->first - (stretch->first && stretch->first == stretch->end);
-
-	printf(" from time %.6f\n", (double)passes->moments[sample].ns / NS_PER_SECOND);
-}
-
-static void print_maximum(const struct passes *passes)
-{
-	const struct stretch *worst = &passes->worst;
-
-	print_length("maximum", worst, ',');
-	print_start(passes, worst);
-	if (worst->open_start || worst->open_end)
-		printf("  the recording %s in it\n", worst->open_end ? "ends" : "begins");
-	if (worst->gaps)
-		printf("  at least %12.1f us: idle time could hide in %zu %s, %.1f us in all\n",
-		       us(passes->least_maximum_ns), worst->gaps, worst->gaps > 1 ? "gaps" : "gap",
-		       us(worst->gap_ns));
-	if (passes->rival.ns > worst->ns) {
-		printf("  up to    %12.1f us could hide in gaps elsewhere,", us(passes->rival.ns));
-		print_start(passes, &passes->rival);
-	}
-}
-
-static void report(const struct profile *profile, const struct passes *passes)
-{
-	printf("stretches  %12zu", passes->count);
-	if (passes->with_gaps)
-		printf(" of which %zu with gaps", passes->with_gaps);
-	putchar('\n');
-	if (passes->count) {
-		print_length("minimum", &passes->shortest, '\n');
-		print_length("median", &passes->typical, '\n');
-	}
-	print_maximum(passes);
-	printf("resolution %12.1f us\n", us(passes->period_ns));
-	print_functions(profile, passes);
-	print_counts(profile, passes);
-	fflush(stdout);
-
-	if (!passes->count)
-		warnx("no stretch both begins and ends in the recording, so none is typical");
-	else if (passes->typical.end - passes->typical.first < GAP_PERIODS)
-		warnx("a typical stretch has hardly any samples; record with a smaller -c");
+	if (!report->has_passes)
+		explain_lack_of_passes(report, pass);
+	else if (!passes->count)
+		warnx("no %s both begins and ends in the recording, so none is typical", pass);
+	else if (report->breakdown.spans[TYPICAL_PASS].samples < GAP_PERIODS)
+		warnx("a typical %s has hardly any samples; record with a higher -F", pass);
 	if (2 * passes->with_gaps > passes->count)
-		warnx("most stretches have gaps; write a less busy CPU to the PMU's cpumask");
+		warnx("most %ses have gaps; write a less busy CPU to the PMU's cpumask", pass);
+	if (report->cut_samples)
+		warnx("%zu samples count as missing, because their call chains are cut",
+		      report->cut_samples);
+	if (report->choice.task_count > 1)
+		warnx("%zu tasks have that name, and count as one; to choose, give an ID",
+		      report->choice.task_count);
+	if (report->lateness.obstacle && !report->options.max_late_ns)
+		warnx("no lateness is given: %s", report->lateness.obstacle);
+}
+
+/* Return: the exit status. A limit that is broken outweighs one that is in doubt. */
+static int conclude(const struct passes_report *report)
+{
+	enum outcome outcome = WITHIN_LIMIT;
+
+	if (!has_gate(&report->options))
+		return !report->has_passes || report->lateness.obstacle;
+	for (const struct gate *gate = report->gates; gate < report->gates + GATES; gate++) {
+		if (gate->verdict.outcome == WITHIN_LIMIT)
+			continue;
+		warnx("%s: %s", gate->option, gate->verdict.reason);
+		if (outcome != OVER_LIMIT)
+			outcome = gate->verdict.outcome;
+	}
+	return outcome;
+}
+
+static void free_report(struct passes_report *report)
+{
+	for (size_t i = 0; i < GATES; i++)
+		free(report->gates[i].verdict.reason);
+	breakdown_free(&report->breakdown);
+	free(report->lateness.obstacle);
+	passes_free(&report->passes);
+	choice_free(&report->choice);
+	profile_close(&report->profile);
+	free(report->options.names);
 }
 
 int passes_main(int argc, char **argv)
 {
-	static const int repeatable[] = { IDLE, 0 };
-	struct option_reader reader = { .names = names, .repeatable = repeatable, .usage = usage };
-	const char *input = "perf.data", *idle = NULL;
-	struct moment *moments;
-	struct profile profile;
-	struct passes passes;
-	int option;
+	struct passes_report report = {};
+	int status;
 
-	while ((option = next_option(&reader, argc, argv)) != -1) {
-		if (option == IDLE)
-			idle = idle ? text_of("%s,%s", idle, optarg) : optarg;
-		else
-			input = optarg;
-	}
-	if (argv[optind])
-		errx(EXIT_USAGE, "to read the recording %s, put -i before it", argv[optind]);
-	if (!idle)
-		errx(EXIT_USAGE, "name the firmware's idle function with --idle\n%s", usage);
-
-	or_exit(profile_read(&profile, input));
-	moments = find_moments(&profile, idle);
-	if (!passes_find(&passes, moments, profile.count))
-		errx(1, "%s holds no whole stretch: for at least %.1f us, the core was %s in %s",
-		     input, us(moments[profile.count - 1].ns - moments->ns),
-		     moments->idle ? "seen only" : "never seen", idle);
-	report(&profile, &passes);
-	free(moments);
-	profile_free(&profile);
-	return 0;
+	passes_options_parse(&report.options, argc, argv);
+	or_give_up(&report.options, open_recording(&report) ?: analyse(&report));
+	if (report.options.json)
+		passes_print_json(&report);
+	else
+		passes_print_text(&report);
+	fflush(stdout);
+	give_warnings(&report);
+	status = conclude(&report);
+	free_report(&report);
+	return status;
 }

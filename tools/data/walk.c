@@ -70,6 +70,20 @@ static int visit_mapping(const struct walk *walk, const char *record, size_t siz
 	return walk->visitor->mapping(&mapping, walk->visitor->context);
 }
 
+static int visit_thread_name(const struct walk *walk, const char *record, size_t size)
+{
+	struct {
+		struct perf_event_header header;
+		__u32 pid, tid;
+	} fields;
+
+	if (size < sizeof(fields) || !memchr(record + sizeof(fields), 0, size - sizeof(fields)))
+		return refuse(walk, "a thread's name is cut short");
+	memcpy(&fields, record, sizeof(fields));
+	return walk->visitor->thread_name(fields.pid, fields.tid, record + sizeof(fields),
+					  walk->visitor->context);
+}
+
 static int visit(const struct walk *walk, struct perf_event_header header, const char *record)
 {
 	int ret = walk->visitor->record ? walk->visitor->record(record, walk->visitor->context) : 0;
@@ -80,6 +94,8 @@ static int visit(const struct walk *walk, struct perf_event_header header, const
 		return visit_sample(walk, record);
 	if (header.type == PERF_RECORD_MMAP2 && walk->visitor->mapping)
 		return visit_mapping(walk, record, header.size);
+	if (header.type == PERF_RECORD_COMM && walk->visitor->thread_name)
+		return visit_thread_name(walk, record, header.size);
 	return 0;
 }
 

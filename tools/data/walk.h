@@ -19,6 +19,8 @@ struct visitor {
 	void *context;
 	/* This sees every record, header and all, before the others do. */
 	int (*record)(const void *record, void *context);
+	/* May be NULL too. The name is not safe to print. */
+	int (*thread_name)(__u32 pid, __u32 tid, const char *name, void *context);
 };
 
 /* The order is the file's, which need not be that of time. */

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "analysis/passes.h"
+#include "analysis/timing.h"
 #include "check.h"
 #include "data/format.h"
 #include "data/walk.h"
@@ -54,7 +54,7 @@ TEST(a_recording_that_is_cut_anywhere_is_refused)
 	write_file("cut.data", bytes, size);
 	while (size--) {
 		CHECK(!truncate("cut.data", size));
-		CHECK_FAILS(profile_read(&profile, "cut.data"), "cut.data");
+		CHECK_FAILS(profile_open(&profile, "cut.data"), "cut.data");
 	}
 	free(bytes);
 }
@@ -71,16 +71,22 @@ static void damage(char *bytes, size_t size)
 		memcpy(bytes + (at & ~1), &words[any_below(ARRAY_SIZE(words))], sizeof(*words));
 }
 
+static int add_moment(const struct profile_sample *sample, void *passes)
+{
+	passes_add(passes, (struct moment) { sample->ns, sample->functions[0] });
+	return 0;
+}
+
 /* perf.data has no checksum, so damage to a value alone cannot be noticed. */
 TEST(a_damaged_recording_gets_an_error_or_a_result_but_no_crash)
 {
 	int rounds = cases(2000), refused = 0;
 
 	for (int i = 0; i < rounds; i++) {
-		__autofree struct moment *moments = NULL;
 		__autofree char *bytes = NULL;
 		struct profile profile;
 		struct passes passes;
+		struct timing timing;
 		size_t size;
 
 		bytes = old_recording(old_recordings[i % 2], &size);
@@ -88,18 +94,17 @@ TEST(a_damaged_recording_gets_an_error_or_a_result_but_no_crash)
 			damage(bytes, size);
 		write_file("damaged.data", bytes, size);
 		error_set("%s", "");
-		if (profile_read(&profile, "damaged.data")) {
+		if (profile_open(&profile, "damaged.data")) {
 			CHECK(*error_message());
 			refused++;
 			continue;
 		}
-		moments = calloc(profile.count, sizeof(*moments));
-		for (size_t j = 0; j < profile.count; j++)
-			moments[j] = (struct moment) {
-				profile.samples[j].ns, !profile.samples[j].function,
-			};
-		passes_find(&passes, moments, profile.count);
-		profile_free(&profile);
+		passes_start(&passes, profile.period_ns);
+		CHECK(!profile_walk(&profile, add_moment, &passes));
+		passes_finish(&passes);
+		timing_find(&timing, &passes);
+		passes_free(&passes);
+		profile_close(&profile);
 	}
 	CHECK(refused > rounds / 10 && refused < rounds);
 }

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TOOLS_CMD_PASSES_TEXT_H
+#define TOOLS_CMD_PASSES_TEXT_H
+
+#include "cmd/passes-report.h"
+
+void passes_print_text(const struct passes_report *report);
+
+#endif
