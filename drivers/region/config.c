@@ -9,6 +9,7 @@
 #include <linux/xarray.h>
 
 #include "region.h"
+#include "summary.h"
 
 #define DEFAULT_SIZE 4
 
@@ -48,15 +49,10 @@ static int refuse(struct config_item *item, int err, const char *cause)
 
 static int set_kind(struct config_item *item, struct region_trigger *trigger, char *text)
 {
-	const char *objection;
-
 	text = strim(text);
-	for (trigger->kind = 0; trigger->kind < ARRAY_SIZE(region_kind_names); trigger->kind++) {
-		if (strcasecmp(text, region_kind_names[trigger->kind]))
-			continue;
-		objection = region_check_kind(trigger->kind);
-		return objection ? refuse(item, -EOPNOTSUPP, objection) : 0;
-	}
+	for (trigger->kind = 0; trigger->kind < ARRAY_SIZE(region_kind_names); trigger->kind++)
+		if (!strcasecmp(text, region_kind_names[trigger->kind]))
+			return 0;
 	return refuse(item, -EINVAL, "the kinds are exec, return, read, write and access");
 }
 
@@ -251,12 +247,25 @@ static struct configfs_attribute *region_attrs[] = {
 	&region_attr_id, &region_attr_enabled, NULL
 };
 
+static ssize_t region_summaries_read(struct config_item *item, void *to, size_t size)
+{
+	return region_summaries_copy(to_region(item), to, size);
+}
+
+static struct configfs_bin_attribute region_attr_summaries = {
+	.cb_attr = { .ca_name = "summaries", .ca_mode = 0400, .ca_owner = THIS_MODULE },
+	.read = region_summaries_read,
+};
+
+static struct configfs_bin_attribute *region_bin_attrs[] = { &region_attr_summaries, NULL };
+
 static void free_region(struct config_item *item)
 {
 	struct region *region = to_region(item);
 
 	path_put(&region->triggers[REGION_START].file);
 	path_put(&region->triggers[REGION_END].file);
+	region_summaries_free(region);
 	kfree(region);
 }
 
@@ -267,6 +276,7 @@ static struct configfs_item_operations region_ops = {
 static const struct config_item_type region_type = {
 	.ct_item_ops = &region_ops,
 	.ct_attrs = region_attrs,
+	.ct_bin_attrs = region_bin_attrs,
 	.ct_owner = THIS_MODULE,
 };
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a trigger does: the rules for passes, and their statistics. */
+/* What a trigger does: the rules for passes. */
 
 #include <linux/percpu.h>
 #include <linux/ptrace.h>
 
 #include "region.h"
+#include "stats.h"
 
 /* How far a return moves the stack pointer from where the function's entry had it. */
 #define RETURN_ADDRESS_SIZE (IS_ENABLED(CONFIG_X86) ? sizeof(long) : 0)
@@ -30,73 +31,10 @@ struct hit {
 /* A kprobe can fire inside another trigger's handler. */
 static DEFINE_PER_CPU(unsigned int, hits_in_progress);
 
-static enum extpmu_region_mode mode_of(struct perf_event *event)
-{
-	return FIELD_GET(REGION_MODE, event->attr.config);
-}
-
-/* An event that is bound to a CPU tracks every pass, but counts only the hits there. */
-static bool is_on_its_cpu(struct perf_event *event)
-{
-	return event->cpu < 0 || event->cpu == smp_processor_id();
-}
-
 static bool is_enabled(struct perf_event *event)
 {
 	return READ_ONCE(event->state) >= PERF_EVENT_STATE_INACTIVE &&
 	       READ_ONCE(event->group_leader->state) >= PERF_EVENT_STATE_INACTIVE;
-}
-
-static void tally(struct perf_event *event, enum extpmu_region_mode mode, u64 amount)
-{
-	if (mode_of(event) == mode && is_on_its_cpu(event))
-		local64_add(amount, &event->count);
-}
-
-/*
- * Updates a latest, least or greatest count. perf adds the counts of inherited events to
- * their parent's, so theirs stay 0 and the parent's holds the result for all.
- *
- * On x86 a kprobe runs as an NMI, where lockdep allows no ordinary lock. The lock here is
- * safe because hits_in_progress keeps this code from interrupting itself.
- */
-static void keep_extreme(struct perf_event *event, u64 count)
-{
-	struct perf_event *parent = event->parent ?: event;
-	struct region_event *family = to_region_event(parent);
-	enum extpmu_region_mode mode = mode_of(event);
-	bool was_reset;
-
-	arch_spin_lock(&family->family_lock);
-	was_reset = local64_read(&parent->count) != family->family_count;
-	if (family->family_has_pass && !was_reset) {
-		if (mode == EXTPMU_REGION_MIN)
-			count = min(count, family->family_count);
-		if (mode == EXTPMU_REGION_MAX)
-			count = max(count, family->family_count);
-	}
-	family->family_has_pass = true;
-	family->family_count = count;
-	local64_set(&parent->count, count);
-	arch_spin_unlock(&family->family_lock);
-}
-
-static void report_pass(struct perf_event *event, const struct hit *hit, u64 count)
-{
-	tally(event, EXTPMU_REGION_PASSES, 1);
-	tally(event, EXTPMU_REGION_TOTAL, count);
-	if (region_mode_is_extreme(mode_of(event)))
-		keep_extreme(event, count);
-	if (is_sampling_event(event))
-		extpmu_output_task_sample(event, count, hit->regs);
-}
-
-static void report_drop(struct perf_event *event, struct hit *hit)
-{
-	tally(event, EXTPMU_REGION_DROPPED, 1);
-	if (is_sampling_event(event))
-		extpmu_lose_samples(event->parent ?: event, 1);
-	hit->dropped = true;
 }
 
 /* A pass that began in user space cannot outlive its program. */
@@ -115,9 +53,8 @@ static bool is_nested(const struct region_pass *pass, const struct hit *hit, uns
 	return hit->set->nests && is_open(pass, hit) && stack < pass->stack;
 }
 
-static void end_pass(struct perf_event *event, struct hit *hit)
+static void end_pass(struct perf_event *event, struct region_pass *pass, struct hit *hit)
 {
-	struct region_pass *pass = &to_region_event(event)->pass;
 	bool was_open = is_open(pass, hit), enabled = is_enabled(event);
 	s64 count = hit->reading.count - pass->start.count;
 
@@ -126,23 +63,24 @@ static void end_pass(struct perf_event *event, struct hit *hit)
 	pass->open = false;
 
 	if (!was_open) {
-		tally(event, EXTPMU_REGION_STRAYS, enabled && hit->region_enabled);
+		if (enabled && hit->region_enabled)
+			region_count_stray(event);
 		return;
 	}
-	if (!pass->wanted || !hit->region_enabled || !is_on_its_cpu(event))
+	if (!pass->wanted || !hit->region_enabled || !region_is_on_its_cpu(event))
 		return;
 
 	if (enabled && pass->start.counting && hit->reading.counting &&
-	    pass->start.missed_ns == hit->reading.missed_ns && count >= 0)
-		report_pass(event, hit, count);
-	else
-		report_drop(event, hit);
+	    pass->start.missed_ns == hit->reading.missed_ns && count >= 0) {
+		region_count_pass(event, count, hit->regs);
+	} else {
+		region_count_drop(event);
+		hit->dropped = true;
+	}
 }
 
-static void start_pass(struct perf_event *event, const struct hit *hit)
+static void start_pass(struct perf_event *event, struct region_pass *pass, const struct hit *hit)
 {
-	struct region_pass *pass = &to_region_event(event)->pass;
-
 	if (is_nested(pass, hit, hit->regs->sp))
 		return;
 	*pass = (struct region_pass) {
@@ -152,12 +90,14 @@ static void start_pass(struct perf_event *event, const struct hit *hit)
 		.stack = hit->regs->sp,
 		.exec_id = current->self_exec_id,
 	};
-	tally(event, EXTPMU_REGION_STARTS, pass->wanted);
+	if (pass->wanted)
+		region_count_start(event);
 }
 
 static void apply(struct perf_event *event, struct hit *hit, unsigned long roles)
 {
-	const struct region_source *source = to_region_event(event)->source;
+	struct region_event *state = to_region_event(event);
+	const struct region_source *source = state->source;
 
 	/* Events of one source are adjacent in the list, so they share one reading. */
 	if (source != hit->source) {
@@ -165,9 +105,9 @@ static void apply(struct perf_event *event, struct hit *hit, unsigned long roles
 		region_source_read(source, &hit->reading);
 	}
 	if (roles & BIT(REGION_END))
-		end_pass(event, hit);
+		end_pass(event, &state->pass, hit);
 	if (roles & BIT(REGION_START))
-		start_pass(event, hit);
+		start_pass(event, &state->pass, hit);
 }
 
 static bool apply_to_thread(struct hit *hit, unsigned long roles)

@@ -5,7 +5,11 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "family.h"
+#include "perf-stat.h"
 #include "region.h"
+#include "stats.h"
+#include "summary.h"
 
 static const struct extpmu_event_name region_events[] = {
 	{ "region_total", EXTPMU_REGION_TOTAL },
@@ -22,6 +26,9 @@ static const struct extpmu_event_name region_events[] = {
 static const struct extpmu_format region_formats[] = {
 	{ "mode", 0, REGION_MODE },
 	{ "id", 0, REGION_ID },
+	{ "summary", 0, REGION_SUMMARY },
+	{ "wall_time", 0, REGION_WALL_TIME },
+	{ "per_thread", 0, REGION_PER_THREAD },
 	{ "plus", 1, REGION_PLUS },
 	{ "minus", 1, REGION_MINUS },
 	{}
@@ -74,6 +81,9 @@ static int check_event(struct perf_event *event)
 	if (!(event->attach_state & PERF_ATTACH_TASK))
 		return extpmu_refuse(event, -EINVAL,
 				     "a pass belongs to a thread; give a command or -p, and neither -a nor -C");
+	err = region_summary_check(event);
+	if (err)
+		return err;
 	if (is_sampling_event(event))
 		return check_sampling(event);
 	if (event->cpu >= 0 && region_mode_is_extreme(mode))
@@ -87,6 +97,10 @@ static void region_event_destroy(struct perf_event *event)
 	struct region_event *state = to_region_event(event);
 
 	region_unpin_contexts(state);
+	if (state->family)
+		region_family_leave(state);
+	if (state->summary)
+		region_summary_put(state->summary);
 	if (state->probes)
 		region_probes_close(state);
 	if (state->source)
@@ -100,6 +114,17 @@ static void inherit(struct region_event *state, struct region_event *parent)
 	refcount_inc(&parent->source->refs);
 	state->source = parent->source;
 	region_probes_share(state, parent->probes);
+	if (parent->summary)
+		state->summary = region_summary_get(parent->summary);
+	if (parent->family)
+		region_family_inherit(state, parent->family);
+}
+
+static int open_event(struct perf_event *event)
+{
+	return region_stat_check(event) ?: region_source_open(event) ?:
+	       extpmu_prepare_software_context(event->hw.target) ?: region_probes_open(event) ?:
+	       region_summary_open(event) ?: region_stat_finish(event) ?: region_family_open(event);
 }
 
 static int region_event_init(struct perf_event *event)
@@ -117,14 +142,15 @@ static int region_event_init(struct perf_event *event)
 	if (!state)
 		return -ENOMEM;
 	state->thread = event->hw.target;
-	state->family_lock = (arch_spinlock_t)__ARCH_SPIN_LOCK_UNLOCKED;
+	state->event = event;
+	INIT_LIST_HEAD(&state->in_family);
+	INIT_LIST_HEAD(&state->stopped);
 	event->pmu_private = state;
 
 	if (event->parent)
 		inherit(state, to_region_event(event->parent));
 	else
-		err = region_source_open(event) ?: extpmu_prepare_software_context(state->thread) ?:
-		      region_probes_open(event);
+		err = open_event(event);
 	if (err) {
 		region_event_destroy(event);
 		return err;
@@ -135,17 +161,63 @@ static int region_event_init(struct perf_event *event)
 	return 0;
 }
 
-/* Triggers keep the counts up to date, so scheduling and reading have nothing to do. */
+/* Triggers keep the counts up to date. Scheduling and reading see to what those lack. */
 static int region_add(struct perf_event *event, int flags)
 {
+	struct region_event *state = to_region_event(event);
+
+	state->missed = region_probes_missed(state->probes);
+	if (state->family)
+		region_family_join(state);
 	return 0;
 }
 
-static void region_ignore(struct perf_event *event, int flags)
+/* A hit that was missed while the thread ran may have been its own. */
+static void look_for_misses(struct region_event *state)
 {
+	unsigned long missed = region_probes_missed(state->probes);
+
+	if (missed != state->missed)
+		region_count_misses(state->event, missed - state->missed);
+	state->missed = missed;
 }
 
 static void region_read(struct perf_event *event)
+{
+	struct region_event *state = to_region_event(event);
+
+	look_for_misses(state);
+	if (state->family)
+		region_family_set_times(state);
+}
+
+/* perf adds to an event's times just after del(), so they are set when it enables the PMU. */
+static DEFINE_PER_CPU(struct list_head, stopped_events);
+
+static void region_del(struct perf_event *event, int flags)
+{
+	struct region_event *state = to_region_event(event);
+
+	look_for_misses(state);
+	if (state->family)
+		list_move_tail(&state->stopped, this_cpu_ptr(&stopped_events));
+}
+
+static void region_pmu_enable(struct pmu *pmu)
+{
+	struct region_event *state, *next;
+
+	list_for_each_entry_safe(state, next, this_cpu_ptr(&stopped_events), stopped) {
+		list_del_init(&state->stopped);
+		region_family_set_times(state);
+	}
+}
+
+static void region_pmu_disable(struct pmu *pmu)
+{
+}
+
+static void region_ignore(struct perf_event *event, int flags)
 {
 }
 
@@ -154,8 +226,10 @@ static struct extpmu region_pmu = {
 		.task_ctx_nr = perf_sw_context,
 		.event_init = region_event_init,
 		.check_period = region_check_period,
+		.pmu_enable = region_pmu_enable,
+		.pmu_disable = region_pmu_disable,
 		.add = region_add,
-		.del = region_ignore,
+		.del = region_del,
 		.start = region_ignore,
 		.stop = region_ignore,
 		.read = region_read,
@@ -166,8 +240,10 @@ static struct device *region_device;
 
 static int __init region_init(void)
 {
-	int err;
+	int cpu, err;
 
+	for_each_possible_cpu(cpu)
+		INIT_LIST_HEAD(per_cpu_ptr(&stopped_events, cpu));
 	err = region_probes_init();
 	if (err)
 		return err;

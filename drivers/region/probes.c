@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Planting and removing the uprobes, kprobes and watchpoints behind a region's triggers. */
+/* Planting and removing the uprobes and kprobes behind a region's triggers. */
 
-#include <linux/hw_breakpoint.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
 #include <linux/slab.h>
@@ -133,48 +132,44 @@ static int plant_in_kernel(struct region_probe *probe, const struct region_trigg
 	return register_kretprobe(&probe->kretprobe);
 }
 
-static void data_access(struct perf_event *watchpoint, struct perf_sample_data *data,
-			struct pt_regs *regs)
+/* Return: how many hits may have been missed, in any thread. Kprobes only count theirs. */
+unsigned long region_probes_missed(const struct region_probes *set)
 {
-	struct region_probe *probe = watchpoint->overflow_handler_context;
-	unsigned long roles = 0;
+	unsigned long missed = atomic_long_read(&set->watch.missed);
+	const struct kretprobe *kretprobe;
 	int role;
 
-	for_each_set_bit(role, &probe->roles, REGION_ROLES)
-		if (region_data_matches(&probe->set->triggers[role]))
-			roles |= BIT(role);
-	region_hit(probe->set, roles, regs);
+	for (role = 0; role < REGION_ROLES; role++) {
+		kretprobe = &set->probe[role].kretprobe;
+		if (region_is_kernel(&set->triggers[role]))
+			missed += READ_ONCE(kretprobe->kp.nmissed) + READ_ONCE(kretprobe->nmissed);
+	}
+	return missed;
 }
 
-static int plant_on_data(struct region_probe *probe, const struct region_trigger *trigger,
-			 struct perf_event *event)
+static int plant_on_data(struct perf_event *event, struct region_probes *set)
 {
-	struct perf_event_attr attr;
+	int err;
 
-	hw_breakpoint_init(&attr);
-	attr.bp_addr = trigger->address;
-	attr.bp_len = trigger->size;
-	attr.bp_type = trigger->kind == REGION_WRITE ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW;
-	attr.exclude_kernel = 1;
-	attr.inherit = event->attr.inherit;
-	/* perf does not throttle an event whose samples have a period. */
-	attr.sample_type = PERF_SAMPLE_PERIOD;
-	/* After an exec the address means nothing, unless the event waits for that exec. */
-	attr.remove_on_exec = !event->attr.enable_on_exec;
-
+	if (!region_is_data(&set->triggers[REGION_START]) &&
+	    !region_is_data(&set->triggers[REGION_END]))
+		return 0;
 	/* A watchpoint that awaits removal still takes up a register. */
 	flush_workqueue(removals);
-	probe->watchpoint = register_user_hw_breakpoint(&attr, data_access, probe,
-							event->hw.target);
-	return PTR_ERR_OR_ZERO(probe->watchpoint);
+	err = region_watch_plant(event, set);
+	if (!err)
+		return 0;
+	/* On ENOENT perf would try other PMUs. */
+	return extpmu_refuse(event, err == -ENOENT ? -EINVAL : err,
+			     "cannot set the data triggers of region %u: %s", set->region->id,
+			     err == -ENOSPC ? "the thread has no free watchpoint or breakpoint" :
+			     "the thread is gone, or the kernel cannot watch that address");
 }
 
 static const char *explain(const struct region_trigger *trigger, int err)
 {
 	if (err == -ENOMEM || err == -ESRCH)
 		return "memory ran out or the thread is gone";
-	if (region_is_data(trigger))
-		return "the thread has no free watchpoint";
 	if (!region_is_kernel(trigger))
 		return "no instruction that a uprobe can handle starts at its offset";
 	if (err == -ENOENT)
@@ -187,10 +182,10 @@ static int plant(struct perf_event *event, struct region_probe *probe, unsigned 
 	const struct region_trigger *trigger = trigger_of(probe);
 	int err;
 
-	probe->roles = roles;
 	if (region_is_data(trigger))
-		err = plant_on_data(probe, trigger, event);
-	else if (region_is_kernel(trigger))
+		return 0;
+	probe->roles = roles;
+	if (region_is_kernel(trigger))
 		err = plant_in_kernel(probe, trigger);
 	else
 		err = plant_in_user(probe, trigger);
@@ -226,10 +221,6 @@ static void remove_probe(struct region_probe *probe)
 	const struct region_trigger *trigger = trigger_of(probe);
 	unsigned long missed;
 
-	if (region_is_data(trigger)) {
-		unregister_hw_breakpoint(probe->watchpoint);
-		return;
-	}
 	if (!region_is_kernel(trigger)) {
 		extpmu_uprobe_unregister(&probe->uprobe);
 		return;
@@ -250,6 +241,7 @@ static void remove_set(struct work_struct *work)
 	struct region_probes *set = container_of(work, struct region_probes, removal);
 	int role;
 
+	region_watch_remove(set);
 	for (role = 0; role < REGION_ROLES; role++)
 		if (set->probe[role].roles)
 			remove_probe(&set->probe[role]);
@@ -381,7 +373,7 @@ int region_probes_open(struct perf_event *event)
 	if (state->probes)
 		return check_set(event, state->probes);
 	return create_set(event) ?: check_set(event, state->probes) ?:
-	       plant_both(event, state->probes);
+	       plant_on_data(event, state->probes) ?: plant_both(event, state->probes);
 }
 
 int region_probes_init(void)

@@ -21,6 +21,9 @@
 /* In config. */
 #define REGION_MODE	GENMASK_ULL(7, 0)
 #define REGION_ID	GENMASK_ULL(31, 16)
+#define REGION_SUMMARY	GENMASK_ULL(39, 32)
+#define REGION_WALL_TIME	BIT_ULL(40)
+#define REGION_PER_THREAD	BIT_ULL(41)
 /* In config1: a bit for each further member of the source's group. */
 #define REGION_PLUS	GENMASK_ULL(7, 0)
 #define REGION_MINUS	GENMASK_ULL(15, 8)
@@ -65,6 +68,7 @@ struct region_trigger {
  * @id: its number
  * @enabled: whether passes count
  * @users: the number of its struct region_probes
+ * @summaries: by the events' summary term, less one; NULL until an event asks for it
  */
 struct region {
 	struct config_group group;
@@ -76,6 +80,7 @@ struct region {
 	u32 id;
 	bool enabled;
 	atomic_t users;
+	struct region_summary *summaries[EXTPMU_REGION_SUMMARIES];
 };
 
 /**
@@ -84,7 +89,6 @@ struct region {
  * @roles: a bit for each trigger that it serves; none while it is not planted
  * @uprobe: for user code
  * @kretprobe: for kernel code; plain execution uses only its kprobe
- * @watchpoint: for data
  */
 struct region_probe {
 	struct region_probes *set;
@@ -92,8 +96,20 @@ struct region_probe {
 	union {
 		struct extpmu_uprobe uprobe;
 		struct kretprobe kretprobe;
-		struct perf_event *watchpoint;
 	};
+};
+
+/* Two for each trigger on x86. On arm64, one for each and two breakpoints. */
+#define REGION_WATCH_EVENTS 4
+
+/**
+ * struct region_watch - what makes the data triggers of one set fire
+ * @events: the watchpoints and breakpoints, which threads inherit; some may be NULL
+ * @missed: how often an access may have gone unseen
+ */
+struct region_watch {
+	struct perf_event *events[REGION_WATCH_EVENTS];
+	atomic_long_t missed;
 };
 
 /**
@@ -103,6 +119,7 @@ struct region_probe {
  * @region: the definition, which can change once there are no events
  * @triggers: a copy of the region's, which lasts until the probes are gone
  * @probe: the probes, by the role of the trigger that placed them
+ * @watch: the debug registers of its data triggers
  * @nests: whether the region is one function, from its entry to its return
  * @lock: guards @events; taken in fork and under the mmap lock, so take no other in it
  * @events: the events that use the set, including inherited ones
@@ -115,6 +132,7 @@ struct region_probes {
 	struct region *region;
 	struct region_trigger triggers[REGION_ROLES];
 	struct region_probe probe[REGION_ROLES];
+	struct region_watch watch;
 	bool nests;
 	spinlock_t lock;	/* guards @events */
 	struct list_head events;
@@ -143,11 +161,13 @@ struct region_source {
  * @count: its count
  * @missed_ns: for how long the thread has run while the source was not counting
  * @counting: whether it counts now; if not, the rest means nothing
+ * @any_thread: whether it can be compared with another thread's reading
  */
 struct region_reading {
 	u64 count;
 	u64 missed_ns;
 	bool counting;
+	bool any_thread;
 };
 
 /**
@@ -175,9 +195,14 @@ struct region_pass {
  * @source: its source
  * @pinned: the thread's perf contexts, which perf must not swap with another's
  * @pass: the thread's pass
- * @family_lock: guards the count, which inherited events also set; parent only
- * @family_count: what the count was last set to; any other value means a reset
- * @family_has_pass: whether @family_count came from a pass
+ * @event: the perf event
+ * @family: the events whose counts perf adds to its own; NULL if its mode needs no source
+ * @in_family: its place among them, from when it is first scheduled
+ * @stopped: its place among the events that perf is just taking off this CPU
+ * @summary: where it also keeps all statistics, or NULL
+ * @missed: region_probes_missed() when it last looked
+ * @last_id: the ID that perf gave out last while opening it; for perf stat only
+ * @follows_failure: whether perf stat may have failed to open the event meant as its source
  */
 struct region_event {
 	struct rcu_head rcu;
@@ -187,14 +212,30 @@ struct region_event {
 	struct region_source *source;
 	struct perf_event_context *pinned[EXTPMU_TASK_CONTEXTS];
 	struct region_pass pass;
-	arch_spinlock_t family_lock;
-	u64 family_count;
-	bool family_has_pass;
+	struct perf_event *event;
+	struct region_family *family;
+	struct list_head in_family;
+	struct list_head stopped;
+	struct region_summary *summary;
+	unsigned long missed;
+	u64 last_id;
+	bool follows_failure;
 };
 
 static inline struct region_event *to_region_event(struct perf_event *event)
 {
 	return event->pmu_private;
+}
+
+static inline enum extpmu_region_mode region_mode_of(const struct perf_event *event)
+{
+	return FIELD_GET(REGION_MODE, event->attr.config);
+}
+
+/* An event that is bound to a CPU tracks every pass, but counts only the hits there. */
+static inline bool region_is_on_its_cpu(const struct perf_event *event)
+{
+	return event->cpu < 0 || event->cpu == smp_processor_id();
 }
 
 /* Whether a mode's count is that of a single pass, and so cannot be added up. */
@@ -222,12 +263,12 @@ void region_unuse(struct region *region);
 /* trigger.c. A region_check_*() returns what is wrong, as text, or NULL. */
 extern const char * const region_role_names[REGION_ROLES];
 extern const char * const region_kind_names[REGION_ACCESS + 1];
-const char *region_check_kind(enum region_kind kind);
 const char *region_check_trigger(const struct region_trigger *trigger);
 int region_parse_number(const char *text, u64 *number);
 int region_parse_address(struct region_trigger *trigger, char *text);
 int region_find_file(struct region_trigger *trigger, const char *name);
 bool region_same_place(const struct region_trigger *a, const struct region_trigger *b);
+bool region_value_matches(const struct region_trigger *trigger, u64 value);
 bool region_data_matches(const struct region_trigger *trigger);
 
 /* probes.c */
@@ -236,6 +277,17 @@ void region_probes_exit(void);
 int region_probes_open(struct perf_event *event);
 void region_probes_share(struct region_event *state, struct region_probes *set);
 void region_probes_close(struct region_event *state);
+unsigned long region_probes_missed(const struct region_probes *set);
+
+/* watch-x86.c or watch-arm64.c */
+int region_watch_plant(struct perf_event *event, struct region_probes *set);
+
+/* watch.c */
+struct perf_event_attr region_watch_attr(const struct perf_event *event, u64 address, u64 size,
+					 u32 type);
+int region_watch_add(struct perf_event *event, struct region_probes *set, int index,
+		     struct perf_event_attr *attr, perf_overflow_handler_t handler);
+void region_watch_remove(struct region_probes *set);
 
 /* source.c */
 int region_source_open(struct perf_event *event);

@@ -3,8 +3,13 @@
 
 #include <linux/overflow.h>
 #include <linux/slab.h>
+#include <linux/timekeeping.h>
 
+#include "perf-stat.h"
 #include "region.h"
+
+/* No event stands behind this one. It keeps a reference to itself. */
+static struct region_source wall_time = { .refs = REFCOUNT_INIT(1) };
 
 static bool can_be_source(struct perf_event *event, struct perf_event *other)
 {
@@ -53,6 +58,9 @@ static int check_leader(struct perf_event *event, struct perf_event *leader)
 	if (!leader)
 		return extpmu_refuse(event, -EINVAL,
 				     "it has no source; put the event to measure before it, as in -e instructions:u,region_max/id=1/");
+	if (leader != event->group_leader && to_region_event(event)->follows_failure)
+		return extpmu_refuse(event, -EINVAL,
+				     "the event before it, which would be its source, seems to have failed to open; remove that one, or if it did open, try again");
 	if (can_be_throttled(leader))
 		return extpmu_refuse(event, -EINVAL,
 				     "its source samples, so perf could throttle it in mid-pass; give the source period=0, as in instructions/period=0/u");
@@ -82,6 +90,8 @@ static struct region_source *find_earlier_source(struct perf_event *event,
 		    other->attr.config1 != event->attr.config1)
 			continue;
 		source = to_region_event(other)->source;
+		if (source == &wall_time)
+			continue;
 		if (source->ids[1 + leader->cpu] == leader->id)
 			return source;
 		if (leader->cpu >= 0 && !source->ids[0] && !source->ids[1 + leader->cpu] &&
@@ -91,12 +101,23 @@ static struct region_source *find_earlier_source(struct perf_event *event,
 	return on_other_cpus;
 }
 
+static int open_wall_time(struct perf_event *event)
+{
+	if (event->attr.config1)
+		return extpmu_refuse(event, -EINVAL, "wall_time takes neither plus nor minus");
+	refcount_inc(&wall_time.refs);
+	to_region_event(event)->source = &wall_time;
+	return 0;
+}
+
 int region_source_open(struct perf_event *event)
 {
 	struct region_source *spare, *source;
 	struct perf_event *leader;
 	int err;
 
+	if (event->attr.config & REGION_WALL_TIME)
+		return open_wall_time(event);
 	spare = kzalloc(struct_size(spare, ids, 1 + nr_cpu_ids), GFP_KERNEL);
 	if (!spare)
 		return -ENOMEM;
@@ -120,6 +141,8 @@ int region_source_open(struct perf_event *event)
 		to_region_event(event)->source = source;
 	}
 	rcu_read_unlock();
+	if (!err)
+		region_stat_pin(event, to_region_event(event)->source);
 	mutex_unlock(extpmu_opened_events_mutex());
 
 	kfree(spare);
@@ -180,6 +203,12 @@ void region_source_read(const struct region_source *source, struct region_readin
 	int i;
 
 	*reading = (struct region_reading) {};
+	if (source == &wall_time) {
+		reading->count = ktime_get_mono_fast_ns();
+		reading->counting = true;
+		reading->any_thread = true;
+		return;
+	}
 	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
 		ctx = extpmu_task_context(current, i);
 		if (!ctx)

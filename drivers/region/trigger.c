@@ -74,16 +74,6 @@ static bool file_has_changed(const struct region_trigger *trigger)
 	       get_mtime(&trigger->file, &mtime) || !timespec64_equal(&mtime, &trigger->file_mtime);
 }
 
-const char *region_check_kind(enum region_kind kind)
-{
-	/* arm64 steps over a watched access only for perf's own handler, not a module's. */
-	if (IS_ENABLED(CONFIG_ARM64) && kind >= REGION_READ)
-		return "arm64 has no data triggers: a module's watchpoint would trap for ever";
-	if (kind == REGION_READ)
-		return "x86 has no read-only watchpoint; use access";
-	return NULL;
-}
-
 static u64 data_mask(const struct region_trigger *trigger)
 {
 	return GENMASK_ULL(BITS_PER_BYTE * trigger->size - 1, 0);
@@ -142,12 +132,17 @@ bool region_same_place(const struct region_trigger *a, const struct region_trigg
 	return d_real_inode(a->file.dentry) == d_real_inode(b->file.dentry);
 }
 
-/* An x86 watchpoint fires after the access, so memory has the value, low byte first. */
+bool region_value_matches(const struct region_trigger *trigger, u64 value)
+{
+	return !trigger->has_data || !((value ^ trigger->data) & data_mask(trigger));
+}
+
+/* A data trigger fires after the access, so memory has the value, low byte first. */
 bool region_data_matches(const struct region_trigger *trigger)
 {
 	u64 value = 0;
 
 	return !trigger->has_data ||
 	       (!copy_from_user_nofault(&value, u64_to_user_ptr(trigger->address), trigger->size) &&
-		value == (trigger->data & data_mask(trigger)));
+		region_value_matches(trigger, value));
 }

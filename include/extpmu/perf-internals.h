@@ -204,6 +204,52 @@ static inline void extpmu_write_running_time(struct perf_event *event, u64 ns)
 	event->total_time_running = ns;
 }
 
+static inline void extpmu_write_enabled_time(struct perf_event *event, u64 ns)
+{
+	event->total_time_enabled = ns;
+}
+
+/* perf shows "not counted" if neither an event nor any of its children has ever run. */
+static inline void extpmu_erase_running_time(struct perf_event *event)
+{
+	event->total_time_running = 0;
+	atomic64_set(&event->child_total_time_running, 0);
+}
+
+/* The order of a context's trees of groups. A task's events have no cgroup. */
+static inline bool extpmu_group_is_before(struct rb_node *left, const struct rb_node *right)
+{
+	struct perf_event *a = rb_entry(left, struct perf_event, group_node);
+	struct perf_event *b = rb_entry(right, struct perf_event, group_node);
+
+	if (a->cpu != b->cpu)
+		return a->cpu < b->cpu;
+	if (extpmu_scheduling_pmu(a) != extpmu_scheduling_pmu(b))
+		return extpmu_scheduling_pmu(a) < extpmu_scheduling_pmu(b);
+	return a->group_index < b->group_index;
+}
+
+/*
+ * Gives a task's group, which is still disabled, what attr.pinned would have given it.
+ * perf has no call for that. Hold extpmu_opened_events_mutex(), as the group's opener.
+ */
+static inline void extpmu_pin_group(struct perf_event *leader)
+{
+	struct perf_event_context *context = READ_ONCE(leader->ctx);
+
+	mutex_lock(&context->mutex);
+	raw_spin_lock_irq(&context->lock);
+	if (leader->ctx == context && leader->group_leader == leader && !leader->attr.pinned &&
+	    leader->state == PERF_EVENT_STATE_OFF && leader->attach_state & PERF_ATTACH_CONTEXT) {
+		rb_erase(&leader->group_node, &context->flexible_groups.tree);
+		leader->attr.pinned = 1;
+		leader->group_index = ++context->pinned_groups.index;
+		rb_add(&leader->group_node, &context->pinned_groups.tree, extpmu_group_is_before);
+	}
+	raw_spin_unlock_irq(&context->lock);
+	mutex_unlock(&context->mutex);
+}
+
 /*
  * Once one group finds no counter, perf tries no further group unless all its
  * members are software events. perf clears this mark when a hardware event joins.
@@ -273,6 +319,44 @@ static inline bool extpmu_has_handler(const struct perf_event *event,
 	return event->overflow_handler == handler;
 }
 
+/*
+ * perf's own overflow handler asks the event's clock for the time of a sample, if the sample
+ * type has one, even when there is no buffer. So @hook runs at each overflow of an event that
+ * must keep that handler. Children inherit it and @context. Call this before enabling.
+ */
+static inline void extpmu_set_sample_hook(struct perf_event *event, u64 (*hook)(void),
+					  void *context)
+{
+	mutex_lock(&event->ctx->mutex);
+	event->overflow_handler_context = context;
+	event->clock = hook;
+	mutex_unlock(&event->ctx->mutex);
+}
+
+static inline bool extpmu_has_sample_hook(const struct perf_event *event, u64 (*hook)(void))
+{
+	return event->clock == hook;
+}
+
+#ifdef CONFIG_ARM64
+/*
+ * modify_user_hw_breakpoint() sleeps. This does not, and moves only the current thread's own
+ * copy of a breakpoint or watchpoint. Interrupts must be off.
+ */
+static inline void extpmu_move_breakpoint(struct perf_event *event, unsigned long address)
+{
+	bool installed = event->oncpu == smp_processor_id();
+
+	if (event->hw.info.address == address)
+		return;
+	if (installed)
+		event->pmu->del(event, 0);
+	event->hw.info.address = address;
+	if (installed)
+		event->pmu->add(event, PERF_EF_START);
+}
+#endif
+
 /* Whether the kernel opened @event for itself. perf then marks its owner with an error value. */
 static inline bool extpmu_is_kernel_event(const struct perf_event *event)
 {
@@ -303,6 +387,13 @@ static inline struct mutex *extpmu_opened_events_mutex(void)
 
 #define extpmu_for_each_opened_event_reverse(event) \
 	list_for_each_entry_reverse(event, &current->perf_event_list, owner_entry)
+
+static inline struct perf_event *extpmu_last_opened_event(void)
+{
+	if (list_empty(&current->perf_event_list))
+		return NULL;
+	return list_last_entry(&current->perf_event_list, struct perf_event, owner_entry);
+}
 
 /*
  * Return: the next member of a group, or its leader after the last. Unlike
