@@ -3,41 +3,42 @@
 
 #include "analysis/histogram.h"
 
-#define STEPS _BITUL(HISTOGRAM_STEP_BITS)
-
-/* As in floating point: an exponent, then the bits that follow the leading one. */
-static size_t bucket_of(__u64 count)
-{
-	int shift = count < STEPS ? 0 : 63 - __builtin_clzll(count) - HISTOGRAM_STEP_BITS;
-
-	return shift * STEPS + (count >> shift);
-}
+#define STEPS _BITUL(EXTPMU_REGION_STEP_BITS)
 
 static __u64 least_in(size_t bucket)
 {
 	return bucket < STEPS ? bucket : (__u64)(STEPS + bucket % STEPS) << (bucket / STEPS - 1);
 }
 
-void histogram_add(struct histogram *histogram, __u64 count)
+__u64 histogram_percentile(const struct extpmu_region_summary *summary, unsigned int percent)
 {
-	histogram->buckets[bucket_of(count)]++;
-	histogram->passes++;
+	size_t bucket = extpmu_region_bucket(summary->min), last = extpmu_region_bucket(summary->max);
+	__u64 rank = (summary->passes * percent + 99) / 100, seen = 0, from, to;
+
+	if (rank <= 1 || rank >= summary->passes)
+		return rank <= 1 ? summary->min : summary->max;
+	while (bucket < last && (seen += summary->buckets[bucket]) < rank)
+		bucket++;
+
+	from = least_in(bucket) > summary->min ? least_in(bucket) : summary->min;
+	to = bucket < last ? least_in(bucket + 1) - 1 : summary->max;
+	return from + (to - from) / 2;
 }
 
-size_t histogram_rows(const struct histogram *histogram, __u64 min, __u64 max,
+size_t histogram_rows(const struct extpmu_region_summary *summary,
 		      struct histogram_row rows[HISTOGRAM_ROWS])
 {
-	size_t first = bucket_of(min), last = bucket_of(max), count = 0;
-	size_t per_row = (last - first) / HISTOGRAM_ROWS + 1;
+	size_t first = extpmu_region_bucket(summary->min), last = extpmu_region_bucket(summary->max);
+	size_t per_row = (last - first) / HISTOGRAM_ROWS + 1, count = 0;
 
-	for (size_t start = first; histogram->passes && start <= last; start += per_row) {
+	for (size_t start = first; summary->passes && start <= last; start += per_row) {
 		struct histogram_row *row = &rows[count++];
 
-		row->from = start == first ? min : least_in(start);
-		row->to = start + per_row > last ? max : least_in(start + per_row) - 1;
+		row->from = start == first ? summary->min : least_in(start);
+		row->to = start + per_row > last ? summary->max : least_in(start + per_row) - 1;
 		row->passes = 0;
 		for (size_t bucket = start; bucket < start + per_row && bucket <= last; bucket++)
-			row->passes += histogram->buckets[bucket];
+			row->passes += summary->buckets[bucket];
 	}
 	return count;
 }

@@ -1,18 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A histogram of fixed size. It is exact below 256, and within 1/128 of a count above. */
+/* Percentiles and rows from the histogram that the region driver keeps. */
 #ifndef TOOLS_ANALYSIS_HISTOGRAM_H
 #define TOOLS_ANALYSIS_HISTOGRAM_H
 
-#include <linux/types.h>
 #include <stddef.h>
 
-#define HISTOGRAM_STEP_BITS	7
-#define HISTOGRAM_ROWS		12
+#include <extpmu/region.h>
 
-struct histogram {
-	__u64 buckets[(64 - HISTOGRAM_STEP_BITS + 1) << HISTOGRAM_STEP_BITS];
-	__u64 passes;
-};
+#define HISTOGRAM_ROWS 12
 
 struct histogram_row {
 	/* Both ends belong to the row. */
@@ -20,9 +15,10 @@ struct histogram_row {
 	__u64 passes;
 };
 
-void histogram_add(struct histogram *histogram, __u64 count);
-/* Divides the counts from @min to @max into rows. Return: how many. */
-size_t histogram_rows(const struct histogram *histogram, __u64 min, __u64 max,
+/* Return: within 1/256, the least count that @percent of the passes do not exceed; 0 if none. */
+__u64 histogram_percentile(const struct extpmu_region_summary *summary, unsigned int percent);
+/* Divides the counts from the least to the greatest into rows. Return: how many. */
+size_t histogram_rows(const struct extpmu_region_summary *summary,
 		      struct histogram_row rows[HISTOGRAM_ROWS]);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cmd/messages.h"
@@ -14,14 +15,16 @@ static const char usage[] =
 	"Measures each pass from the start to the end, until COMMAND ends or Ctrl-C.\n"
 	"TRIGGER is KIND:FILE:SYMBOL[+OFFSET], or KIND:SYMBOL[+OFFSET] in the kernel. An\n"
 	"address can replace the symbol. KIND is exec, return, read, write or access.\n\n"
-	"  -e, --event EVENTS         what to count, as perf names it; may be repeated\n"
+	"  -e, --event EVENTS         what to count, as perf names it, or wall-time;\n"
+	"                             may be repeated\n"
 	"  --item NAME                the same, as CS+ names it; the default is AllFetchCall\n"
 	"  --start-data VALUE         start only if the data then has this value\n"
 	"  --end-data VALUE           the same for the end\n"
 	"  -p, --pid PID              measure this process and not COMMAND\n"
-	"  -x, --field-separator SEP  print lines of event,passes,new,min,max,total\n";
+	"  -x, --field-separator SEP  print lines of event,passes,new,min,max,total\n"
+	"  --json                     print everything as JSON\n";
 
-enum { START = LONG_ONLY, END, START_DATA, END_DATA, ITEM };
+enum { START = LONG_ONLY, END, START_DATA, END_DATA, ITEM, JSON };
 
 static const struct option names[] = {
 	{ "start", required_argument, NULL, START },
@@ -32,6 +35,7 @@ static const struct option names[] = {
 	{ "item", required_argument, NULL, ITEM },
 	{ "pid", required_argument, NULL, 'p' },
 	{ "field-separator", required_argument, NULL, 'x' },
+	{ "json", no_argument, NULL, JSON },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
@@ -49,8 +53,9 @@ static struct source *add_source(struct region_options *options)
 static void parse_sources(struct region_options *options, int argc, char **argv)
 {
 	struct option_reader reader = { .names = names, .repeatable = repeatable, .usage = usage };
-	bool user_only = (options->start.file || options->start.is_data) &&
-			 (options->end.file || options->end.is_data);
+	const struct region_request *first = options->regions;
+	bool user_only = (first->start.file || first->start.is_data) &&
+			 (first->end.file || first->end.is_data);
 	int option;
 
 	optind = 0;
@@ -61,6 +66,8 @@ static void parse_sources(struct region_options *options, int argc, char **argv)
 			or_exit(source_from_item(add_source(options), strsep(&list, ","),
 						 user_only));
 	}
+	if (!options->source_count && first->name)
+		source_from_wall_time(add_source(options));
 	if (!options->source_count)
 		or_exit(source_from_item(add_source(options), "AllFetchCall", user_only));
 }
@@ -68,10 +75,11 @@ static void parse_sources(struct region_options *options, int argc, char **argv)
 void region_options_parse(struct region_options *options, int argc, char **argv)
 {
 	struct option_reader reader = { .names = names, .repeatable = repeatable, .usage = usage };
+	struct region_request *request = checked(calloc(1, sizeof(*request)));
 	const char *start = NULL, *end = NULL;
 	int option;
 
-	*options = (struct region_options) {};
+	*options = (struct region_options) { .regions = request, .region_count = 1 };
 	while ((option = next_option(&reader, argc, argv)) != -1) {
 		switch (option) {
 		case START:
@@ -81,10 +89,10 @@ void region_options_parse(struct region_options *options, int argc, char **argv)
 			end = optarg;
 			break;
 		case START_DATA:
-			options->start.data = optarg;
+			request->start.data = optarg;
 			break;
 		case END_DATA:
-			options->end.data = optarg;
+			request->end.data = optarg;
 			break;
 		case 'p':
 			options->pid = number_option("--pid", optarg);
@@ -92,15 +100,20 @@ void region_options_parse(struct region_options *options, int argc, char **argv)
 		case 'x':
 			options->separator = separator_option(optarg);
 			break;
+		case JSON:
+			options->json = true;
+			break;
 		}
 	}
 
 	options->command = argv + optind;
 	if (!start || !end)
 		errx(EXIT_USAGE, "a region needs both --start and --end\n%s", usage);
+	if (options->json && options->separator)
+		errx(EXIT_USAGE, "give either --json or -x");
 	if (!*options->command && !options->pid)
 		errx(EXIT_USAGE, "give a command to run, or a process with --pid");
-	or_exit(trigger_parse(&options->start, "--start", start));
-	or_exit(trigger_parse(&options->end, "--end", end));
+	or_exit(trigger_parse(&request->start, "--start", start));
+	or_exit(trigger_parse(&request->end, "--end", end));
 	parse_sources(options, argc, argv);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The events that measure one source. The driver keeps the statistics, so they are exact
- * however fast passes come. Each pass also gives a sample, whose period is its count.
+ * The events that measure each source in each region. The driver keeps the statistics and the
+ * histogram, so they are complete however fast passes come, and nobody has to read meanwhile.
  */
 #ifndef TOOLS_REGION_MEASURE_H
 #define TOOLS_REGION_MEASURE_H
@@ -10,41 +10,29 @@
 
 #include <extpmu/region.h>
 
-#include "data/ring.h"
+#include "region/config.h"
 #include "region/source.h"
 
-#define REGION_MODES (EXTPMU_REGION_DROPPED + 1)
-
-/* Zero it and fill in the source. */
 struct measurement {
-	struct source source;
-	/* By enum extpmu_region_mode, after measurement_finish(). */
-	__u64 statistics[REGION_MODES];
-	size_t thread_count;
+	const struct region *regions;
+	size_t region_count;
+	const struct source *sources;
+	size_t source_count;
+	bool enable_on_exec;
 
 	/* private: */
-	struct thread_events {
-		int modes[REGION_MODES];
-	} *threads;
 	int *fds;
 	size_t fd_count;
-	/* One for each CPU, and then one that is not mapped. */
-	struct ring *rings;
-	__u64 latest_time, latest_count;
+	/* In order: those that have been dealt with. */
+	__u64 *threads;
+	size_t thread_count;
 };
 
-struct measured_thread {
-	pid_t tid;
-	unsigned int region_id;
-	bool enable_on_exec;
-};
-
-/* Opens disabled events, which threads and children inherit. A dead thread is passed over. */
-int measurement_add_thread(struct measurement *measurement, const struct measured_thread *thread);
-/* Hands over the samples that are waiting. */
-int measurement_take_samples(struct measurement *measurement, sample_fn *take, void *context);
-/* Reads the statistics. Disable the region and take the last samples first. */
-int measurement_finish(struct measurement *measurement);
+/* Opens disabled events on every thread of @pid, which threads and children inherit. */
+int measurement_attach(struct measurement *measurement, pid_t pid);
 void measurement_close(struct measurement *measurement);
+/* After the call above, fills in a summary for each source. */
+int measurement_read(const struct measurement *measurement, const struct region *region,
+		     struct extpmu_region_summary *summaries);
 
 #endif

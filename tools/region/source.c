@@ -31,6 +31,30 @@ static const struct item {
 	  .objection = "this processor has no flash ROM of its own" },
 };
 
+void source_from_wall_time(struct source *source)
+{
+	*source = (struct source) { .name = WALL_TIME, .unit = "ns" };
+}
+
+static int parse_event(struct source *source)
+{
+	const struct perf_event_attr *attr = source->events;
+	int ret;
+
+	if (!strcasecmp(source->name, WALL_TIME)) {
+		source->event_count = 0;
+		source->unit = "ns";
+		return 0;
+	}
+	if (!strncasecmp(source->name, WALL_TIME ":", strlen(WALL_TIME ":")))
+		return fail_usage(WALL_TIME " passes in every mode, so it takes no modifier");
+
+	ret = event_parse(source->events, source->name);
+	if (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK)
+		source->unit = "ns";
+	return ret;
+}
+
 int source_from_events(struct source *source, char **list)
 {
 	bool in_terms = false;
@@ -44,7 +68,7 @@ int source_from_events(struct source *source, char **list)
 
 	if (strpbrk(source->name, "{}"))
 		return fail_usage("each event is measured by itself; leave out the braces");
-	return event_parse(&source->events[0], source->name);
+	return parse_event(source);
 }
 
 static int refuse_item(const char *name)

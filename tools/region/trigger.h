@@ -17,6 +17,8 @@ struct trigger {
 	unsigned int size;
 	/* For data in a file: its distance from the file's first mapping. */
 	__u64 from_base;
+	/* On an end: which calls count, as a phrase, or NULL if all do. */
+	const char *covers;
 };
 
 /* @option is for the errors. */

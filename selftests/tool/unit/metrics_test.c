@@ -5,6 +5,7 @@
 #include "analysis/metrics.h"
 #include "analysis/mvp-estimate.h"
 #include "check.h"
+#include "util/alloc.h"
 
 #define SECOND		1e9
 #define ROUNDING	0.000001
@@ -173,25 +174,54 @@ TEST(exact_mvp_counts_need_the_same_work_in_every_run)
 	CHECK_FAILS(mvp_take_pair(&figures, "mvp_0", second, 2, 3), "the same work");
 }
 
+static struct extpmu_region_summary summary;
+
+/* Fills @values and the summary at random. Afterwards the values are in order. */
+static void make_passes(__u64 *values, size_t count)
+{
+	memset(&summary, 0, sizeof(summary));
+	for (size_t i = 0, shift = any_below(64), spread = 1 + any_below(12); i < count; i++) {
+		values[i] = any_word() >> shift >> any_below(spread);
+		summary.buckets[extpmu_region_bucket(values[i])]++;
+	}
+	qsort(values, count, sizeof(*values), compare_u64);
+	summary.passes = count;
+	summary.min = values[0];
+	summary.max = values[count - 1];
+}
+
+TEST(a_percentile_is_within_a_256th_of_the_pass_of_that_rank)
+{
+	static const unsigned int percents[] = { 50, 90, 99 };
+	__u64 values[300];
+
+	for (int i = cases(300); i--;) {
+		size_t count = 1 + any_below(ARRAY_SIZE(values));
+
+		make_passes(values, count);
+		for (size_t j = 0; j < ARRAY_SIZE(percents); j++) {
+			__u64 found = histogram_percentile(&summary, percents[j]);
+			const __u64 *true_one = values;
+
+			while ((size_t)(true_one - values + 1) * 100 < percents[j] * count)
+				true_one++;
+			CHECK((found > *true_one ? found - *true_one : *true_one - found) <=
+			      *true_one / 256);
+		}
+	}
+}
+
 TEST(a_histograms_rows_hold_each_count_once)
 {
-	static struct histogram histogram;
 	struct histogram_row rows[HISTOGRAM_ROWS];
 	__u64 values[50];
 
 	for (int i = cases(500); i--;) {
-		__u64 min = -1, max = 0;
 		size_t count;
 
-		memset(&histogram, 0, sizeof(histogram));
-		for (size_t j = 0, shift = any_below(64); j < ARRAY_SIZE(values); j++) {
-			values[j] = any_word() >> shift >> any_below(3);
-			histogram_add(&histogram, values[j]);
-			min = values[j] < min ? values[j] : min;
-			max = values[j] > max ? values[j] : max;
-		}
-		count = histogram_rows(&histogram, min, max, rows);
-		CHECK(rows->from == min && rows[count - 1].to == max);
+		make_passes(values, ARRAY_SIZE(values));
+		count = histogram_rows(&summary, rows);
+		CHECK(rows->from == summary.min && rows[count - 1].to == summary.max);
 		for (const struct histogram_row *row = rows; row < rows + count; row++) {
 			__u64 inside = 0;
 
