@@ -18,12 +18,13 @@ $(WORKLOAD).so: region/marks.c region/marks.h
 	mkdir -p $(@D)
 	$(CC) $(CFLAGS) -shared -fPIC -Wl,-soname,$(@F) -o $@ $<
 
+REGION_HELPERS := $(addprefix $(O)/tests/region/,cost inject without-resource)
+
 tests: $(WORKLOADS)
 ifeq ($(ARCH),arm64)
-tests: $(O)/tests/late.elf $(O)/tests/region/cost $(O)/tests/region/inject
+tests: $(O)/tests/late.elf $(REGION_HELPERS)
 endif
 
-$(O)/tests/region/cost $(O)/tests/region/inject: $(O)/tests/%: $(O)/objects/%.o \
-						$(O)/objects/library.a
+$(REGION_HELPERS): $(O)/tests/%: $(O)/objects/%.o $(O)/objects/library.a
 	mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^ -lelf

@@ -58,9 +58,14 @@ struct trigger in_kernel(const char *kind, const char *address)
 	return (struct trigger) { .kind = kind, .address = address };
 }
 
+struct trigger on_data(const char *kind, const int *address, const char *data)
+{
+	return (struct trigger) { kind, .address = hex((unsigned long)address), .data = data };
+}
+
 struct trigger on_flag(const char *kind, const char *data)
 {
-	return (struct trigger) { kind, .address = hex((unsigned long)&flag), .data = data };
+	return on_data(kind, &flag, data);
 }
 
 void regions_clear(void)

@@ -23,6 +23,7 @@ struct trigger {
 /* For code in this program or its libraries. */
 struct trigger in_code(const char *kind, const void *address);
 struct trigger in_kernel(const char *kind, const char *address);
+struct trigger on_data(const char *kind, const int *address, const char *data);
 struct trigger on_flag(const char *kind, const char *data);
 
 /* Removes every region that is not in use. */

@@ -56,6 +56,42 @@ TEST(so_has_a_function_in_children_that_share_a_cpu)
 	EXPECT_STREQ("3 0 0", rest_of(&all));
 }
 
+/* Between the two stores lie a call of spin() and the set-up of the second. */
+static void __attribute__((noipa)) spin_between_stores(unsigned long turns)
+{
+	store(&flag, 1);
+	spin(turns);
+	store(&flag, 0);
+}
+
+TEST(passes_between_data_triggers_differ_as_their_code_does)
+{
+	int id = region_define(on_flag("write", "1"), on_flag("write", "0"));
+	struct statistics all = statistics_open(id, open_instructions());
+	__u64 shortest;
+
+	spin_between_stores(1);
+	shortest = event_count(all.fds[EXTPMU_REGION_NEW]);
+	srand(5);
+	for (int i = 1; i <= 50; i++) {
+		unsigned long turns = 1 + rand() % (i % 10 ? 1000 : 3000000);
+
+		run_on_cpu(i % 2);
+		spin_between_stores(turns);
+		ASSERT_EQ(shortest + 2 * (turns - 1), event_count(all.fds[EXTPMU_REGION_NEW]));
+	}
+}
+
+TEST(a_pass_has_the_access_at_its_end_and_not_that_at_its_start)
+{
+	int id = region_define(on_flag("write", NULL), on_flag("read", NULL));
+	struct statistics all = statistics_open(id, open_instructions());
+	int value;
+
+	asm volatile("str wzr, %1; nop; nop; ldr %w0, %1" : "=r" (value), "+Q" (flag));
+	EXPECT_STREQ("1 3 3 3 3", five_of(&all));
+}
+
 TEST(multiplexing_drops_passes_and_spoils_none)
 {
 	int id = region_define(in_code("exec", spin), in_code("exec", spin_end));
@@ -72,6 +108,9 @@ TEST(multiplexing_drops_passes_and_spoils_none)
 	EXPECT_GT(passes, 0);
 	EXPECT_GT(dropped, 0);
 	EXPECT_EQ(200, passes + dropped);
+	EXPECT_EQ(0, event_read(all.fds[EXTPMU_REGION_MAX]).running_ns);
+	EXPECT_EQ(0, event_read(all.fds[EXTPMU_REGION_TOTAL]).running_ns);
+	EXPECT_GT(event_read(all.fds[EXTPMU_REGION_DROPPED]).running_ns, 0);
 	EXPECT_EQ(TO_SPIN_END(250000), event_count(all.fds[EXTPMU_REGION_MIN]));
 	EXPECT_EQ(TO_SPIN_END(250000), event_count(all.fds[EXTPMU_REGION_MAX]));
 }

@@ -66,4 +66,13 @@ asm(".pushsection .text\n"
 #endif
 	"ret\n"
 	".size spin, . - spin\n"
+	".global store, stored\n"
+	".type store, %function\n"
+#ifdef __aarch64__
+	"store: str w1, [x0]\n"
+#else
+	"store: mov %esi, (%rdi)\n"
+#endif
+	"stored: ret\n"
+	".size store, . - store\n"
 	".popsection");

@@ -18,5 +18,8 @@ void spin_end(void);
 extern int flag;
 void set_flag(int value);
 int get_flag(void);
+/* Its first instruction is the store, and stored is its second. */
+void store(int *to, int value);
+void stored(void);
 
 #endif

@@ -27,26 +27,59 @@ script_shows_the_outlier_and_its_time() {
 	has passes '^ *[0-9]+\.[0-9]+: +90 +region/id=1/: +[0-9a-f]+ finish$'
 }
 
-# The next three show what the manual says of perf's own sums.
-intervals_print_the_change_of_a_maximum() {
-	define begin finish
-	perf stat -I 200 -x';' -o counts -e "$TICKS,region_max/id=1/" \
-		sh -c "'$APP' pass 5; sleep 0.5; '$APP' pass 8"
-	equal changes "$(awk -F';' '/region/ && $2 + 0 { print $2 }' counts | xargs)" "5 3"
+# in_intervals EVENTS NAME: what perf stat -I shows for one event, without repeats.
+in_intervals() {
+	perf stat -I 100 -x';' -o counts -e "$1" sh -c "'$APP' pass 5 pass 6; sleep 0.2; '$APP' pass 2"
+	grep "$2" counts | cut -d';' -f2 | uniq | xargs
 }
 
-attaching_adds_the_maxima_of_threads_unless_they_are_kept_apart() {
+intervals_show_no_difference_of_two_extremes() {
 	define begin finish
-	for option in --no-big-num:12 --per-thread:"5 7"; do
-		rm -f waiting
-		"$APP" waiter 7 await 10 pass 5 release 0 &
-		await test -e waiting
-		perf stat -p $! "${option%:*}" -x';' -o counts -e "$TICKS,region_max/id=1/" \
-			sh -c "kill -USR1 $!; while [ -e /proc/$!/exe ]; do sleep 0.02; done"
-		wait
-		equal maxima "$(grep region counts | grep -oE '(^|;)[0-9]+;;' | tr -d ';' | sort | xargs)" \
-			"${option#*:}"
+	equal minimum "$(in_intervals "$TICKS,$FIVE" region_min)" "5 <not counted>"
+	equal latest "$(grep region_new counts | cut -d';' -f2 | uniq | xargs)" "6 <not counted>"
+	equal totals "$(awk -F';' '/region_total/ && $2 + 0 { print $2 }' counts | xargs)" "11 2"
+	equal "in a group" "$(in_intervals "{$TICKS,region/id=1,mode=3/}" region)" "5 <not counted>"
+}
+
+# attached ARG...: perf stat on two threads. The first makes a pass of 5, the second one of 7.
+attached() {
+	rm -f waiting
+	"$APP" waiter 7 await 10 pass 5 release 0 &
+	await test -e waiting
+	perf stat -p $! -x';' -o counts "$@" \
+		sh -c "kill -USR1 $!; while [ -e /proc/$!/exe ]; do sleep 0.02; done"
+	wait
+}
+
+thread_counts() {
+	awk -F';' '/region/ { print $2 }' counts | sort | xargs
+}
+
+attaching_gives_the_extremes_of_the_whole_process() {
+	define begin finish
+	attached -e "$TICKS,$FIVE" -e "{$TICKS,$FIVE}"
+	equal statistics "$(region_counts)" "2 7 5 7 12 2 7 5 7 12"
+	equal "the time counted" "$(awk -F';' '/region/ { print $5 }' counts | uniq)" 100.00
+}
+
+each_thread_shows_its_own_extreme_or_none() {
+	define begin finish
+	attached --per-thread -e "$TICKS,region_max/id=1/"
+	equal maxima "$(thread_counts)" "7 <not counted>"
+	attached --per-thread -e "$TICKS,region_max/id=1,per_thread=1/"
+	equal "with per_thread" "$(thread_counts)" "5 7"
+}
+
+# Neither guest counts ref-cycles. The second fails in another way: that PMU has no such event.
+no_other_event_stands_in_for_a_source_that_failed() {
+	define begin finish
+	for failing in ref-cycles:u tracepoint/config=65000/; do
+		perf stat -x';' -o counts -e "$TICKS,region_max/id=1/,$failing,region_min/id=1/" \
+			-e "region_total/id=1/,$TICKS,region_new/id=1/" "$APP" pass 5 2>errors
+		equal "after $failing" "$(region_counts)" "5 <not supported> <not supported> 5"
 	done
+	dmesg >log
+	has log 'would be its source, seems to have failed'
 }
 
 repeats_print_the_mean_of_the_maxima() {
@@ -69,6 +102,23 @@ stat_reads_a_hardware_source_with_or_without_braces() {
 	equal statistics "$(region_counts)" "3 2001 201 10001 12203 10001 20002"
 }
 
+the_source_keeps_its_counter_while_others_take_turns() {
+	define spin spin_end
+	perf stat -x';' -o counts -e "instructions:u,$FIVE,r08:u,r08:u,r08:u,r08:u,r08:u,r08:u,r08:u" \
+		"$APP" spin 100 spin 20000000
+	equal statistics "$(region_counts)" "2 40000001 201 40000001 40000202"
+	has counts ';r08:u;[0-9]+;[0-9]{2}\.'
+}
+
+# Linux has no counters on this board's CPU 2.
+a_figure_that_lacks_a_pass_is_not_counted() {
+	define spin spin_end
+	perf stat -x';' -o counts -e "instructions:u,$FIVE,region_dropped/id=1/" \
+		sh -c "'$APP' spin 100; '$APP' cpu 2 spin 5000; '$APP' spin 200" 2>errors
+	equal statistics "$(awk -F';' '/region/ { print $1 }' counts | uniq -c | xargs)" \
+		"5 <not counted> 1 1"
+}
+
 # With --per-thread, because one of this board's CPUs has no counters for Linux.
 record_takes_a_hardware_source() {
 	define spin spin_end
@@ -78,8 +128,12 @@ record_takes_a_hardware_source() {
 }
 
 set -- stat_gives_five_statistics_over_threads_and_children script_shows_the_outlier_and_its_time \
-	intervals_print_the_change_of_a_maximum repeats_print_the_mean_of_the_maxima \
-	attaching_adds_the_maxima_of_threads_unless_they_are_kept_apart
-[ "$(uname -m)" != aarch64 ] ||
-	set -- "$@" stat_reads_a_hardware_source_with_or_without_braces record_takes_a_hardware_source
+	intervals_show_no_difference_of_two_extremes repeats_print_the_mean_of_the_maxima \
+	attaching_gives_the_extremes_of_the_whole_process each_thread_shows_its_own_extreme_or_none \
+	no_other_event_stands_in_for_a_source_that_failed
+if [ "$(uname -m)" = aarch64 ]; then
+	[ -z "$EXTPMU_EMULATED" ] || set -- "$@" a_figure_that_lacks_a_pass_is_not_counted
+	set -- "$@" stat_reads_a_hardware_source_with_or_without_braces \
+		the_source_keeps_its_counter_while_others_take_turns record_takes_a_hardware_source
+fi
 run_tests "$@"

@@ -38,9 +38,30 @@ each_event_gets_a_line() {
 the_report_has_a_histogram() {
 	usual -e $TICKS -- "$APP" pass 3 pass 3 thread 3 child 1000 pass 4 >out
 	equal statistics "$(sed -n 2,6p out | xargs)" "passes 5 new 4 min 3 max 1000 total 1013"
+	equal percentiles "$(sed -n 7,9p out | xargs)" "median 3 p90 1000 p99 1000"
 	has out '^ +3 \.\. [0-9]+ +4 #{32}$'
 	has out ' \.\. 1000 +1 #{8}$'
 	equal "the passes in it" "$(awk '$2 == ".." { sum += $4 } END { print sum }' out)" 5
+}
+
+# member NAME: its value in the JSON.
+member() {
+	sed -nE "s/.*\"$1\": ?(\"[^\"]*\"|[^,}]*).*/\1/p" out
+}
+
+json_has_every_figure() {
+	usual --json -e $TICKS -- "$APP" pass 3 pass 9 pass 4 unfinished 1 >out 2>errors
+	for pair in event=\"$TICKS\" new=4 min=3 median=4 p90=9 p99=9 max=9 total=16 cut_short=1 \
+		    dropped=0 withheld=null covers=null; do
+		equal "${pair%%=*}" "$(member "${pair%%=*}")" "${pair#*=}"
+	done
+}
+
+wall_time_includes_sleep() {
+	usual -x, -e Wall-Time,task-clock -- "$APP" sleep 30 sleep 10 >out
+	within "the short pass" "$(item wall-time 4)" 10150000 150000
+	within "the long pass" "$(item wall-time 5)" 30150000 150000
+	[ "$(item task-clock 6)" -lt 1000000 ]
 }
 
 code_is_found_by_symbol_or_address() {
@@ -67,6 +88,24 @@ pid_merges_threads() {
 	kill -USR1 $app
 	wait $!
 	equal statistics "$(cat out)" $TICKS,3,9,2,9,16
+	no_region_is_left
+}
+
+# on_crowd COMMAND...: runs that with a limit of 256 descriptors, and the tool as its arguments.
+on_crowd() {
+	# shellcheck disable=SC3045 # busybox has it
+	(ulimit -n 256 && "$@" extpmu region --start "exec:$APP:begin" --end "exec:$APP:finish" \
+		-x, -e wall-time,page-faults --pid "$app" -- sh -c "kill -USR1 $app; exec sleep 600")
+}
+
+four_hundred_threads_count_or_the_limit_is_named() {
+	"$APP" crowd 400 await $SIGUSR1 release 0 &
+	app=$!
+	await test -e waiting
+	fails_with "401 threads need [0-9]+ file descriptors.* 'ulimit -n [0-9]+'" \
+		on_crowd "$TESTS/region/without-resource"
+	on_crowd env >out
+	equal passes "$(cut -d, -f2 out | xargs)" "400 400"
 	no_region_is_left
 }
 
@@ -126,6 +165,8 @@ bad_input_is_refused_before_the_command_runs() {
 	refuses 'needs a read, write or access' "exec:$APP:begin" --start-data 1
 	refuses "no event 'instrucions'" "exec:$APP:begin" -e instrucions
 	refuses 'modifiers' "exec:$APP:begin" -e task-clock:z
+	refuses 'takes no modifier' "exec:$APP:begin" -e wall-time:u
+	refuses 'either --json or -x' "exec:$APP:begin" --json -x,
 	refuses 'names no process' "exec:$APP:begin" --pid 999999
 	refuses 'the items are' "exec:$APP:begin" --item Cycles
 	for item in NoInterruptCycle DisableInterruptCycle FlashRomDataRequest; do
@@ -191,15 +232,25 @@ items_are_counted_from_injected_events() {
 		$(($(item FetchEILevelInterrupt 6) + 7))
 }
 
+percentiles_are_within_half_a_percent() {
+	extpmu region --start "exec:$APP:spin" --end "exec:$APP:spin_end" --json -e instructions:u \
+		-- "$APP" ramp 2000 >out
+	within median "$(member median)" 2001 7
+	within p90 "$(member p90)" 3601 14
+	within p99 "$(member p99)" 3961 15
+}
+
 passes_without_a_counter_are_reported() {
 	on_spin -e r08:u,r08:u,r08:u,r08:u,r08:u,r08:u,r08:u -- "$APP" spin 20000000 >out 2>&1
 	has out '1 passes were dropped'
-	equal "the lines that are empty or exact" \
-		"$(grep -cE '^r08:u,(0(,0){4}|1(,40000001){4})$' out)" 7
+	equal "the exact lines" "$(grep -cE '^r08:u,1(,40000001){4}$' out)" 6
+	has out '^r08:u,0(,<not counted>){4}$'
 }
 
-data_triggers_are_refused_with_the_reason() {
-	refuses 'arm64 has no data triggers' "write:$APP:flag"
+a_neighbour_takes_no_pass() {
+	perf stat -o counts -e r08:u,r08:u,r08:u,r08:u,r08:u,r08:u,r08:u extpmu region -x, \
+		--start "exec:$APP:spin" --end "exec:$APP:spin_end" -- "$APP" spin 20000000 >out
+	equal statistics "$(cat out)" AllFetchCall,1,40000001,40000001,40000001,40000001
 }
 
 data_is_found_wherever_it_is_loaded() {
@@ -215,26 +266,28 @@ data_is_found_wherever_it_is_loaded() {
 	await test -e waiting
 	equal "with --pid" "$(between "write:$APP:flag" "write:$APP:flag" --start-data 1 \
 		--end-data -2 --pid $! -- sh -c "kill -USR1 $!; exec sleep 600")" 1,5,5,5,5
-}
 
-what_x86_lacks_is_refused() {
-	refuses 'no read-only watchpoint' "read:$APP:flag"
-	refuses 'only on Arm' "exec:$APP:begin" --item CpuFetchRequest
-	refuses 'cannot count L1-icache-loads' "exec:$APP:begin" -e L1-icache-loads
 	fails_with 'without itself loading' extpmu region --start "write:$APP:flag" \
 		--end "exec:$APP:finish" -e $TICKS -- true
 	no_region_is_left
+}
+
+what_x86_lacks_is_refused() {
+	refuses 'only on Arm' "exec:$APP:begin" --item CpuFetchRequest
+	refuses 'cannot count L1-icache-loads' "exec:$APP:begin" -e L1-icache-loads
 }
 
 clear_regions
 set -- each_event_gets_a_line the_report_has_a_histogram code_is_found_by_symbol_or_address \
 	pid_merges_threads a_signal_gives_the_results_and_cleans_up \
 	the_next_run_cleans_up_after_sigkill omissions_and_the_status_are_reported \
-	bad_input_is_refused_before_the_command_runs
+	bad_input_is_refused_before_the_command_runs json_has_every_figure wall_time_includes_sleep \
+	data_is_found_wherever_it_is_loaded
 if [ "$(uname -m)" = aarch64 ]; then
 	[ -z "$EXTPMU_EMULATED" ] || set -- "$@" items_are_counted_from_injected_events
 	run_tests "$@" hardware_events_are_exact_by_any_name items_are_counted_from_what_runs \
-		passes_without_a_counter_are_reported data_triggers_are_refused_with_the_reason
+		passes_without_a_counter_are_reported a_neighbour_takes_no_pass \
+		percentiles_are_within_half_a_percent four_hundred_threads_count_or_the_limit_is_named
 else
-	run_tests "$@" data_is_found_wherever_it_is_loaded what_x86_lacks_is_refused
+	run_tests "$@" what_x86_lacks_is_refused
 fi

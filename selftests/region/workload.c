@@ -14,7 +14,8 @@
 #include "marks.h"
 
 static pthread_barrier_t released;
-static pthread_t waiter;
+static pthread_t *waiters;
+static unsigned int waiter_count;
 
 static void *make_pass(void *ticks)
 {
@@ -45,16 +46,34 @@ static void in_child(unsigned int ticks)
 	wait(NULL);
 }
 
-static void start_waiter(unsigned int ticks)
+static void start_waiters(unsigned int count, unsigned int ticks)
 {
-	pthread_barrier_init(&released, NULL, 2);
-	pthread_create(&waiter, NULL, make_pass_when_released, (void *)(unsigned long)ticks);
+	pthread_attr_t small;
+
+	pthread_attr_init(&small);
+	pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN);
+	pthread_barrier_init(&released, NULL, count + 1);
+	waiters = calloc(count, sizeof(*waiters));
+	for (waiter_count = 0; waiter_count < count; waiter_count++)
+		pthread_create(&waiters[waiter_count], &small, make_pass_when_released,
+			       (void *)(unsigned long)ticks);
 }
 
-static void release_waiter(unsigned int unused)
+static void start_waiter(unsigned int ticks)
+{
+	start_waiters(1, ticks);
+}
+
+static void start_crowd(unsigned int count)
+{
+	start_waiters(count, 1);
+}
+
+static void release_waiters(unsigned int unused)
 {
 	pthread_barrier_wait(&released);
-	pthread_join(waiter, NULL);
+	while (waiter_count)
+		pthread_join(waiters[--waiter_count], NULL);
 }
 
 static void migrating_pass(unsigned int ticks)
@@ -89,6 +108,20 @@ static void timed_passes(unsigned int passes)
 	for (unsigned int i = 0; i < passes; i++)
 		pass(0);
 	printf("%llu ns a pass\n", (now_ns() - start) / passes);
+}
+
+static void sleeping_pass(unsigned int ms)
+{
+	begin();
+	sleep_ms(ms);
+	finish();
+}
+
+/* One pass of each length from 1 to @passes, in no order. */
+static void spin_ramp(unsigned int passes)
+{
+	for (unsigned int i = 0; i < passes; i++)
+		spin(1 + i * 7919 % passes);
 }
 
 static void spin_once(unsigned int turns)
@@ -128,10 +161,11 @@ static const struct {
 	void (*take)(unsigned int number);
 } steps[] = {
 	{ "pass", pass }, { "thread", in_thread }, { "child", in_child },
-	{ "waiter", start_waiter }, { "release", release_waiter }, { "migrate", migrating_pass },
+	{ "waiter", start_waiter }, { "release", release_waiters }, { "migrate", migrating_pass },
 	{ "unfinished", unfinished_pass }, { "flagged", flagged_pass }, { "timed", timed_passes },
 	{ "spin", spin_once }, { "recurse", recurse_once }, { "await", await_signal },
-	{ "exit", exit_with }, { "cpu", move_to },
+	{ "exit", exit_with }, { "cpu", move_to }, { "sleep", sleeping_pass },
+	{ "ramp", spin_ramp }, { "crowd", start_crowd },
 	{}
 };
 
