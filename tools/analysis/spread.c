@@ -23,12 +23,11 @@ static __u64 round_step(__u64 resolution_ns)
 
 static void find_rows(struct spread *spread, const __u64 *times, __u64 step)
 {
-	__autofree struct histogram *histogram = checked(calloc(1, sizeof(*histogram)));
+	__autofree struct extpmu_region_summary *histogram = checked(calloc(1, sizeof(*histogram)));
 
 	for (size_t i = 0; i < spread->count; i++)
 		histogram_add(histogram, times[i] / step);
-	spread->row_count = histogram_rows(histogram, spread->min / step, spread->max / step,
-					   spread->rows);
+	spread->row_count = histogram_rows(histogram, spread->rows);
 	for (size_t i = 0; i < spread->row_count; i++) {
 		spread->rows[i].from *= step;
 		spread->rows[i].to = (spread->rows[i].to + 1) * step;
