@@ -16,6 +16,12 @@
 /* A viewer may treat the IDs 0 and -1 as special, and a task that is renamed keeps its ID. */
 #define FIRST_SPARE_TID	4200000
 
+/*
+ * Viewers add a slice's length to its start in floating point. Unless both are exact there,
+ * as eighths of a microsecond are, the slice may seem to overlap the next.
+ */
+#define GRAIN_NS 125
+
 struct trace {
 	FILE *to;
 	const struct profile *profile;
@@ -45,10 +51,15 @@ static void put_digits(struct trace *trace, __u64 value, int decimals)
 	fwrite_unlocked(next, end - next, 1, trace->to);
 }
 
+static __u64 rounded(__u64 ns)
+{
+	return (ns + GRAIN_NS / 2) / GRAIN_NS * GRAIN_NS;
+}
+
 static void put_us(struct trace *trace, const char *key, __u64 ns)
 {
 	put(trace, key);
-	put_digits(trace, ns, 3);
+	put_digits(trace, rounded(ns), 3);
 }
 
 /* @name is quoted already. */
@@ -74,7 +85,7 @@ static void put_slice(struct trace *trace, __u32 tid, const char *name, __u64 fr
 	put(trace, ",\"tid\":");
 	put_digits(trace, tid, 0);
 	put_us(trace, ",\"ts\":", from);
-	put_us(trace, ",\"dur\":", to - from);
+	put_us(trace, ",\"dur\":", rounded(to) - rounded(from));
 	put(trace, "}");
 }
 
