@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
-#include <stdlib.h>
+#include <stdbool.h>
 #include <sys/param.h>
 
 #include "analysis/spread.h"
@@ -21,16 +21,35 @@ static __u64 round_step(__u64 resolution_ns)
 				return factors[i] * power;
 }
 
+/* Return: whether rows that each are @growth times as wide as the last reach the maximum. */
+static bool lay_out_rows(struct spread *spread, __u64 step, double growth)
+{
+	__u64 edge = spread->min / step * step;
+
+	for (spread->row_count = 0; edge <= spread->max; spread->row_count++) {
+		__u64 most = (spread->max - edge) / step + 1;
+		__u64 steps = fmin(pow(growth, spread->row_count), most);
+
+		if (spread->row_count == SPREAD_ROWS)
+			return false;
+		spread->rows[spread->row_count].from = edge;
+		edge += steps * step;
+		spread->rows[spread->row_count].below = edge;
+	}
+	return true;
+}
+
+/* Most times are near the minimum, so the rows are finest there. */
 static void find_rows(struct spread *spread, const __u64 *times, __u64 step)
 {
-	__autofree struct extpmu_region_summary *histogram = checked(calloc(1, sizeof(*histogram)));
+	for (double growth = 1; !lay_out_rows(spread, step, growth);)
+		growth *= 1.02;
+	for (size_t i = 0; i < spread->count; i++) {
+		struct spread_row *row = spread->rows;
 
-	for (size_t i = 0; i < spread->count; i++)
-		histogram_add(histogram, times[i] / step);
-	spread->row_count = histogram_rows(histogram, spread->rows);
-	for (size_t i = 0; i < spread->row_count; i++) {
-		spread->rows[i].from *= step;
-		spread->rows[i].to = (spread->rows[i].to + 1) * step;
+		while (times[i] >= row->below)
+			row++;
+		row->count++;
 	}
 }
 

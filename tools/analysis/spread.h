@@ -3,15 +3,20 @@
 #ifndef TOOLS_ANALYSIS_SPREAD_H
 #define TOOLS_ANALYSIS_SPREAD_H
 
-#include "analysis/histogram.h"
+#include <linux/types.h>
+#include <stddef.h>
+
+#define SPREAD_ROWS 12
 
 /* All in ns. With a @count of 0, the rest is 0 too. */
 struct spread {
 	size_t count;
 	__u64 min, median, p99, max;
 	double deviation;
-	/* Here a row's @to belongs to the next row. */
-	struct histogram_row rows[HISTOGRAM_ROWS];
+	/* A histogram. */
+	struct spread_row {
+		__u64 from, below, count;
+	} rows[SPREAD_ROWS];
 	size_t row_count;
 };
 

@@ -24,8 +24,8 @@ static void put_histogram(struct json *json, const char *key, const struct sprea
 	for (size_t i = 0; i < spread->row_count; i++) {
 		json_open(json, NULL, '{');
 		put_us(json, "from_us", true, spread->rows[i].from);
-		put_us(json, "below_us", true, spread->rows[i].to);
-		json_integer(json, "count", spread->rows[i].passes);
+		put_us(json, "below_us", true, spread->rows[i].below);
+		json_integer(json, "count", spread->rows[i].count);
 		json_close(json, '}');
 	}
 	json_close(json, ']');

@@ -130,15 +130,15 @@ static void print_histogram(const struct spread *spread, const char *what)
 	if (!spread->count)
 		return;
 	for (size_t i = 0; i < spread->row_count; i++)
-		most = MAX(most, spread->rows[i].passes);
+		most = MAX(most, spread->rows[i].count);
 
 	printf("\n%14s %14s %14s\n", "from (us)", "below (us)", what);
 	for (size_t i = 0; i < spread->row_count; i++) {
-		const struct histogram_row *row = &spread->rows[i];
-		int bar = howmany(row->passes * (sizeof(BAR) - 1), most);
+		const struct spread_row *row = &spread->rows[i];
+		int bar = howmany(row->count * (sizeof(BAR) - 1), most);
 
-		printf("%14.1f %14.1f %14llu%s%.*s\n", in_us(row->from), in_us(row->to),
-		       row->passes, bar ? "  " : "", bar, BAR);
+		printf("%14.1f %14.1f %14llu%s%.*s\n", in_us(row->from), in_us(row->below),
+		       row->count, bar ? "  " : "", bar, BAR);
 	}
 }
 

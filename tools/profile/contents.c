@@ -12,6 +12,9 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
+/* 140 years, even from 1970. Sums of a few such times cannot overflow. */
+#define MAX_TIME_NS 4400000000000000000ULL
+
 struct thread_name {
 	__u32 tid;
 	char *name;
@@ -43,14 +46,17 @@ static struct sampled_core *core_of(struct look *look, __u32 pmu_type)
 static int add_sample(const struct sample *sample, void *context)
 {
 	const struct perf_event_attr *attr = &sample->event->attr;
+	struct look *look = context;
 	struct sampled_core *core;
 
 	if (!cpu_is_pc_event(attr) || !cpu_is_firmware_pid(sample->pid))
 		return 0;
 	if (!(attr->sample_type & PERF_SAMPLE_TIME))
 		return fail("the samples have no times; record without --no-timestamp");
+	if (sample->time > MAX_TIME_NS)
+		return fail("%s is damaged: a sample has an impossible time", look->file->path);
 
-	core = core_of(context, attr->type);
+	core = core_of(look, attr->type);
 	core->samples++;
 	core->latest_ns = MAX(core->latest_ns, sample->time);
 	core->disorder_ns = MAX(core->disorder_ns, core->latest_ns - sample->time);
