@@ -82,6 +82,7 @@ TEST(passes_between_data_triggers_differ_as_their_code_does)
 	}
 }
 
+#ifdef __aarch64__
 TEST(a_pass_has_the_access_at_its_end_and_not_that_at_its_start)
 {
 	int id = region_define(on_flag("write", NULL), on_flag("read", NULL));
@@ -91,6 +92,7 @@ TEST(a_pass_has_the_access_at_its_end_and_not_that_at_its_start)
 	asm volatile("str wzr, %1; nop; nop; ldr %w0, %1" : "=r" (value), "+Q" (flag));
 	EXPECT_STREQ("1 3 3 3 3", five_of(&all));
 }
+#endif
 
 TEST(multiplexing_drops_passes_and_spoils_none)
 {
