@@ -88,7 +88,9 @@ struct a53_reading a53_make_record(struct a53_reads *reads, struct a53_pc *pc, u
 	*record = (struct extpmu_a53_record) { .task = task, .watch_count = reads->watch_count };
 	if (pc) {
 		record->flags = EXTPMU_A53_RECORD_HAS_PC |
-				(pc->edvidsr & EDVIDSR_NS ? 0 : EXTPMU_A53_RECORD_SECURE);
+				(pc->edvidsr & EDVIDSR_NS ? 0 : EXTPMU_A53_RECORD_SECURE) |
+				(pc->edvidsr & EDVIDSR_E2 ? EXTPMU_A53_RECORD_EL2 : 0) |
+				(pc->edvidsr & EDVIDSR_E3 ? EXTPMU_A53_RECORD_EL3 : 0);
 		if (reads->task_source == EXTPMU_A53_TASK_CONTEXTIDR)
 			record->contextidr = task;
 		else if (reads->flags & EXTPMU_A53_WITH_CONTEXTIDR)

@@ -18,7 +18,9 @@ static enum a53_obstacle find_obstacle(struct a53_pmu *a53)
 	return state ?: sampling;
 }
 
-static ssize_t status_show(struct device *dev, struct device_attribute *attr, char *buf)
+/* Calls @show with the frames in use, as an open event has them. */
+static ssize_t show_in_use(struct device *dev, char *buf,
+			   ssize_t (*show)(struct a53_pmu *a53, char *buf))
 {
 	struct a53_pmu *a53 = to_a53(dev_get_drvdata(dev));
 	ssize_t result;
@@ -29,13 +31,66 @@ static ssize_t status_show(struct device *dev, struct device_attribute *attr, ch
 	mutex_lock(&a53->users_lock);
 	result = a53_get(a53);
 	if (!result) {
-		result = sysfs_emit(buf, "%s\n", a53_obstacle_name(find_obstacle(a53)));
+		result = show(a53, buf);
 		a53_put(a53);
 	}
 	mutex_unlock(&a53->users_lock);
 	return result;
 }
-static DEVICE_ATTR_ADMIN_RO(status);
+
+#define A53_ATTR_IN_USE(name)								\
+static ssize_t name##_show(struct device *dev, struct device_attribute *attr, char *buf)	\
+{											\
+	return show_in_use(dev, buf, emit_##name);					\
+}											\
+static DEVICE_ATTR_ADMIN_RO(name)
+
+static ssize_t emit_status(struct a53_pmu *a53, char *buf)
+{
+	return sysfs_emit(buf, "%s\n", a53_obstacle_name(find_obstacle(a53)));
+}
+
+/* Also brings the counts of restarts and of progress up to date. */
+static const char *find_state(struct a53_frames *frames)
+{
+	enum a53_obstacle obstacle;
+	const char *state;
+
+	raw_spin_lock_irq(&frames->lock);
+	obstacle = a53_check(frames);
+	if (!a53_debug_safe(obstacle))
+		state = a53_obstacle_name(obstacle);
+	else if (a53_is_awake(frames))
+		state = "running";
+	else if ((a53_debug_read(frames, EDSCR) & EDSCR_STATUS) == EDSCR_STATUS_RUNNING)
+		state = "asleep";
+	else
+		state = "halted";
+	raw_spin_unlock_irq(&frames->lock);
+	return state;
+}
+
+static ssize_t emit_state(struct a53_pmu *a53, char *buf)
+{
+	return sysfs_emit(buf, "%s\n", find_state(&a53->frames));
+}
+
+static ssize_t emit_restarts(struct a53_pmu *a53, char *buf)
+{
+	find_state(&a53->frames);
+	return sysfs_emit(buf, "%u\n", READ_ONCE(a53->frames.restarts));
+}
+
+static ssize_t emit_progress(struct a53_pmu *a53, char *buf)
+{
+	find_state(&a53->frames);
+	return sysfs_emit(buf, "%u\n", READ_ONCE(a53->frames.progress));
+}
+
+A53_ATTR_IN_USE(status);
+A53_ATTR_IN_USE(state);
+A53_ATTR_IN_USE(restarts);
+A53_ATTR_IN_USE(progress);
 
 static ssize_t runs_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
@@ -60,7 +115,10 @@ static DEVICE_ATTR_ADMIN_RO(memory);
 
 static struct attribute *a53_attrs[] = {
 	&dev_attr_memory.attr,
+	&dev_attr_progress.attr,
+	&dev_attr_restarts.attr,
 	&dev_attr_runs.attr,
+	&dev_attr_state.attr,
 	&dev_attr_status.attr,
 	NULL
 };

@@ -258,7 +258,8 @@ TEST_F(reads, contextidr_gives_a_block_or_a_plain_number)
 	seen = see_now(&sampler);
 	EXPECT_EQ(5, seen.record.contextidr);
 	EXPECT_EQ(BLOCK(0), seen.record.task);
-	EXPECT_EQ(EXTPMU_A53_RECORD_HAS_PC | EXTPMU_A53_RECORD_SECURE, seen.record.flags);
+	EXPECT_EQ(EXTPMU_A53_RECORD_HAS_PC | EXTPMU_A53_RECORD_SECURE | EXTPMU_A53_RECORD_EL3,
+		  seen.record.flags);
 
 	self->reads.flags = 0;
 	self->reads.task_source = EXTPMU_A53_TASK_CONTEXTIDR;

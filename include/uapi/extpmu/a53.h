@@ -161,6 +161,9 @@ struct extpmu_a53_reads {
 #define EXTPMU_A53_RECORD_HAS_PC	0x1
 /* It was in Secure state, whose cached data Linux cannot see. */
 #define EXTPMU_A53_RECORD_SECURE	0x2
+/* It was at that exception level. With neither flag, it was at EL0 or EL1. */
+#define EXTPMU_A53_RECORD_EL2		0x4
+#define EXTPMU_A53_RECORD_EL3		0x8
 
 /**
  * struct extpmu_a53_record - the start of the raw data of a sample with reads
