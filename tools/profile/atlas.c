@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#include "firmware/memory.h"
+#include "profile/atlas.h"
+#include "util/alloc.h"
+
+/* Not every name with "idle" in it: uart_wait_idle() is a good place to hang. */
+static bool is_named_idle(const char *name)
+{
+	static const char * const patterns[] = {
+		"*(_)?(*::)?(do|os|board|default|poll|prv|prvPassive)?(_)idle",
+		"*idle?(_)@(loop|task|thread|hook|call)*",
+		"*cpu_?(do_)idle*",
+		"prvCheckTasksWaitingTermination",
+		"vPortSuppressTicksAndSleep",
+		"*(_)tx_thread_schedule?(_loop)",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (!fnmatch(patterns[i], name, FNM_EXTMATCH | FNM_CASEFOLD))
+			return true;
+	return false;
+}
+
+struct place atlas_find_address(const struct atlas *atlas, __u64 address)
+{
+	struct location at = atlas->images ? imageset_at(atlas->images, address) :
+					     (struct location) {};
+	const struct function *function = at.function;
+	__u64 linked_at;
+
+	if (!function)
+		return (struct place) { .address = address };
+	linked_at = address - at.image->bias;
+	/* It then runs where it was loaded. */
+	if (linked_at < function->start || linked_at >= function->end)
+		linked_at -= function->code->load_address - function->code->start;
+	return (struct place) {
+		.address = address,
+		.function = function->name,
+		.start = address - (linked_at - function->start),
+		.end = address + (function->end - linked_at),
+		.image = at.image,
+		.linked_at = linked_at,
+	};
+}
+
+struct place atlas_find(struct atlas *atlas, const struct sample *sample)
+{
+	if (cpu_is_firmware_pid(sample->pid))
+		return atlas_find_address(atlas, sample->ip);
+	return (struct place) {
+		.address = sample->ip, .in_linux = true, .in_kernel = (__s64)sample->ip < 0,
+		.in_idle_task = !sample->tid,
+	};
+}
+
+bool atlas_is_idle(const struct atlas *atlas, const struct place *place)
+{
+	if (!place->function || (place->in_linux && !place->in_kernel))
+		return false;
+	if (!place->in_linux && atlas->idle_functions &&
+	    atlas->idle_functions[imageset_at(atlas->images, place->address).number])
+		return true;
+	return is_named_idle(place->function);
+}
+
+static bool read_image(__u32 *word, const struct image *image, __u64 linked_at)
+{
+	for (size_t i = 0; i < image->code_count; i++) {
+		const struct code *code = &image->code[i];
+
+		if (code->bytes && linked_at >= code->start && linked_at < code->end &&
+		    code->end - linked_at >= sizeof(*word)) {
+			memcpy(word, code->bytes + (linked_at - code->start), sizeof(*word));
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Firmware that runs at an address within its own memory is taken to run where it lies. */
+static bool read_memory(__u32 *word, struct atlas *atlas, __u64 address)
+{
+	struct atlas_page *page = &atlas->page;
+	__u64 offset = address % ATLAS_PAGE_SIZE;
+
+	if (page->state == PAGE_UNREAD || page->address != address - offset) {
+		page->address = address - offset;
+		page->state = memory_read(atlas->pmu, false, page->address, page->words,
+					  sizeof(page->words)) ? PAGE_UNREADABLE : PAGE_READ;
+	}
+	*word = page->words[offset / A64_SIZE];
+	return page->state == PAGE_READ;
+}
+
+struct a64_instruction atlas_instruction(struct atlas *atlas, const struct place *near,
+					 __u64 address)
+{
+	bool is_read;
+	__u32 word;
+
+	if (near->image)
+		is_read = !near->image->is_32_bit &&
+			  read_image(&word, near->image, near->linked_at + address - near->address);
+	else
+		is_read = atlas->pmu && !near->in_linux && read_memory(&word, atlas, address);
+	return is_read ? a64_decode(le32toh(word), address) : (struct a64_instruction) {};
+}
+
+void atlas_refresh(struct atlas *atlas)
+{
+	atlas->page.state = PAGE_UNREAD;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What is at the address of a sample that has just been taken: its function and its code. */
+#ifndef TOOLS_PROFILE_ATLAS_H
+#define TOOLS_PROFILE_ATLAS_H
+
+#include "data/sample.h"
+#include "firmware/a64.h"
+#include "firmware/imageset.h"
+#include "pmu/cpu.h"
+
+#define ATLAS_PAGE_SIZE 4096
+
+/* It starts zeroed, but for these fields, any of which may be NULL. */
+struct atlas {
+	const struct imageset *images;
+	/* The functions that the user calls idle, by their number in @images. */
+	const bool *idle_functions;
+	/* The core in whose memory to find the instructions that no image has. */
+	const struct cpu_pmu *pmu;
+
+	/* private: */
+	struct atlas_page {
+		enum { PAGE_UNREAD, PAGE_READ, PAGE_UNREADABLE } state;
+		__u64 address;
+		__u32 words[ATLAS_PAGE_SIZE / A64_SIZE];
+	} page;
+};
+
+struct place {
+	__u64 address;
+	/* Whether it is in Linux or one of its programs, in the kernel, and in the idle task. */
+	bool in_linux, in_kernel, in_idle_task;
+	/* Safe to print. If it is NULL, the rest is 0. */
+	const char *function;
+	/* The function's addresses at run time. */
+	__u64 start, end;
+	/* If an image has the address: that image, and the address that its linker gave. */
+	const struct image *image;
+	__u64 linked_at;
+};
+
+struct place atlas_find(struct atlas *atlas, const struct sample *sample);
+/* The same for an address of the firmware. */
+struct place atlas_find_address(const struct atlas *atlas, __u64 address);
+/* Return: whether the place's function runs only when there is nothing to do. */
+bool atlas_is_idle(const struct atlas *atlas, const struct place *place);
+/* Return: the instruction at @address, in the same program as @near. */
+struct a64_instruction atlas_instruction(struct atlas *atlas, const struct place *near,
+					 __u64 address);
+/* Forgets what it has read of the core's memory, which may have changed. */
+void atlas_refresh(struct atlas *atlas);
+
+#endif
