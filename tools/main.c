@@ -16,6 +16,8 @@
 #include "cmd/status.h"
 #include "cmd/symbolize.h"
 #include "cmd/timeline.h"
+#include "cmd/top.h"
+#include "cmd/where.h"
 #include "util/alloc.h"
 #include "util/error.h"
 
@@ -31,6 +33,8 @@ static const struct subcommand {
 	{ "symbolize", symbolize_main, "give names to a recording afterwards, or rescue it" },
 	{ "passes", passes_main, "time a handler, task or loop in a recording, and gate on it" },
 	{ "timeline", timeline_main, "turn a recording into a trace that Perfetto shows" },
+	{ "top", top_main, "show what a core is doing, each second" },
+	{ "where", where_main, "say where each core is now, and whether it is stuck" },
 	{ "region", region_main, "measure any event between two points of Linux code" },
 	{ "stat", stat_main, "print a core's IPC, busy share, miss rates and stalls" },
 	{ "status", status_main, "say whether each PMU can be used now, and if not, why" },

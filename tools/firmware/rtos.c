@@ -154,6 +154,18 @@ static int read_rtos(struct rtos *rtos, const struct catalogue *catalogue,
 	return 0;
 }
 
+bool rtos_is_present(const struct imageset *images)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		const char * const *spellings = types[i]->variables[RTOS_CURRENT];
+
+		for (size_t j = 0; j < MAX_SPELLINGS && spellings[j]; j++)
+			if (image_with(images, images->images, spellings[j]))
+				return true;
+	}
+	return false;
+}
+
 int rtos_find(struct rtos *rtos, const struct catalogue *catalogue, size_t cpu)
 {
 	int ret = 0;

@@ -34,6 +34,8 @@ struct rtos {
 	bool has_hook;
 };
 
+/* Return: whether the images seem to have an RTOS that we know. It needs no DWARF. */
+bool rtos_is_present(const struct imageset *images);
 /* Fails with the remedy if there is no RTOS that we know, or too little is known of it. */
 int rtos_find(struct rtos *rtos, const struct catalogue *catalogue, size_t cpu);
 bool code_spans_hold(const struct code_spans *code, __u64 address);

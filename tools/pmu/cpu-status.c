@@ -30,6 +30,19 @@ static const struct {
 	  "  Non-secure. With MDCR_EL3.SPME set, counting works but sampling does not." },
 };
 
+struct cpu_obstacle cpu_find_obstacle(const struct cpu_pmu *pmu)
+{
+	__autofree char *word = read_line("%s/status", pmu->path);
+
+	for (size_t i = 0; word && strcmp(word, "pmu-closed") && i < ARRAY_SIZE(obstacles); i++)
+		if (!strcmp(word, obstacles[i].word))
+			return (struct cpu_obstacle) {
+				strchr(obstacles[i].verdict, ':') + strlen(": "),
+				obstacles[i].remedy,
+			};
+	return (struct cpu_obstacle) {};
+}
+
 static void explain_unreadable(struct survey *survey, const char *name)
 {
 	if (errno == EACCES)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/ioctl.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "pmu/event.h"
@@ -11,18 +12,21 @@
 /* As much as perf_event_mlock_kb allows by default. */
 #define RING_SIZE (512 * 1024)
 
-static int open_event(struct sampler *sampler, const struct cpu_pmu *pmu, int reads_id)
+static int open_event(struct sampler *sampler, const struct cpu_pmu *pmu, int reads_id,
+		      __u64 period_ns)
 {
 	__autofree char *terms = text_of("%spc,reads=%d", pmu->prefix, reads_id);
 	struct perf_event_attr *attr = &sampler->event.attr;
 	int fd, ret;
 
 	*attr = (struct perf_event_attr) {
-		.sample_period = SAMPLER_PERIOD_NS,
+		.sample_period = period_ns,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_RAW,
 		.read_format = PERF_FORMAT_LOST,
 		.disabled = true,
+		.use_clockid = true,
+		.clockid = CLOCK_MONOTONIC,
 	};
 	ret = event_from_terms(attr, pmu->path, terms);
 	if (ret)
@@ -36,15 +40,21 @@ static int open_event(struct sampler *sampler, const struct cpu_pmu *pmu, int re
 	return ret;
 }
 
-int sampler_open(struct sampler *sampler, const struct cpu_pmu *pmu,
-		 const struct extpmu_a53_reads *reads)
+int sampler_open_at(struct sampler *sampler, const struct cpu_pmu *pmu,
+		    const struct extpmu_a53_reads *reads, __u64 period_ns)
 {
 	struct defined_reads defined;
 	int ret;
 
-	ret = reads_define(&defined, pmu, reads) ?: open_event(sampler, pmu, defined.id);
+	ret = reads_define(&defined, pmu, reads) ?: open_event(sampler, pmu, defined.id, period_ns);
 	reads_release(&defined);
 	return ret;
+}
+
+int sampler_open(struct sampler *sampler, const struct cpu_pmu *pmu,
+		 const struct extpmu_a53_reads *reads)
+{
+	return sampler_open_at(sampler, pmu, reads, SAMPLER_PERIOD_NS);
 }
 
 void sampler_enable(struct sampler *sampler, bool enable)

@@ -15,9 +15,11 @@ struct sampler {
 	struct ring ring;
 };
 
-/* It starts disabled. After a failure there is nothing to close. */
+/* It starts disabled, and uses CLOCK_MONOTONIC. After a failure there is nothing to close. */
 int sampler_open(struct sampler *sampler, const struct cpu_pmu *pmu,
 		 const struct extpmu_a53_reads *reads);
+int sampler_open_at(struct sampler *sampler, const struct cpu_pmu *pmu,
+		    const struct extpmu_a53_reads *reads, __u64 period_ns);
 void sampler_enable(struct sampler *sampler, bool enable);
 int sampler_drain(struct sampler *sampler, sample_fn *take, void *context);
 /* Return: how many samples have been missed so far, by the driver or for want of room. */

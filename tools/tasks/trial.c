@@ -9,8 +9,6 @@
 #include "util/error.h"
 
 #define ROUND_US	20000
-/* Enough to see that a tick stands still. */
-#define MAX_ROUNDS	8
 /* No chip with these cores has more. */
 #define MAX_CPUS	8
 
@@ -20,6 +18,7 @@ struct bench {
 	struct memory_ranges memory;
 	/* What the user asked for. The trial itself takes tasks from memory where it can. */
 	enum task_source source;
+	unsigned int rounds;
 	struct findings findings;
 };
 
@@ -141,7 +140,7 @@ static int look(struct bench *bench)
 	if (ret)
 		return ret;
 	sampler_enable(&sampler, true);
-	for (int round = 0; !ret && round < MAX_ROUNDS; round++) {
+	for (unsigned int round = 0; !ret && round < bench->rounds; round++) {
 		usleep(ROUND_US);
 		ret = sampler_drain(&sampler, findings_add, &bench->findings);
 		findings_conclude(&bench->findings, plan->catalogue.images);
@@ -283,9 +282,10 @@ static int settle(struct trial *trial, struct bench *bench)
 	return ret;
 }
 
-int trial_run(struct trial *trial, struct plan *plan, const struct cpu_pmu *pmu)
+int trial_run_for(struct trial *trial, struct plan *plan, const struct cpu_pmu *pmu,
+		  unsigned int rounds)
 {
-	struct bench bench = { .plan = plan, .pmu = pmu, .source = plan->source };
+	struct bench bench = { .plan = plan, .pmu = pmu, .source = plan->source, .rounds = rounds };
 	int ret = memory_ranges_read(&bench.memory, pmu);
 
 	if (!ret && plan->rtos.cpus > 1)
@@ -296,4 +296,9 @@ int trial_run(struct trial *trial, struct plan *plan, const struct cpu_pmu *pmu)
 	ret = ret ?: settle(trial, &bench);
 	findings_free(&bench.findings);
 	return ret;
+}
+
+int trial_run(struct trial *trial, struct plan *plan, const struct cpu_pmu *pmu)
+{
+	return trial_run_for(trial, plan, pmu, TRIAL_ROUNDS);
 }

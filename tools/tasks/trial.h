@@ -5,6 +5,9 @@
 
 #include "tasks/findings.h"
 
+/* Of 20 ms each. So many are enough to see that a tick stands still. */
+#define TRIAL_ROUNDS 8
+
 struct trial {
 	/* What the driver is to read from now on. */
 	struct extpmu_a53_reads reads;
@@ -18,5 +21,8 @@ struct trial {
  * Fails, with the remedy, if the plan cannot work.
  */
 int trial_run(struct trial *trial, struct plan *plan, const struct cpu_pmu *pmu);
+/* The same for a caller in a hurry: each look ends after so many @rounds. */
+int trial_run_for(struct trial *trial, struct plan *plan, const struct cpu_pmu *pmu,
+		  unsigned int rounds);
 
 #endif

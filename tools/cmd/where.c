@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "cmd/messages.h"
+#include "cmd/options.h"
+#include "cmd/tasks-options.h"
+#include "cmd/where-view.h"
+#include "cmd/where.h"
+#include "live/monitor.h"
+#include "pmu/cpu-status.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/text.h"
+
+/* Several periods of the slowest tick in use, and 600 samples. */
+#define LOOK_NS		(300 * NS_PER_MS)
+#define PERIOD_NS	(500 * NS_PER_US)
+#define POLL_NS		(20 * NS_PER_MS)
+/* For the trials of all cores together, so that the answer comes within a second. */
+#define ALL_TRIAL_ROUNDS 4
+
+static const char usage[] =
+	"usage: extpmu where [--elf FIRMWARE]... [--core N] [--idle FUNCTIONS]\n\n"
+	"Says what state each core is in, where in its code, and whether it is stuck.\n\n"
+	"  --elf FIRMWARE     give functions, lines and tasks; may be repeated\n"
+	"  --core N           look at this core alone\n"
+	"  --idle FUNCTIONS   functions whose loop is idle, and not stuck\n";
+
+enum { ELF = LONG_ONLY, CORE, IDLE };
+
+struct look {
+	struct monitor monitor;
+	struct report report;
+	/* Why it has no report, or NULL. */
+	char *failure;
+};
+
+struct where {
+	struct imageset images;
+	struct monitor_options options;
+	int core;
+	struct look *looks;
+	size_t count;
+};
+
+static void parse_options(struct where *where, int argc, char **argv)
+{
+	static const struct option names[] = {
+		{ "elf", required_argument, NULL, ELF },
+		{ "core", required_argument, NULL, CORE },
+		{ "idle", required_argument, NULL, IDLE },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	struct option_reader reader = {
+		.names = names, .repeatable = (int []) { ELF, 0 }, .usage = usage,
+	};
+	const char *idle = NULL;
+	int option;
+
+	while ((option = next_option(&reader, argc, argv)) != -1) {
+		switch (option) {
+		case ELF:
+			or_exit(imageset_add_option(&where->images, optarg));
+			break;
+		case CORE:
+			where->core = number_option("--core", optarg);
+			break;
+		case IDLE:
+			idle = optarg;
+			break;
+		}
+	}
+	if (optind < argc)
+		errx(EXIT_USAGE, "'%s' is no option; name an ELF file with --elf", argv[optind]);
+	where->options.idle_functions = idle_option(&where->images, idle);
+}
+
+/* One core's failure must leave the others their answers. */
+static void note_failure(struct look *look, __s64 ret)
+{
+	if (ret < 0)
+		look->failure = text_of("%s", error_message());
+}
+
+static void open_looks(struct where *where)
+{
+	unsigned int firmware_cores = 0;
+	const struct cpu_pmu *pmus;
+
+	where->count = cpu_pmus_find(&pmus);
+	if (where->core != ANY_CORE || !where->count) {
+		or_exit(cpu_pmu_choose(&pmus, where->core));
+		where->count = 1;
+	}
+	for (size_t i = 0; i < where->count; i++)
+		firmware_cores += !pmus[i].runs_linux;
+	where->options.trial_rounds = howmany(ALL_TRIAL_ROUNDS, firmware_cores ?: 1);
+
+	where->looks = checked(calloc(where->count, sizeof(*where->looks)));
+	for (size_t i = 0; i < where->count; i++)
+		note_failure(&where->looks[i],
+			     monitor_open(&where->looks[i].monitor, &pmus[i], &where->options));
+}
+
+/* Return: the time by which to call it again. */
+static __s64 poll_look(struct look *look)
+{
+	__s64 due_ns = look->failure ? LLONG_MAX : monitor_poll(&look->monitor);
+
+	note_failure(look, due_ns);
+	return due_ns;
+}
+
+static void watch(struct look *looks, size_t count)
+{
+	__s64 end_ns = monotonic_ns() + LOOK_NS;
+
+	for (struct look *look = looks; look < looks + count; look++)
+		if (!look->failure)
+			monitor_start(&look->monitor);
+	while (monotonic_ns() < end_ns) {
+		__s64 next_ns = end_ns, due_ns, pause;
+
+		for (struct look *look = looks; look < looks + count; look++) {
+			due_ns = poll_look(look);
+			next_ns = MIN(next_ns, due_ns);
+		}
+		pause = next_ns - monotonic_ns();
+		usleep(MAX(pause, 0) / NS_PER_US);
+	}
+	for (struct look *look = looks; look < looks + count; look++)
+		if (!look->failure)
+			note_failure(look, monitor_report(&look->monitor, &look->report));
+}
+
+/* Return: false if the core is out of reach. */
+static bool print_look(struct look *look)
+{
+	const struct cpu_pmu *pmu = look->monitor.pmu;
+	enum cpu_activity activity = look->report.activity;
+	struct cpu_obstacle obstacle;
+
+	if (!look->failure && activity > CPU_ASLEEP && activity != CPU_OUT_OF_REACH) {
+		printf("Core %d: %s\n", pmu->core, cpu_activity_name(activity));
+		return true;
+	}
+	if (!look->failure && activity <= CPU_ASLEEP && look->report.samples) {
+		print_whereabouts(pmu->core, &look->report, &look->monitor.atlas);
+		return true;
+	}
+
+	obstacle = cpu_find_obstacle(pmu);
+	if (obstacle.cause)
+		printf("Core %d: out of reach: %s\n  %s\n", pmu->core, obstacle.cause,
+		       obstacle.remedy);
+	else if (look->failure)
+		printf("Core %d: out of reach: %s\n", pmu->core, look->failure);
+	else
+		printf("Core %d: %s, and gives no address\n", pmu->core,
+		       cpu_activity_name(activity));
+	return !obstacle.cause && !look->failure;
+}
+
+int where_main(int argc, char **argv)
+{
+	struct where where = {
+		.options = { .images = &where.images, .period_ns = PERIOD_NS, .poll_ns = POLL_NS },
+		.core = ANY_CORE,
+	};
+	bool has_answer = false;
+
+	parse_options(&where, argc, argv);
+	open_looks(&where);
+	watch(where.looks, where.count);
+	for (size_t i = 0; i < where.count; i++) {
+		has_answer |= print_look(&where.looks[i]);
+		report_free(&where.looks[i].report);
+		monitor_close(&where.looks[i].monitor);
+	}
+	return !has_answer;
+}
