@@ -10,15 +10,6 @@ static __u64 least_in(size_t bucket)
 	return bucket < STEPS ? bucket : (__u64)(STEPS + bucket % STEPS) << (bucket / STEPS - 1);
 }
 
-void histogram_add(struct extpmu_region_summary *summary, __u64 count)
-{
-	if (!summary->passes++ || count < summary->min)
-		summary->min = count;
-	if (count > summary->max)
-		summary->max = count;
-	summary->buckets[extpmu_region_bucket(count)]++;
-}
-
 __u64 histogram_percentile(const struct extpmu_region_summary *summary, unsigned int percent)
 {
 	size_t bucket = extpmu_region_bucket(summary->min), last = extpmu_region_bucket(summary->max);

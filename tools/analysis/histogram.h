@@ -15,8 +15,6 @@ struct histogram_row {
 	__u64 passes;
 };
 
-/* For counts that the tool gathers by itself. Start with a zeroed summary. */
-void histogram_add(struct extpmu_region_summary *summary, __u64 count);
 /* Return: within 1/256, the least count that @percent of the passes do not exceed; 0 if none. */
 __u64 histogram_percentile(const struct extpmu_region_summary *summary, unsigned int percent);
 /* Divides the counts from the least to the greatest into rows. Return: how many. */

@@ -182,9 +182,12 @@ static void make_passes(__u64 *values, size_t count)
 	memset(&summary, 0, sizeof(summary));
 	for (size_t i = 0, shift = any_below(64), spread = 1 + any_below(12); i < count; i++) {
 		values[i] = any_word() >> shift >> any_below(spread);
-		histogram_add(&summary, values[i]);
+		summary.buckets[extpmu_region_bucket(values[i])]++;
 	}
 	qsort(values, count, sizeof(*values), compare_u64);
+	summary.passes = count;
+	summary.min = values[0];
+	summary.max = values[count - 1];
 }
 
 TEST(a_percentile_is_within_a_256th_of_the_pass_of_that_rank)
@@ -218,7 +221,7 @@ TEST(a_histograms_rows_hold_each_count_once)
 
 		make_passes(values, ARRAY_SIZE(values));
 		count = histogram_rows(&summary, rows);
-		CHECK(rows->from == values[0] && rows[count - 1].to == values[ARRAY_SIZE(values) - 1]);
+		CHECK(rows->from == summary.min && rows[count - 1].to == summary.max);
 		for (const struct histogram_row *row = rows; row < rows + count; row++) {
 			__u64 inside = 0;
 
