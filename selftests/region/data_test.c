@@ -154,20 +154,15 @@ TEST(one_write_ends_a_pass_and_starts_the_next)
 	EXPECT_STREQ("2 3 2 3 5", five_of(&all));
 }
 
-/* An instruction that has a uprobe runs as a copy, somewhere else. */
-TEST(code_and_data_mix_on_adjacent_instructions)
+TEST(from_code_to_a_read)
 {
-	struct statistics to_write = measure_ticks(in_code("exec", store), on_flag("write", "3"));
-	struct statistics to_code = measure_ticks(on_data("write", block, "3"),
-						  in_code("exec", stored));
+	struct statistics all = measure_ticks(in_code("exec", begin), on_flag("read", NULL));
 
-	store(&flag, 3);
-	store(&flag, 4);
-	store(block, 3);
-	EXPECT_STREQ("1 0 0 0 0", five_of(&to_write));
-	EXPECT_STREQ("3 0 0", rest_of(&to_write));
-	EXPECT_STREQ("1 0 0 0 0", five_of(&to_code));
-	EXPECT_STREQ("1 0 2", rest_of(&to_code));
+	pass(2);
+	set_flag(1);
+	tick(1);
+	get_flag();
+	EXPECT_STREQ("1 3 3 3 3", five_of(&all));
 }
 
 static void __attribute__((noipa)) fill_block(four_ints values)
@@ -261,6 +256,25 @@ TEST(signals_neither_hide_nor_repeat_a_write)
 }
 
 #ifdef __aarch64__
+
+/*
+ * An instruction that has a uprobe runs as a copy, somewhere else. QEMU's x86 cannot take a
+ * watchpoint's trap and a single step's at once.
+ */
+TEST(code_and_data_mix_on_adjacent_instructions)
+{
+	struct statistics to_write = measure_ticks(in_code("exec", store), on_flag("write", "3"));
+	struct statistics to_code = measure_ticks(on_data("write", block, "3"),
+						  in_code("exec", stored));
+
+	store(&flag, 3);
+	store(&flag, 4);
+	store(block, 3);
+	EXPECT_STREQ("1 0 0 0 0", five_of(&to_write));
+	EXPECT_STREQ("3 0 0", rest_of(&to_write));
+	EXPECT_STREQ("1 0 0 0 0", five_of(&to_code));
+	EXPECT_STREQ("1 0 2", rest_of(&to_code));
+}
 
 static void *write_others(void *stop)
 {
