@@ -60,21 +60,6 @@ __s64 stat_tasks_poll(struct stat_tasks *tasks)
 	return POLL_NS;
 }
 
-/* Return: the task's field for -x, in which its name cannot pass for a separator or a quote. */
-static char *field_of(const char *name, const char *separator)
-{
-	size_t size;
-	char *field;
-	FILE *to = checked(open_memstream(&field, &size));
-
-	fputs("task:", to);
-	for (; *name; name++)
-		fprintf(to, *name == '"' || strchr(separator, *name) ? "\\x%02x" : "%c",
-			(unsigned char)*name);
-	fclose(to);
-	return checked(field);
-}
-
 static void print_percent(const struct fields *fields, double percent, const char *key,
 			  const char *label)
 {
@@ -96,7 +81,9 @@ void stat_tasks_report(struct stat_tasks *tasks, const struct fields *fields)
 
 	print_percent(fields, load->percent, "load", "load, the time outside the idle task");
 	for (size_t i = 0; i < load->share_count; i++) {
-		__autofree char *key = field_of(load->shares[i].name, fields->separator ?: "");
+		__autofree char *name = output_escape(load->shares[i].name,
+						      fields->separator ?: "");
+		__autofree char *key = text_of("task:%s", name);
 		__autofree char *label = text_of("  %s", load->shares[i].name);
 
 		print_percent(fields, 100.0 * load->shares[i].samples / load->samples, key, label);
