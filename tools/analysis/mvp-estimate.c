@@ -14,22 +14,31 @@ static const char few_turns[] =
 	"too few turns for some events; repeat the work, or use --exact";
 
 const struct mvp_event mvp_events[MVP_EVENTS] = {
-	{ "mvp_run", "running" },
-	{ "mvp_cmd", "  issuing an instruction" },
-	{ "mvp_aluactive", "    with an ALU operation" },
-	{ "mvp_noop", "    without one" },
-	{ "mvp_stall", "  stalled, by causes that can overlap:" },
-	{ "mvp_pipestall", "    the ALU's pipeline" },
-	{ "mvp_busstall", "    the bus" },
-	{ "mvp_load0stall", "      load stream 0" },
-	{ "mvp_load1stall", "      load stream 1" },
-	{ "mvp_storestall", "      the store stream" },
-	{ "mvp_iofencestall", "    a memory hazard" },
-	{ "mvp_load0fencestall", "      load stream 0" },
-	{ "mvp_load1fencestall", "      load stream 1" },
-	{ "mvp_load0ahbstall", "  wait states on load port 0, hidden or not" },
-	{ "mvp_load1ahbstall", "  wait states on load port 1, hidden or not" },
+	{ 0, "mvp_run", "running" },
+	{ 1, "mvp_cmd", "  issuing an instruction" },
+	{ 4, "mvp_aluactive", "    with an ALU operation" },
+	{ 3, "mvp_noop", "    without one" },
+	{ 2, "mvp_stall", "  stalled, by causes that can overlap:" },
+	{ 5, "mvp_pipestall", "    the ALU's pipeline" },
+	{ 10, "mvp_busstall", "    the bus" },
+	{ 7, "mvp_load0stall", "      load stream 0" },
+	{ 8, "mvp_load1stall", "      load stream 1" },
+	{ 9, "mvp_storestall", "      the store stream" },
+	{ 6, "mvp_iofencestall", "    a memory hazard" },
+	{ 13, "mvp_load0fencestall", "      load stream 0" },
+	{ 14, "mvp_load1fencestall", "      load stream 1" },
+	{ 11, "mvp_load0ahbstall", "  wait states on load port 0, hidden or not" },
+	{ 12, "mvp_load1ahbstall", "  wait states on load port 1, hidden or not" },
 };
+
+size_t mvp_event_numbered(unsigned int number)
+{
+	size_t i = 0;
+
+	while (i < MVP_EVENTS && mvp_events[i].number != number)
+		i++;
+	return i;
+}
 
 void mvp_take_estimates(struct mvp_figures *figures, const struct count *counts)
 {

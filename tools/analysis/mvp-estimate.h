@@ -7,11 +7,17 @@
 
 #define MVP_EVENTS	15
 #define MVP_RUN		0
+#define MVP_STALL	4
 
 /* In the order of the breakdown. */
 extern const struct mvp_event {
+	/* What selects it in the hardware. */
+	unsigned int number;
 	const char *name, *label;
 } mvp_events[MVP_EVENTS];
+
+/* Return: its index, or MVP_EVENTS if there is no such event. */
+size_t mvp_event_numbered(unsigned int number);
 
 struct mvp_figures {
 	double seconds;

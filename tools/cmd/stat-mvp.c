@@ -1,23 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "analysis/mvp-estimate.h"
 #include "cmd/messages.h"
+#include "cmd/mvp-report.h"
 #include "cmd/stat-mvp.h"
 #include "pmu/mvp.h"
 #include "util/alloc.h"
-#include "util/output.h"
-#include "util/text.h"
 
 struct mvp {
 	struct mvp_pmu pmu;
-	struct mvp_figures figures;
+	struct mvp_report report;
 	bool ever_counted;
-	/* The last reason given for a missing figure. */
-	const char *reason;
 };
 
 struct measurement {
@@ -32,83 +28,29 @@ static void find_mvps(struct measurement *measurement)
 
 	measurement->mvp_count = or_exit(mvp_pmus_find(&pmus));
 	measurement->mvps = checked(calloc(measurement->mvp_count, sizeof(struct mvp)));
-	for (size_t i = 0; i < measurement->mvp_count; i++)
-		measurement->mvps[i].pmu = pmus[i];
+	for (size_t i = 0; i < measurement->mvp_count; i++) {
+		struct mvp *mvp = &measurement->mvps[i];
+
+		mvp->pmu = pmus[i];
+		mvp->report.name = mvp->pmu.name;
+		mvp->report.clock_hz = mvp->pmu.clock_hz;
+	}
 	free(pmus);
-}
-
-/* A line cannot say that it covers more than its own interval, so it then has no value. */
-static void print_line(const struct fields *fields, const struct mvp *mvp, double value,
-		       int decimals, const char *unit, const char *key)
-{
-	__autofree char *name = text_of("%s/%s", mvp->pmu.name, key);
-
-	output_fields(stdout, fields, mvp->figures.held_back ? NAN : value, decimals, unit, name);
-}
-
-static void print_table(const struct mvp *mvp, double utilisation)
-{
-	printf(" %.1f%% utilisation of %g MHz\n", utilisation, mvp->pmu.clock_hz / 1e6);
-	for (size_t i = 0; i < MVP_EVENTS; i++) {
-		if (isfinite(mvp->figures.cycles[i]))
-			printf("%14.0f %6.1f%%", mvp->figures.cycles[i],
-			       100 * mvp->figures.cycles[i] / mvp->figures.cycles[MVP_RUN]);
-		else
-			printf("%14s %7s", "n/a", "");
-		printf("  %-20s %s\n", mvp_events[i].name, mvp_events[i].label);
-	}
-}
-
-static void print_mvp(const struct mvp *mvp, const char *time, const char *separator)
-{
-	double utilisation = mvp_utilisation(&mvp->figures, mvp->pmu.clock_hz);
-	const struct fields fields = { separator, time };
-
-	/* An interval includes the whole of a short program that began just before it. */
-	if (time && utilisation > 100)
-		utilisation = 100;
-
-	if (separator) {
-		print_line(&fields, mvp, utilisation, 1, "%", "utilisation");
-		for (size_t i = 0; i < MVP_EVENTS; i++)
-			print_line(&fields, mvp, mvp->figures.cycles[i], 0, "cycles",
-				   mvp_events[i].name);
-		return;
-	}
-
-	if (!time)
-		printf("\n%s over %.3f s:", mvp->pmu.name, mvp->figures.seconds);
-	else if (mvp->figures.held_back)
-		printf("\n%s at %s s, over the last %.3f s:", mvp->pmu.name, time,
-		       mvp->figures.seconds);
-	else
-		printf("\n%s at %s s:", mvp->pmu.name, time);
-
-	if (isnan(mvp->figures.cycles[MVP_RUN]))
-		puts(" not counted");
-	else if (!mvp->figures.cycles[MVP_RUN])
-		puts(" idle");
-	else
-		print_table(mvp, utilisation);
 }
 
 static void report_estimates(struct stat_job *job, const char *time)
 {
 	struct measurement *measurement = (struct measurement *)job;
+	const struct fields fields = { job->options->separator, time };
 
 	for (size_t i = 0; i < measurement->mvp_count; i++) {
 		struct mvp *mvp = &measurement->mvps[i];
-		const char *reason;
+		struct mvp_figures *figures = &mvp->report.figures;
 
-		mvp_take_estimates(&mvp->figures, job->counts + i * MVP_EVENTS);
-		mvp->ever_counted |= !isnan(mvp->figures.cycles[MVP_RUN]);
-		print_mvp(mvp, time, job->options->separator);
-		fflush(stdout);
-
-		reason = mvp_reason_for_gaps(&mvp->figures);
-		if (reason && reason != mvp->reason)
-			warnx("%s: figures are missing: %s", mvp->pmu.name, reason);
-		mvp->reason = reason;
+		mvp_take_estimates(figures, job->counts + i * MVP_EVENTS);
+		mvp->ever_counted |= !isnan(figures->cycles[MVP_RUN]);
+		mvp_report_print(&mvp->report, &fields);
+		mvp_report_explain(&mvp->report, mvp_reason_for_gaps(figures));
 	}
 }
 
@@ -132,6 +74,8 @@ static int measure_in_turns(struct measurement *measurement)
 
 static int measure_in_passes(struct measurement *measurement)
 {
+	const struct fields fields = { measurement->job.options->separator, NULL };
+
 	/* The odd event out is paired with mvp_run, which the first and last runs thus share. */
 	for (size_t first = 0; first < MVP_EVENTS; first += 2) {
 		struct stat_job job = { .options = measurement->job.options };
@@ -150,13 +94,13 @@ static int measure_in_passes(struct measurement *measurement)
 		for (size_t i = 0; i < measurement->mvp_count; i++) {
 			struct mvp *mvp = &measurement->mvps[i];
 
-			or_exit(mvp_take_pair(&mvp->figures, mvp->pmu.name, &job.counts[2 * i],
-					      first, second));
+			or_exit(mvp_take_pair(&mvp->report.figures, mvp->pmu.name,
+					      &job.counts[2 * i], first, second));
 		}
 	}
 
 	for (size_t i = 0; i < measurement->mvp_count; i++)
-		print_mvp(&measurement->mvps[i], NULL, measurement->job.options->separator);
+		mvp_report_print(&measurement->mvps[i].report, &fields);
 	return 0;
 }
 
