@@ -9,10 +9,12 @@ endif
 
 LDLIBS := -ldw -lelf -liberty -lzstd -lz -lm
 
-OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c */*/*.c))
+OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter-out share/%,$(wildcard *.c */*.c */*/*.c)))
 BINDIR := $(DESTDIR)$(PREFIX)/bin
 COMPLETIONS := $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 MANDIR := $(DESTDIR)$(PREFIX)/share/man/man1
+# OpenOCD's configurations, and the shim for the firmware.
+MVPDIR := $(DESTDIR)$(PREFIX)/share/extpmu/mvp
 
 .PHONY: libraries install uninstall clean
 
@@ -36,10 +38,13 @@ install: $(O)/extpmu
 	install -D $< "$(BINDIR)/extpmu"
 	install -D -m 644 extpmu.1 "$(MANDIR)/extpmu.1"
 	install -D -m 644 extpmu.bash "$(COMPLETIONS)/extpmu"
+	install -D -m 644 -t "$(MVPDIR)" share/*
 
 uninstall:
 	$(RM) "$(BINDIR)/extpmu" "$(MANDIR)/extpmu.1" "$(COMPLETIONS)/extpmu"
-	for folder in "$(MANDIR)" "$(COMPLETIONS)" "$(COMPLETIONS:/completions=)"; do \
+	$(RM) $(patsubst share/%,"$(MVPDIR)"/%,$(wildcard share/*))
+	for folder in "$(MANDIR)" "$(COMPLETIONS)" "$(COMPLETIONS:/completions=)" \
+			"$(MVPDIR)" "$(MVPDIR:/mvp=)"; do \
 		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder" || exit; \
 	done
 

@@ -12,6 +12,10 @@
 struct stat_options {
 	int core;
 	bool mvp, exact;
+	/* For an MVP behind a debug probe: OpenOCD's address, and the MVP's rate or 0. */
+	const char *openocd;
+	double clock_hz;
+	bool all_events, by_function;
 	struct imageset images;
 	enum task_source tasks;
 	unsigned int interval_ms, runs;
