@@ -13,9 +13,9 @@
 #include "pmu.h"
 #include "sample.h"
 
-const struct extpmu_format a53_formats[] = {
-	{ "event", 0, GENMASK(15, 0) },
+static const struct extpmu_format common_formats[] = {
 	{ "vmid", 1, A53_CONFIG1_VMID },
+	{ "event", 0, GENMASK(15, 0) },
 	/* For VMID 0, which would otherwise mean "any". */
 	{ "by_vmid", 1, A53_CONFIG1_BY_VMID },
 	{ "reads", 2, A53_CONFIG2_READS },
@@ -23,6 +23,18 @@ const struct extpmu_format a53_formats[] = {
 	{ "tag", 2, A53_CONFIG2_TAG },
 	{}
 };
+
+/* Return: the terms of this core's events, or NULL. */
+const struct extpmu_format *devm_a53_formats(struct device *dev, const struct a53_pmu *a53)
+{
+	struct extpmu_format *formats, *vmid;
+
+	formats = devm_kmemdup(dev, common_formats, sizeof(common_formats), GFP_KERNEL);
+	vmid = formats;
+	if (vmid && a53_has_pmpcsr(&a53->pc))
+		vmid->mask = A53_CONFIG1_WIDE_VMID;
+	return formats;
+}
 
 static int check_privilege(struct perf_event *event)
 {
@@ -37,6 +49,7 @@ static int check_privilege(struct perf_event *event)
 
 static int check_number(struct perf_event *event)
 {
+	struct a53_pmu *a53 = to_a53(event->pmu);
 	u64 config = event->attr.config;
 
 	if (config == A53_EVENT_CHAIN)
@@ -45,29 +58,37 @@ static int check_number(struct perf_event *event)
 	if (!extpmu_find_event(to_extpmu(event->pmu), config))
 		return extpmu_refuse(event, -EINVAL,
 				     "a %s has no event %#llx; perf list -v shows those it has",
-				     to_a53(event->pmu)->type->name, config);
-	if (config < EXTPMU_A53_PC && to_a53(event->pmu)->linux_core.counters_taken)
+				     a53->type->name, config);
+	if (config < EXTPMU_A53_PC && a53->linux_core.counters_taken)
 		return extpmu_refuse(event, -EBUSY,
 				     "armv8_pmuv3 drives this core's counters; use its events, or remove the core from the device tree's /pmu node");
 	if (config != EXTPMU_A53_PC && a53_filters_by_vmid(event))
 		return extpmu_refuse(event, -EOPNOTSUPP,
-				     "the counters cannot tell one VMID from another; only a53_pc can");
+				     "the counters cannot tell one VMID from another; only %s_pc can",
+				     a53->type->prefix);
+	if (a53_filters_by_vmid(event) && READ_ONCE(a53->linux_core.online) &&
+	    !a53_pc_tells_guests())
+		return extpmu_refuse(event, -EOPNOTSUPP,
+				     "with VHE, telling a guest's programs from Linux's needs CONFIG_PID_IN_CONTEXTIDR");
 	return 0;
 }
 
 static int check_sampling(struct perf_event *event)
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
+	const char *prefix = a53->type->prefix;
 	u64 config = event->attr.config;
 
 	if (!is_sampling_event(event))
 		return 0;
 	if (config == EXTPMU_A53_LOST_TIME || config == EXTPMU_A53_BUSY_TIME)
 		return extpmu_refuse(event, -EOPNOTSUPP,
-				     "a53_lost_time and a53_busy_time can only be counted; to record them, use '{a53_pc,...}:S'");
+				     "%s_lost_time and %s_busy_time can only be counted; to record them, use '{%s_pc,...}:S'",
+				     prefix, prefix, prefix);
 	if (config != EXTPMU_A53_PC && !a53->overflow.irq)
 		return extpmu_refuse(event, -EOPNOTSUPP,
-				     "sampling a counter needs its overflow interrupt; add it to the device-tree node, or sample a53_pc");
+				     "sampling a counter needs its overflow interrupt; add it to the device-tree node, or sample %s_pc",
+				     prefix);
 	if (!IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) && READ_ONCE(a53->linux_core.online))
 		pr_warn_ratelimited("%s: samples will name no task and no user symbol, because this kernel lacks CONFIG_PID_IN_CONTEXTIDR\n",
 				    event->pmu->name);

@@ -4,7 +4,9 @@
 
 #include <extpmu/pmu.h>
 
-extern const struct extpmu_format a53_formats[];
+struct a53_pmu;
+
+const struct extpmu_format *devm_a53_formats(struct device *dev, const struct a53_pmu *a53);
 const struct extpmu_event_ops *a53_check_event(struct perf_event *event);
 
 #endif

@@ -46,7 +46,7 @@ static u32 wanted_type(struct a53_counters *counters, unsigned int counter)
 		type |= PMEVTYPER_NO_EL0;
 	if (attr->exclude_kernel)
 		type |= PMEVTYPER_NO_EL1_EL3;
-	if (!attr->exclude_hv)
+	if (counters->kernel_at_el2 ? !attr->exclude_kernel : !attr->exclude_hv)
 		type |= PMEVTYPER_EL2;
 	return type;
 }
@@ -60,7 +60,7 @@ void a53_counter_load(struct a53_counters *counters, unsigned int counter)
 	if (roles->sampling & BIT(counter))
 		value = -clamp_t(s64, local64_read(&roles->share[counter]->event->hw.period_left),
 				 1, MAX_PRELOADED_PERIOD);
-	counters->last[counter] = value;
+	counters->last[counter] = counters->absent & BIT(counter) ? 0 : value;
 	a53_pmu_write(counters->frames, PMEVCNTR(counter), value);
 }
 
@@ -103,6 +103,11 @@ static noinline void recover(struct a53_counters *counters, enum a53_obstacle ca
 {
 	struct a53_frames *frames = counters->frames;
 
+	/* The core may have more counters than we use, and any of them could interrupt. */
+	a53_unlock(frames, A53_PMU_FRAME);
+	a53_pmu_write(frames, PMINTENCLR, U32_MAX);
+	/* These stand still, and so are soon found to be reserved. */
+	counters->absent = counters->event_counters & ~a53_read_event_counters(frames);
 	program(counters, a53_all_counters(counters));
 	a53_pmu_write(frames, PMCR, OUR_PMCR);
 	a53_poll_progress(frames);
@@ -154,6 +159,7 @@ static bool has_our_types(struct a53_counters *counters, unsigned long mask)
 {
 	unsigned int counter;
 
+	mask &= ~counters->absent;
 	for_each_counter(counter, mask)
 		if (a53_pmu_read(counters->frames, PMEVTYPER(counter)) !=
 		    wanted_type(counters, counter))
@@ -169,9 +175,11 @@ static bool holds_our_settings(struct a53_counters *counters)
 
 	/* PMCR's other bits feed the trace unit, or are reserved and may read as anything. */
 	return (a53_pmu_read(frames, PMCR) & (PMCR_E | PMCR_D | PMCR_DP | PMCR_LC)) == OUR_PMCR &&
-	       a53_pmu_read(frames, PMCNTENSET) == counters->enabled &&
+	       (a53_pmu_read(frames, PMCNTENSET) & a53_all_counters(counters)) ==
+	       (counters->enabled & ~counters->absent) &&
 	       (!roles->sampling ||
-		(a53_pmu_read(frames, PMINTENSET) & ~counters->dropped) == roles->sampling) &&
+		(a53_pmu_read(frames, PMINTENSET) & ~counters->dropped) ==
+		(roles->sampling & ~counters->absent)) &&
 	       has_our_types(counters, roles->counting | roles->sampling);
 }
 
@@ -200,7 +208,7 @@ static bool collect_all(struct a53_counters *counters)
  */
 static bool judge_counters(struct a53_counters *counters)
 {
-	unsigned long all = counters->type->event_counters, moved = counters->moved & all;
+	unsigned long all = counters->event_counters, moved = counters->moved & all;
 	/* A probe is read after the cycle counter, so it may have seen these cycles last time. */
 	unsigned long still = counters->roles.probing & ~moved & ~counters->moved_before;
 	unsigned long reserved = counters->reserved;
@@ -226,7 +234,7 @@ static bool judge_counters(struct a53_counters *counters)
 static bool counting_is_prohibited(struct a53_frames *frames)
 {
 	return !(a53_debug_read(frames, CS_AUTHSTATUS) & CS_AUTHSTATUS_SNID) &&
-	       a53_debug_read(frames, EDPCSR_LO) == EDPCSR_NO_SAMPLE;
+	       !a53_gives_pc(frames);
 }
 
 /**
@@ -337,7 +345,7 @@ void a53_counters_drop(struct a53_counters *counters, struct a53_share *share)
 void a53_counters_claim(struct a53_counters *counters)
 {
 	a53_note_lock(counters->frames, A53_PMU_FRAME);
-	counters->roles.probing = counters->type->event_counters;
+	counters->roles.probing = counters->event_counters;
 	counters->working = 0;
 	counters->suspect = 0;
 	WRITE_ONCE(counters->reserved, 0);

@@ -2,9 +2,16 @@
 #ifndef EXTPMU_A53_COUNTERS_H
 #define EXTPMU_A53_COUNTERS_H
 
+#include "cpu-type.h"
 #include "frames.h"
 #include "loss.h"
 #include "turns.h"
+
+/* To assume until the core's PMCFGR can be read. */
+#define A53_USUAL_COUNTERS	GENMASK(5, 0)
+/* The interrupt keeps a sample for each of these on its stack. Any others only count. */
+#define A53_SAMPLING_COUNTERS	(A53_USUAL_COUNTERS | BIT(A53_CYCLE_COUNTER))
+#define A53_MAX_COUNTERS	HWEIGHT32(A53_SAMPLING_COUNTERS)
 
 /**
  * struct a53_roles - what each counter is for
@@ -25,6 +32,9 @@ struct a53_roles {
  * @frames: the core's
  * @loss: where gaps are reported
  * @type: the kind of core
+ * @event_counters: a mask of those that we use, without the cycle counter; fixed while claimed
+ * @absent: those of them that the core, which was off at first, turned out to lack
+ * @kernel_at_el2: Linux runs on the core, with VHE
  * @roles: what the registers should hold
  * @enabled: a mask of the counters that we have left running
  * @dropped: those that still have the settings of an event that has stopped
@@ -47,6 +57,8 @@ struct a53_counters {
 	struct a53_frames *frames;
 	struct a53_loss *loss;
 	const struct a53_cpu_type *type;
+	unsigned long event_counters, absent;
+	bool kernel_at_el2;
 	struct a53_roles roles;
 	unsigned long enabled, dropped;
 	u32 last[A53_CYCLE_COUNTER + 1];
@@ -62,7 +74,7 @@ struct a53_counters {
 
 static inline unsigned long a53_all_counters(const struct a53_counters *counters)
 {
-	return counters->type->event_counters | BIT(A53_CYCLE_COUNTER);
+	return counters->event_counters | BIT(A53_CYCLE_COUNTER);
 }
 
 static inline unsigned long a53_usable_counters(const struct a53_counters *counters)
@@ -76,6 +88,12 @@ static inline u64 a53_take_cycles(struct a53_counters *counters)
 
 	counters->cycles = 0;
 	return cycles;
+}
+
+/* Return: a mask of the core's event counters. The PMU frame must be safe. */
+static inline unsigned long a53_read_event_counters(struct a53_frames *frames)
+{
+	return BIT(a53_pmu_read(frames, PMCFGR) & PMCFGR_N) - 1;
 }
 
 void a53_counters_claim(struct a53_counters *counters);

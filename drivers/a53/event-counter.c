@@ -96,7 +96,7 @@ static noinline void publish(struct a53_pmu *a53, struct a53_share *share)
 
 	if (unlikely(!a53_share_publish(&schedule->turns, share, schedule->counters.lost_ns)) &&
 	    schedule->turns.crowded &&
-	    schedule->counters.reserved != a53->type->event_counters)
+	    schedule->counters.reserved != schedule->counters.event_counters)
 		a53_report(&a53->loss, A53_TOO_FEW_TURNS);
 }
 
@@ -194,6 +194,8 @@ static int counter_pick(struct perf_event *event, unsigned long used)
 {
 	struct a53_counters *counters = &to_a53(event->pmu)->schedule.counters;
 
+	if (is_sampling_event(event))
+		used |= ~A53_SAMPLING_COUNTERS;
 	return a53_pick_counter(event, a53_usable_counters(counters) & ~used,
 				READ_ONCE(counters->roles.counting));
 }
@@ -271,7 +273,7 @@ static int get_counters(struct perf_event *event)
 	if (err)
 		return err;
 	if (!a53->counter_users++) {
-		a53_learn_common_events(a53);
+		a53_learn_from_core(a53);
 		obstacle = try_counters(a53);
 	}
 	if (!obstacle && is_sampling_event(event))

@@ -272,7 +272,7 @@ static int pc_open(struct perf_event *event)
 	struct perf_event_attr *attr = &event->attr;
 	struct hw_perf_event *hw = &event->hw;
 
-	if (attr->exclude_user != attr->exclude_kernel &&
+	if (attr->exclude_user != attr->exclude_kernel && !a53_tells_el0(&to_a53(event->pmu)->pc) &&
 	    (a53_filters_by_vmid(event) || !READ_ONCE(to_a53(event->pmu)->linux_core.online)))
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "PC samples of firmware and guests do not tell EL0 from EL1; exclude both or neither");

@@ -22,12 +22,14 @@ void a53_unlock(struct a53_frames *frames, enum a53_frame frame)
 
 void a53_note_lock(struct a53_frames *frames, enum a53_frame frame)
 {
+	if (frames->lock_notes[frame]++)
+		return;
 	frames->was_locked[frame] = readl_relaxed(frames->base[frame] + CS_LSR) & CS_LSR_LOCKED;
 }
 
 void a53_restore_lock(struct a53_frames *frames, enum a53_frame frame)
 {
-	if (frames->was_locked[frame])
+	if (!--frames->lock_notes[frame] && frames->was_locked[frame])
 		writel_relaxed(0, frames->base[frame] + CS_LAR);
 }
 
@@ -110,6 +112,19 @@ void a53_frames_pause(struct a53_frames *frames, enum a53_obstacle cause, bool p
 		frames->state = cause;
 	}
 	__assign_bit(cause, &frames->pauses, pause);
+}
+
+/* Return: whether the core gives a PC sample now. This discards the last one. */
+bool a53_gives_pc(struct a53_frames *frames)
+{
+	switch (frames->pc_frame) {
+	case A53_PMU_FRAME:
+		return a53_pmu_read(frames, PMPCSR_LO) != PCSR_NO_SAMPLE;
+	case A53_DEBUG_FRAME:
+		return a53_debug_read(frames, EDPCSR_LO) != PCSR_NO_SAMPLE;
+	default:
+		return false;
+	}
 }
 
 /* Return: whether the core has retired an instruction since the last call. */

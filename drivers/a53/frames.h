@@ -5,13 +5,13 @@
 #include <linux/io.h>
 #include <linux/spinlock.h>
 
-#include "cpu-type.h"
 #include "obstacle.h"
 #include "regs.h"
 
 /**
  * struct a53_frames - the two CoreSight frames of one core
  * @base: their mappings
+ * @pc_frame: the one that holds the PC sample, or A53_NO_FRAME
  * @lock: guards the frames, the fields below, and every part that uses the frames
  * @state: what the last check found
  * @pauses: a mask of the obstacles that a53_frames_pause() has set
@@ -19,15 +19,18 @@
  * @progress: how often it was seen to have retired an instruction
  * @held_requests: the power requests that we have set
  * @our_requests: those of them that were clear before
+ * @lock_notes: how many a53_note_lock() calls await their a53_restore_lock()
  * @was_locked: whether we found each frame's software lock set
  */
 struct a53_frames {
 	void __iomem *base[A53_FRAMES];
+	enum a53_frame pc_frame;
 	raw_spinlock_t lock;
 	enum a53_obstacle state;
 	unsigned long pauses;
 	unsigned int restarts, progress;
 	u32 held_requests, our_requests;
+	u8 lock_notes[A53_FRAMES];
 	bool was_locked[A53_FRAMES];
 };
 
@@ -55,6 +58,7 @@ void a53_release_power(struct a53_frames *frames);
 void a53_frames_pause(struct a53_frames *frames, enum a53_obstacle cause, bool pause);
 bool a53_poll_progress(struct a53_frames *frames);
 bool a53_is_awake(struct a53_frames *frames);
+bool a53_gives_pc(struct a53_frames *frames);
 
 /**
  * a53_check() - find out what may be touched now, clearing the OS Lock if need be

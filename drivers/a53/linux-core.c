@@ -7,9 +7,12 @@
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/of.h>
+#include <linux/of_irq.h>
 #include <linux/smp.h>
 
 #include "linux-core.h"
+
+#define GIC_PARTITION_CELL 3
 
 static enum cpuhp_state prepare_state, online_state;
 
@@ -29,13 +32,13 @@ static int find_cpu(u32 affinity)
 	return -1;
 }
 
-/* Without interrupt-affinity, assume the worst: that the node covers every CPU. */
-static bool covers(struct device_node *pmu_node, struct device_node *cpu_node)
+/* Return: whether that list of phandles has the CPU, or is missing and so means every CPU. */
+static bool lists(struct device_node *node, const char *list, struct device_node *cpu_node)
 {
 	struct device_node *listed;
 	int i;
 
-	for (i = 0; (listed = of_parse_phandle(pmu_node, "interrupt-affinity", i)); i++) {
+	for (i = 0; (listed = of_parse_phandle(node, list, i)); i++) {
 		of_node_put(listed);
 		if (listed == cpu_node)
 			return true;
@@ -43,16 +46,52 @@ static bool covers(struct device_node *pmu_node, struct device_node *cpu_node)
 	return i == 0;
 }
 
+/* With a GICv3, a fourth cell of the interrupt can name the CPUs that have it. */
+static bool covers(struct device_node *pmu_node, struct device_node *cpu_node)
+{
+	struct device_node *partition = NULL;
+	struct of_phandle_args irq;
+	bool covered;
+
+	if (!of_irq_parse_one(pmu_node, 0, &irq)) {
+		if (irq.args_count > GIC_PARTITION_CELL)
+			partition = of_find_node_by_phandle(irq.args[GIC_PARTITION_CELL]);
+		of_node_put(irq.np);
+	}
+	covered = partition ? lists(partition, "affinity", cpu_node) :
+			      lists(pmu_node, "interrupt-affinity", cpu_node);
+	of_node_put(partition);
+	return covered;
+}
+
+/* Linux does not check that a node names the right kind of core, and some trees do not. */
+static bool is_cpu_pmu(struct device_node *node, struct device_node *cpu_node)
+{
+	const char *compatible, *cpu = of_get_property(cpu_node, "compatible", NULL) ?: "";
+	struct property *property;
+
+	of_property_for_each_string(node, "compatible", property, compatible) {
+		size_t kind = str_has_prefix(compatible, "arm,cortex-a");
+		const char *rest = kind ? strchrnul(compatible + kind, '-') :
+					  compatible + str_has_prefix(compatible, cpu);
+
+		if (!strcmp(rest, "-pmu") || !strcmp(compatible, "arm,armv8-pmuv3"))
+			return true;
+	}
+	return false;
+}
+
 /* That driver never checks whether the counters are in use, so we must yield. */
-static bool armv8_pmuv3_drives(const struct a53_cpu_type *type, struct device_node *cpu_node)
+static bool armv8_pmuv3_drives(struct device_node *cpu_node)
 {
 	struct device_node *node;
 	bool drives = false;
 
 	if (!IS_ENABLED(CONFIG_HW_PERF_EVENTS))
 		return false;
-	for_each_matching_node(node, type->linux_pmus)
-		drives |= of_device_is_available(node) && covers(node, cpu_node);
+	for_each_node_with_property(node, "compatible")
+		drives |= is_cpu_pmu(node, cpu_node) && of_device_is_available(node) &&
+			  covers(node, cpu_node);
 	return drives;
 }
 
@@ -128,8 +167,7 @@ static void remove_online_node(void *node)
 	cpuhp_state_remove_instance_nocalls(online_state, node);
 }
 
-int devm_a53_find_linux_core(struct device *dev, struct a53_linux_core *core,
-			     const struct a53_cpu_type *type, u32 affinity)
+int devm_a53_find_linux_core(struct device *dev, struct a53_linux_core *core, u32 affinity)
 {
 	struct device_node *node;
 
@@ -138,7 +176,7 @@ int devm_a53_find_linux_core(struct device *dev, struct a53_linux_core *core,
 		return 0;
 
 	node = of_get_cpu_node(core->cpu, NULL);
-	core->counters_taken = armv8_pmuv3_drives(type, node);
+	core->counters_taken = armv8_pmuv3_drives(node);
 	core->has_deep_idle = IS_ENABLED(CONFIG_CPU_IDLE) &&
 			      (of_get_property(node, "cpu-idle-states", NULL) ||
 			       of_get_property(node, "power-domains", NULL));

@@ -5,8 +5,6 @@
 #include <linux/device.h>
 #include <linux/pm_qos.h>
 
-#include "cpu-type.h"
-
 /**
  * struct a53_linux_core - the watched core, as Linux knows it
  * @cpu: its number, or negative if Linux has no CPU for it
@@ -28,8 +26,7 @@ struct a53_linux_core {
 
 int a53_hotplug_init(void);
 void a53_hotplug_exit(void);
-int devm_a53_find_linux_core(struct device *dev, struct a53_linux_core *core,
-			     const struct a53_cpu_type *type, u32 affinity);
+int devm_a53_find_linux_core(struct device *dev, struct a53_linux_core *core, u32 affinity);
 int a53_block_deep_idle(struct a53_linux_core *core);
 void a53_allow_deep_idle(struct a53_linux_core *core);
 

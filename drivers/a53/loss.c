@@ -45,6 +45,9 @@ static const struct {
 	[A53_TOO_FEW_TURNS] = { NULL,
 		"an event had too few turns on the counters for an estimate, so it shows as not counted; measure for longer, or count fewer events"
 	},
+	[A53_SAMPLING_ABSENT] = { "no-pc",
+		"this core has no PC sample register that can be used, so its events can only be counted"
+	},
 	[A53_SAMPLING_DISABLED] = { "no-sampling",
 		"PC sampling is disabled; enable non-invasive debug (NIDEN)"
 	},

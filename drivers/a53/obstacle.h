@@ -27,6 +27,7 @@ enum a53_obstacle {
 	A53_TOO_FEW_TURNS,
 
 	/* Why samples were lost. */
+	A53_SAMPLING_ABSENT,
 	A53_SAMPLING_DISABLED,
 	A53_SAMPLING_PROHIBITED,
 	A53_NO_PC,

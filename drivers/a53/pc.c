@@ -1,13 +1,82 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading one PC sample. Reading its low word latches the other words. */
+/* Reading one PC sample: the format of Armv8.2, and why there may be none. */
 
-#include <linux/sizes.h>
+#include <linux/bitfield.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched.h>
+
+#include <asm/virt.h>
 
 #include "pc.h"
 
-static u32 read_word(struct a53_pc *pc, unsigned int reg)
+static u32 read_vmid(const struct a53_pc *pc)
 {
-	return readl_relaxed(pc->frames->base[pc->frame] + reg);
+	if (!a53_has_pmpcsr(pc))
+		return FIELD_GET(EDVIDSR_VMID, pc->edvidsr);
+	return FIELD_GET(PMVIDSR_VMID, a53_pmu_read(pc->frames, PMVIDSR));
+}
+
+static bool runs_a_guest(u32 tid)
+{
+	struct task_struct *task;
+	bool in_guest;
+
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
+	in_guest = task && READ_ONCE(task->flags) & PF_VCPU;
+	rcu_read_unlock();
+	return in_guest;
+}
+
+/* For a Non-secure sample of a core that Linux runs. */
+static void look_for_linux(struct a53_pc *pc, unsigned int el)
+{
+	bool vhe = is_kernel_in_hyp_mode();
+
+	pc->in_linux = vhe ? el != 1 : el != 2 && !read_vmid(pc);
+	if (!IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) || !pc->in_linux)
+		return;
+
+	pc->contextidr = a53_pmu_read(pc->frames, vhe ? PMCID2SR : PMCID1SR);
+	/* A guest has an EL0 too, and the VMID of Linux's own is junk. */
+	if (IS_ENABLED(CONFIG_KVM) && vhe && !el)
+		pc->in_linux = !runs_a_guest(pc->contextidr);
+}
+
+bool a53_read_pmpcsr(struct a53_pc *pc, bool linux_runs_there)
+{
+	static const u32 levels[] = { 0, 0, EDVIDSR_E2, EDVIDSR_E3 };
+	u32 low = a53_pmu_read(pc->frames, PMPCSR_LO), high, el;
+
+	if (low == PCSR_NO_SAMPLE)
+		return false;
+
+	high = a53_pmu_read(pc->frames, PMPCSR_HI);
+	el = FIELD_GET(PMPCSR_EL, high);
+	pc->low = low;
+	pc->high = sign_extend32(high, PMPCSR_SIGN_BIT);
+	pc->edvidsr = (high & PMPCSR_NS ? EDVIDSR_NS : 0) | levels[el];
+	pc->at_el0 = !el;
+	pc->in_linux = false;
+	pc->contextidr = 0;
+	if (linux_runs_there && high & PMPCSR_NS && el != 3)
+		look_for_linux(pc, el);
+	return true;
+}
+
+/* Keep the lock since a53_read_pc(). Linux itself has VMID 0, even at EL2. */
+bool a53_pc_has_vmid(const struct a53_pc *pc, u32 vmid)
+{
+	if (pc->in_linux)
+		return !vmid;
+	return (pc->edvidsr & (EDVIDSR_NS | EDVIDSR_E2 | EDVIDSR_E3)) == EDVIDSR_NS &&
+	       read_vmid(pc) == vmid;
+}
+
+/* Return: whether the programs of Linux's guests can be told from its own. */
+bool a53_pc_tells_guests(void)
+{
+	return IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) || !is_kernel_in_hyp_mode();
 }
 
 static noinline enum a53_obstacle why_no_sample(struct a53_pc *pc)
@@ -21,8 +90,7 @@ static noinline enum a53_obstacle why_no_sample(struct a53_pc *pc)
 
 	/* Sleep may hide the PC too, and the core may have woken since. */
 	awake = a53_is_awake(frames);
-	if (awake && !(auth & CS_AUTHSTATUS_SNID) &&
-	    read_word(pc, EDPCSR_LO) == EDPCSR_NO_SAMPLE && a53_is_awake(frames))
+	if (awake && !(auth & CS_AUTHSTATUS_SNID) && !a53_gives_pc(frames) && a53_is_awake(frames))
 		return A53_SAMPLING_PROHIBITED;
 
 	pc->asleep = !awake &&
@@ -30,48 +98,22 @@ static noinline enum a53_obstacle why_no_sample(struct a53_pc *pc)
 	return A53_NO_PC;
 }
 
-/* Return: false if the core gave no sample. */
-static __always_inline bool read_words(struct a53_pc *pc, bool linux_runs_there)
-{
-	u32 low = read_word(pc, EDPCSR_LO), edvidsr, contextidr = 0;
-
-	if (low == EDPCSR_NO_SAMPLE)
-		return false;
-
-	edvidsr = read_word(pc, EDVIDSR);
-	pc->in_linux = linux_runs_there && (edvidsr & ~EDVIDSR_HV) == EDVIDSR_NS;
-	if (IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) && pc->in_linux)
-		contextidr = a53_read_contextidr(pc);
-
-	/* To save a bus access: a task that is still in the same page keeps its high word. */
-	if (!pc->in_linux || edvidsr != pc->edvidsr || contextidr != pc->contextidr ||
-	    (low ^ pc->low) >= SZ_4K)
-		pc->high = edvidsr & EDVIDSR_HV ? read_word(pc, EDPCSR_HI) : 0;
-
-	pc->low = low;
-	pc->edvidsr = edvidsr;
-	pc->contextidr = contextidr;
-	return true;
-}
-
 static noinline bool unlock_and_reread(struct a53_pc *pc, bool linux_runs_there)
 {
-	a53_unlock(pc->frames, pc->frame);
+	a53_unlock(pc->frames, pc->frames->pc_frame);
 	/* No sample of Linux has this value, so the stale high word is read again. */
 	pc->edvidsr = 0;
-	return read_words(pc, linux_runs_there);
+	return a53_read_pc_words(pc, linux_runs_there);
 }
 
-/* Takes a new sample. The debug frame must be safe. */
+/* Takes a new sample. The debug frame must be safe, and the core must have a PC sample. */
 enum a53_obstacle a53_read_pc(struct a53_pc *pc, bool linux_runs_there)
 {
 	pc->asleep = false;
-	if (!read_words(pc, linux_runs_there))
+	if (!a53_read_pc_words(pc, linux_runs_there))
 		return why_no_sample(pc);
 
-	/* Under the software lock, all but the low word go stale in silence. */
-	if (unlikely(read_word(pc, CS_LSR) & CS_LSR_LOCKED) &&
-	    !unlock_and_reread(pc, linux_runs_there))
+	if (unlikely(a53_pc_is_locked(pc)) && !unlock_and_reread(pc, linux_runs_there))
 		return why_no_sample(pc);
 	return A53_NO_OBSTACLE;
 }

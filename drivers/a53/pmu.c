@@ -1,21 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One watched core: its first and last user, its pauses, and the events that it has. */
 
-#include <linux/bitfield.h>
 #include <linux/cred.h>
 #include <linux/nospec.h>
 #include <linux/random.h>
 
-#include <asm/cputype.h>
-#include <asm/sysreg.h>
+#include <asm/virt.h>
 
 #include <uapi/extpmu/a53.h>
 
 #include "pmu.h"
-
-/* In ID_AA64DFR0_EL1, where a hypervisor can hide the PMU. */
-#define DFR0_PMU_VERSION	GENMASK(11, 8)
-#define DFR0_PMU_V3		1
 
 /* Starts a stretch of use. Outside one, the frames are as we found them. */
 int a53_get(struct a53_pmu *a53)
@@ -31,6 +25,8 @@ int a53_get(struct a53_pmu *a53)
 
 		raw_spin_lock_irq(&frames->lock);
 		a53_note_lock(frames, A53_DEBUG_FRAME);
+		if (a53_has_pmpcsr(&a53->pc))
+			a53_note_lock(frames, A53_PMU_FRAME);
 		a53->loss.reported = 0;
 		if (!frames->pauses)
 			a53_regain_access(frames, a53_debug_read(frames, EDPRSR));
@@ -49,6 +45,8 @@ void a53_put(struct a53_pmu *a53)
 	raw_spin_lock_irq(&a53->frames.lock);
 	a53_release_power(&a53->frames);
 	a53_restore_lock(&a53->frames, A53_DEBUG_FRAME);
+	if (a53_has_pmpcsr(&a53->pc))
+		a53_restore_lock(&a53->frames, A53_PMU_FRAME);
 	raw_spin_unlock_irq(&a53->frames.lock);
 	a53_allow_deep_idle(&a53->linux_core);
 	irq_work_sync(&a53->loss.log_work);
@@ -107,6 +105,8 @@ void a53_pause(struct a53_pmu *a53, enum a53_obstacle cause, bool pause)
 			a53_schedule_settle(&a53->schedule);
 		counters->stale = cause;
 	}
+	/* This changes only during a pause, after which the counters get their filters afresh. */
+	counters->kernel_at_el2 = is_kernel_in_hyp_mode() && READ_ONCE(a53->linux_core.online);
 	a53_frames_pause(&a53->frames, cause, pause);
 	/* So that the pause is accounted for, however short it was. */
 	if (counters->in_use)
@@ -119,33 +119,18 @@ static void follow_hotplug(struct a53_linux_core *core, bool under_way)
 	a53_pause(container_of(core, struct a53_pmu, linux_core), A53_HOTPLUG, under_way);
 }
 
-/*
- * The watched core is often off at probe, and its PMCEID out of reach. This CPU's
- * own is the next best guide, if it is of the same kind.
- */
-static u64 guess_common_events(const struct a53_cpu_type *type)
-{
-	unsigned int pmu_version;
-	u64 events = 0;
-
-	preempt_disable();
-	pmu_version = FIELD_GET(DFR0_PMU_VERSION, read_sysreg(id_aa64dfr0_el1));
-	if ((read_cpuid_id() & MIDR_CPU_MODEL_MASK) == type->midr && pmu_version == DFR0_PMU_V3)
-		events = read_sysreg(pmceid1_el0) << 32 | read_sysreg(pmceid0_el0);
-	preempt_enable();
-	/* Xen announces a PMU, but reads those registers as zero. */
-	return events & BIT(A53_EVENT_CPU_CYCLES) ? events : type->usual_common_events;
-}
-
-void a53_learn_common_events(struct a53_pmu *a53)
+/* Takes the events and the counters from the core, if it is in reach. No counter may be in use. */
+void a53_learn_from_core(struct a53_pmu *a53)
 {
 	struct a53_frames *frames = &a53->frames;
 	u64 events = a53->common_events;
 
 	lockdep_assert_held(&a53->users_lock);
 	raw_spin_lock_irq(&frames->lock);
-	if (!a53_check(frames))
+	if (!a53_check(frames)) {
 		events = (u64)a53_pmu_read(frames, PMCEID1) << 32 | a53_pmu_read(frames, PMCEID0);
+		a53->schedule.counters.event_counters = a53_read_event_counters(frames);
+	}
 	raw_spin_unlock_irq(&frames->lock);
 
 	if (events == a53->common_events)
@@ -159,18 +144,23 @@ bool a53_event_listed(struct extpmu *ext, u32 config)
 {
 	struct a53_pmu *a53 = to_a53(&ext->pmu);
 
+	if (config == EXTPMU_A53_PC && a53->frames.pc_frame == A53_NO_FRAME)
+		return false;
 	/* So that a bare event name passes this core by. */
 	if (a53->linux_core.counters_taken)
 		return config == EXTPMU_A53_PC || config == EXTPMU_A53_LOST_TIME;
 	return config >= A53_COMMON_EVENTS || READ_ONCE(a53->common_events) & BIT_ULL(config);
 }
 
-void a53_pmu_init(struct a53_pmu *a53, const struct a53_cpu_type *type)
+/* The frames must be mapped, and identified. */
+void a53_pmu_init(struct a53_pmu *a53)
 {
 	struct a53_counters *counters = &a53->schedule.counters;
 
-	a53->type = type;
-	a53->common_events = guess_common_events(type);
+	a53->type = a53->id.type;
+	a53->core = a53->id.number;
+	a53->frames.pc_frame = a53->id.pc_frame;
+	a53->common_events = a53_guess_common_events(&a53->id);
 	a53->linux_core.hotplug = follow_hotplug;
 	a53->dither_seed = get_random_u64();
 	mutex_init(&a53->users_lock);
@@ -180,7 +170,7 @@ void a53_pmu_init(struct a53_pmu *a53, const struct a53_cpu_type *type)
 
 	counters->frames = &a53->frames;
 	counters->loss = &a53->loss;
-	counters->type = type;
+	counters->type = a53->type;
+	counters->event_counters = A53_USUAL_COUNTERS;
 	a53->pc.frames = &a53->frames;
-	a53->pc.frame = type->pc_frame;
 }

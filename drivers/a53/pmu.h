@@ -7,8 +7,8 @@
 
 #include <extpmu/pmu.h>
 
-#include "cpu-type.h"
 #include "frames.h"
+#include "identity.h"
 #include "linux-core.h"
 #include "loss.h"
 #include "pace.h"
@@ -72,6 +72,7 @@ struct a53_task {
 struct a53_pmu {
 	struct extpmu ext;
 	struct extpmu_driver driver;
+	struct a53_identity id;
 	const struct a53_cpu_type *type;
 	unsigned int core;
 	struct a53_linux_core linux_core;
@@ -114,14 +115,14 @@ static inline struct a53_reads *a53_reads_of(struct perf_event *event)
 	return to_a53(event->pmu)->reads[a53_reads_id(event)];
 }
 
-void a53_pmu_init(struct a53_pmu *a53, const struct a53_cpu_type *type);
+void a53_pmu_init(struct a53_pmu *a53);
 int a53_get(struct a53_pmu *a53);
 void a53_put(struct a53_pmu *a53);
 void a53_repeat_names(struct a53_pmu *a53, struct a53_reads *reads);
 int a53_get_reads(struct perf_event *event);
 void a53_put_reads(struct a53_pmu *a53, unsigned int id);
 void a53_pause(struct a53_pmu *a53, enum a53_obstacle cause, bool pause);
-void a53_learn_common_events(struct a53_pmu *a53);
+void a53_learn_from_core(struct a53_pmu *a53);
 bool a53_event_listed(struct extpmu *ext, u32 config);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf for a Cortex-A53 core, seen from another core through its CoreSight PMU
+ * perf for a Cortex-A core, seen from another core through its CoreSight PMU
  * and debug frames. The watched core executes nothing on our behalf.
  *
  *   perf stat -e a53_inst_retired,a53_cpu_cycles sleep 1
@@ -14,10 +14,7 @@
 #include <linux/module.h>
 #include <linux/of.h>
 #include <linux/platform_device.h>
-#include <linux/property.h>
 #include <linux/reset.h>
-
-#include <asm/cputype.h>
 
 #include "chardev.h"
 #include "check-event.h"
@@ -40,10 +37,9 @@ static void a53_owner_changed(struct extpmu *ext)
 	smp_call_function_single(ext->owner, a53_poll_follow_owner, a53, true);
 }
 
-/* Each PMU has a copy, with the events of its kind of core. */
+/* Each PMU has a copy, with the events and terms of its kind of core. */
 static const struct extpmu_driver a53_extpmu_driver = {
 	.module = THIS_MODULE,
-	.formats = a53_formats,
 	.groups = { &a53_group, &a53_caps_group },
 	.event_listed = a53_event_listed,
 	.check_event = a53_check_event,
@@ -53,32 +49,6 @@ static const struct extpmu_driver a53_extpmu_driver = {
 	.end_change = a53_end_change,
 	.reading_group = a53_reading_group,
 };
-
-/* An ID is spread over four registers, a byte in each. */
-static u32 read_id(void __iomem *first)
-{
-	u32 id = 0;
-	int i;
-
-	for (i = 0; i < 4; i++)
-		id |= (readl_relaxed(first + 4 * i) & 0xff) << 8 * i;
-	return id;
-}
-
-static int check_frame(struct device *dev, struct a53_pmu *a53, enum a53_frame which,
-		       const char *name)
-{
-	void __iomem *frame = a53->frames.base[which];
-	u32 cidr = read_id(frame + CS_CIDR0);
-	u32 pidr = read_id(frame + CS_PIDR0) & CS_PIDR_ANY_REVISION;
-
-	if (cidr != CS_CIDR_CORESIGHT || pidr != a53->type->pidr[which] ||
-	    readl_relaxed(frame + CS_DEVARCH) != a53->type->devarch[which])
-		return dev_err_probe(dev, -ENODEV,
-				     "no %s %s frame at that address (CIDR %#x, PIDR %#x); check the node's reg\n",
-				     a53->type->name, name, cidr, pidr);
-	return 0;
-}
 
 /* Secure boot leaves the debug logic in reset on purpose, so we only look. */
 static int check_resets(struct device *dev)
@@ -151,28 +121,6 @@ static int map_frames(struct platform_device *pdev, struct a53_pmu *a53)
 	return 0;
 }
 
-static int identify_core(struct device *dev, struct a53_pmu *a53)
-{
-	unsigned int level = a53->type->core_affinity_level;
-	u32 devaff;
-	int err;
-
-	err = check_frame(dev, a53, A53_PMU_FRAME, "PMU") ?:
-	      check_frame(dev, a53, A53_DEBUG_FRAME, "debug");
-	if (err)
-		return err;
-
-	devaff = a53_pmu_read(&a53->frames, CS_DEVAFF0);
-	if (devaff != a53_debug_read(&a53->frames, CS_DEVAFF0))
-		return dev_err_probe(dev, -EINVAL,
-				     "the two frames belong to different cores; check the node's reg\n");
-
-	devaff &= CS_DEVAFF0_AFFINITY;
-	a53->core = MPIDR_AFFINITY_LEVEL(devaff, (level + 1)) * a53->type->cores_per_cluster +
-		    MPIDR_AFFINITY_LEVEL(devaff, level);
-	return devm_a53_find_linux_core(dev, &a53->linux_core, a53->type, devaff);
-}
-
 static int request_overflow_irq(struct platform_device *pdev, struct a53_pmu *a53)
 {
 	int err, irq = platform_get_irq_optional(pdev, 0);
@@ -186,8 +134,20 @@ static int request_overflow_irq(struct platform_device *pdev, struct a53_pmu *a5
 	if (err != -EBUSY)
 		return err;
 	dev_warn(&pdev->dev,
-		 "the overflow interrupt is taken, so only a53_pc can sample; remove it from the /pmu node\n");
+		 "the overflow interrupt is taken, so only %s_pc can sample; remove it from the /pmu node\n",
+		 a53->type->prefix);
 	return 0;
+}
+
+/* Without a table, there are few events to name until the core has announced its own. */
+static void list_announced_events(struct a53_pmu *a53)
+{
+	mutex_lock(&a53->users_lock);
+	if (!a53->counter_users && !a53_get(a53)) {
+		a53_learn_from_core(a53);
+		a53_put(a53);
+	}
+	mutex_unlock(&a53->users_lock);
 }
 
 static int a53_probe(struct platform_device *pdev)
@@ -202,25 +162,34 @@ static int a53_probe(struct platform_device *pdev)
 		return -ENOMEM;
 
 	platform_set_drvdata(pdev, a53);
-	a53_pmu_init(a53, device_get_match_data(dev));
-	a53_poll_init(a53);
-	a53->driver = a53_extpmu_driver;
-	a53->driver.events = a53->type->events;
-
 	err = check_resets(dev) ?: enable_clocks(dev) ?: map_frames(pdev, a53) ?:
-	      identify_core(dev, a53) ?: request_overflow_irq(pdev, a53);
+	      a53_identify(dev, a53->frames.base, &a53->id);
+	if (err)
+		return err;
+
+	a53_pmu_init(a53);
+	a53_poll_init(a53);
+	err = devm_a53_find_linux_core(dev, &a53->linux_core,
+				       a53->id.affinity & CS_DEVAFF0_AFFINITY) ?:
+	      request_overflow_irq(pdev, a53);
 	if (err)
 		return err;
 
 	a53_find_memory(dev, &a53->memory);
 
 	name = devm_kasprintf(dev, GFP_KERNEL, "%s_pmu_%u", a53->type->prefix, a53->core);
-	if (!name)
+	a53->driver = a53_extpmu_driver;
+	a53->driver.events = devm_a53_name_events(dev, a53->type);
+	a53->driver.formats = devm_a53_formats(dev, a53);
+	if (!name || !a53->driver.events || !a53->driver.formats)
 		return -ENOMEM;
 	err = devm_extpmu_register(dev, &a53->ext, &a53->driver, name) ?:
 	      devm_a53_add_chardev(dev, a53);
 	if (err)
 		return dev_err_probe(dev, err, "cannot register %s\n", name);
+
+	if (a53->type == &a53_unknown_type && !a53->linux_core.counters_taken)
+		list_announced_events(a53);
 
 	dev_info(dev, "registered %s\n", name);
 	return 0;
@@ -295,5 +264,5 @@ static void __exit a53_exit(void)
 }
 module_exit(a53_exit);
 
-MODULE_DESCRIPTION("Cortex-A53 counters and PC sampling through the CoreSight frames");
+MODULE_DESCRIPTION("Cortex-A counters and PC sampling through the CoreSight frames");
 MODULE_LICENSE("GPL");

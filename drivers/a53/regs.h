@@ -1,11 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The CoreSight frames of a Cortex-A53: Arm DDI 0500 and DDI 0487. */
+/* The CoreSight frames of an Armv8-A core: Arm DDI 0487, and DDI 0500 for the Cortex-A53. */
 #ifndef EXTPMU_A53_REGS_H
 #define EXTPMU_A53_REGS_H
 
 #include <linux/bits.h>
 
 #define A53_FRAME_SIZE		0x1000
+
+enum a53_frame {
+	A53_PMU_FRAME,
+	A53_DEBUG_FRAME,
+	A53_FRAMES,
+	A53_NO_FRAME = A53_FRAMES
+};
 
 /* Both frames. These never fault while the debug power domain is up. */
 #define CS_DEVAFF0		0xfa8
@@ -18,8 +25,19 @@
 #define  CS_AUTHSTATUS_NSNID	BIT(2)
 #define  CS_AUTHSTATUS_SNID	BIT(6)
 #define CS_DEVARCH		0xfbc
+#define  CS_DEVARCH_REVISION	GENMASK(19, 16)
+#define  CS_DEVARCH_VERSION	GENMASK(15, 12)
+#define  CS_DEVARCH_PMU_V3	0x47702a16
+#define  CS_DEVARCH_DEBUG_V8	0x47700a15
+#define CS_DEVID		0xfc8
+#define  CS_DEVID_PC_SAMPLE	GENMASK(3, 0)
+#define  PMDEVID_PMPCSR		1
+#define  EDDEVID_EDVIDSR	3
+#define  EDDEVID_DEBUG_POWER	GENMASK(7, 4)
 #define CS_PIDR0		0xfe0
-#define  CS_PIDR_ANY_REVISION	GENMASK(19, 0)
+#define  CS_PIDR_PART		GENMASK(11, 0)
+#define  CS_PIDR_DESIGNER	GENMASK(19, 12)
+#define  CS_PIDR_DESIGNER_ARM	0xbb
 #define CS_CIDR0		0xff0
 #define  CS_CIDR_CORESIGHT	0xb105900d
 
@@ -38,6 +56,8 @@
 #define PMINTENSET		0xc40
 #define PMINTENCLR		0xc60
 #define PMOVSCLR		0xc80
+#define PMCFGR			0xe00
+#define  PMCFGR_N		GENMASK(4, 0)
 #define PMCR			0xe04
 #define  PMCR_E			BIT(0)
 #define  PMCR_D			BIT(3)
@@ -45,6 +65,20 @@
 #define  PMCR_LC		BIT(6)
 #define PMCEID0			0xe20
 #define PMCEID1			0xe24
+
+/* The PC sample of Armv8.2. EPMAD does not guard these. */
+#define PMPCSR_LO		0x200
+#define PMPCSR_HI		0x204
+#define  PMPCSR_NS		BIT(31)
+#define  PMPCSR_EL		GENMASK(30, 29)
+#define  PMPCSR_SIGN_BIT	23
+#define PMCID1SR		0x208
+#define PMVIDSR			0x20c
+#define  PMVIDSR_VMID		GENMASK(15, 0)
+#define PMCID2SR		0x22c
+
+/* In the low word of either PC sample. */
+#define PCSR_NO_SAMPLE		0xffffffff
 
 #define A53_EVENT_CPU_CYCLES	0x11
 #define A53_EVENT_CHAIN		0x1e
@@ -58,7 +92,6 @@
 #define EDRCR			0x090
 #define  EDRCR_CSPA		BIT(3)
 #define EDPCSR_LO		0x0a0
-#define  EDPCSR_NO_SAMPLE	0xffffffff
 #define EDCIDSR			0x0a4
 #define EDVIDSR			0x0a8
 #define  EDVIDSR_NS		BIT(31)

@@ -26,6 +26,9 @@ enum a53_obstacle a53_try_sampling(struct a53_pmu *a53)
 	enum a53_obstacle obstacle, verdict = A53_NO_OBSTACLE;
 	unsigned int round, pause_us;
 
+	if (a53->frames.pc_frame == A53_NO_FRAME)
+		return A53_SAMPLING_ABSENT;
+
 	for (round = 0; round < TRIAL_ROUNDS; round++) {
 		raw_spin_lock_irq(&a53->frames.lock);
 		obstacle = a53_check(&a53->frames);
@@ -56,12 +59,17 @@ static bool is_excluded(struct perf_event *event, const struct a53_pc *pc)
 	struct perf_event_attr *attr = &event->attr;
 
 	if (a53_filters_by_vmid(event) &&
-	    (pc->edvidsr & (EDVIDSR_NS | EDVIDSR_E2 | EDVIDSR_VMID)) !=
-	    (EDVIDSR_NS | FIELD_GET(A53_CONFIG1_VMID, attr->config1)))
+	    !a53_pc_has_vmid(pc, FIELD_GET(A53_CONFIG1_VMID, attr->config1) |
+				 FIELD_GET(A53_CONFIG1_WIDE_VMID, attr->config1)))
 		return true;
 
+	if (likely(!attr->exclude_user && !attr->exclude_kernel && !attr->exclude_hv))
+		return false;
+	/* With VHE, Linux's kernel runs at EL2. */
 	if (pc->edvidsr & EDVIDSR_E2)
-		return attr->exclude_hv;
+		return pc->in_linux ? attr->exclude_kernel : attr->exclude_hv;
+	if (a53_tells_el0(pc))
+		return pc->at_el0 ? attr->exclude_user : attr->exclude_kernel;
 	if (pc->edvidsr & EDVIDSR_E3 || in_linux_kernel(pc))
 		return attr->exclude_kernel;
 	/* Outside Linux, EL0 and EL1 look alike, so either bit has to drop both. */

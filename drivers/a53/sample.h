@@ -7,10 +7,12 @@
 
 #define A53_CONFIG1_VMID	GENMASK(7, 0)
 #define A53_CONFIG1_BY_VMID	BIT(8)
+/* In place of A53_CONFIG1_VMID, on a core with PMPCSR. */
+#define A53_CONFIG1_WIDE_VMID	GENMASK(31, 16)
 
 static inline bool a53_filters_by_vmid(const struct perf_event *event)
 {
-	return event->attr.config1 & (A53_CONFIG1_VMID | A53_CONFIG1_BY_VMID);
+	return event->attr.config1 & (A53_CONFIG1_VMID | A53_CONFIG1_BY_VMID | A53_CONFIG1_WIDE_VMID);
 }
 
 /* Reads all that a sample needs from the core. The debug frame must be safe. */

@@ -46,7 +46,7 @@ static void give_roles(struct a53_roles *roles, struct list_head *shares, unsign
 static void plan(struct a53_schedule *schedule, struct a53_roles *roles, bool new_turn)
 {
 	struct a53_counters *counters = &schedule->counters;
-	unsigned long all = counters->type->event_counters, twins = 0, spare;
+	unsigned long all = counters->event_counters, twins = 0, spare;
 	unsigned long trusted = a53_usable_counters(counters) & ~counters->suspect;
 	struct a53_turns *turns = &schedule->turns;
 	struct a53_share *share;
@@ -124,7 +124,7 @@ static bool lacks_a_working_counter(struct a53_schedule *schedule, struct a53_sh
 	unsigned long own, doubted = counters->reserved | counters->suspect;
 
 	if (share->counter == A53_NO_COUNTER)
-		return counters->reserved == counters->type->event_counters;
+		return counters->reserved == counters->event_counters;
 
 	own = BIT(share->counter) | (share->twin == A53_NO_COUNTER ? 0 : BIT(share->twin));
 	if (own & counters->reserved) {

@@ -47,6 +47,8 @@ static DEVICE_ATTR_ADMIN_RO(name)
 
 static ssize_t emit_status(struct a53_pmu *a53, char *buf)
 {
+	if (!a53->counter_users && !a53->linux_core.counters_taken)
+		a53_learn_from_core(a53);
 	return sysfs_emit(buf, "%s\n", a53_obstacle_name(find_obstacle(a53)));
 }
 
@@ -100,6 +102,12 @@ static ssize_t runs_show(struct device *dev, struct device_attribute *attr, char
 }
 static DEVICE_ATTR_RO(runs);
 
+static ssize_t linux_cpu_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", to_a53(dev_get_drvdata(dev))->linux_core.cpu);
+}
+static DEVICE_ATTR_RO(linux_cpu);
+
 static ssize_t memory_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	const struct a53_memory *memory = &to_a53(dev_get_drvdata(dev))->memory;
@@ -114,6 +122,7 @@ static ssize_t memory_show(struct device *dev, struct device_attribute *attr, ch
 static DEVICE_ATTR_ADMIN_RO(memory);
 
 static struct attribute *a53_attrs[] = {
+	&dev_attr_linux_cpu.attr,
 	&dev_attr_memory.attr,
 	&dev_attr_progress.attr,
 	&dev_attr_restarts.attr,
@@ -146,7 +155,27 @@ static ssize_t task_ids_show(struct device *dev, struct device_attribute *attr, 
 }
 static DEVICE_ATTR_RO(task_ids);
 
+static ssize_t counters_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct a53_counters *counters = &to_a53(dev_get_drvdata(dev))->schedule.counters;
+
+	return sysfs_emit(buf, "%lu\n", hweight_long(READ_ONCE(counters->event_counters)));
+}
+static DEVICE_ATTR_RO(counters);
+
+static ssize_t pc_sample_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	static const char * const registers[] = {
+		[A53_PMU_FRAME] = "pmpcsr", [A53_DEBUG_FRAME] = "edpcsr", [A53_NO_FRAME] = "none",
+	};
+
+	return sysfs_emit(buf, "%s\n", registers[to_a53(dev_get_drvdata(dev))->frames.pc_frame]);
+}
+static DEVICE_ATTR_RO(pc_sample);
+
 static struct attribute *a53_caps_attrs[] = {
+	&dev_attr_counters.attr,
+	&dev_attr_pc_sample.attr,
 	&dev_attr_counting.attr,
 	&dev_attr_task_ids.attr,
 	&dev_attr_overflow_interrupt.attr,
