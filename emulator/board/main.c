@@ -50,6 +50,9 @@ static const struct name switches[] = {
 	{ "firmware-secure", A53_FIRMWARE_SECURE },
 	{ "slow-debug", A53_SLOW_DEBUG },
 	{ "halts-late", A53_HALTS_LATE },
+	{ "four-counters", A53_FOUR_COUNTERS },
+	{ "no-pc-sample", A53_NO_PC_SAMPLE },
+	{ "announces-dopd", A53_ANNOUNCES_DOPD },
 	{}
 };
 

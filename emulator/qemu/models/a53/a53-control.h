@@ -84,6 +84,10 @@ enum a53_switch {
 	A53_FIRMWARE_WRITE_BACK	= 0x080000,	/* an uncached mapping */
 	A53_FIRMWARE_UNCACHED	= 0x100000,	/* a write-back mapping */
 	A53_FIRMWARE_SECURE	= 0x180000,	/* both; this is Secure and write-back */
+	/* What other Armv8 cores may be like. */
+	A53_FOUR_COUNTERS	= 0x08000000,
+	A53_NO_PC_SAMPLE	= 0x10000000,
+	A53_ANNOUNCES_DOPD	= 0x20000000,	/* that its frames lose power with it */
 	/* Halting, restarting and each instruction of a halted core take some more accesses. */
 	A53_SLOW_DEBUG		= 1ULL << 40,
 	/* The core halts only at the moment when the request is withdrawn. */

@@ -13,6 +13,9 @@ void a53_update_context(struct a53_core *core)
 {
 	CPUARMState *env = &core->cpu->env;
 	unsigned int el = arm_current_el(env);
+	bool wide_vmid = core->kind->dynamiq && env->cp15.vtcr_el2 & R_VTCR_VS_MASK;
+	unsigned int vmid_bits = wide_vmid ? 16 : 8;
+	const uint64_t host = HCR_E2H | HCR_TGE;
 	bool secure = arm_is_secure(env);
 
 	if (a53_insns(core) != core->insns_at_context_change)
@@ -21,8 +24,10 @@ void a53_update_context(struct a53_core *core)
 	core->context = (struct a53_context) {
 		.el = el,
 		.secure = secure,
+		.in_host = !secure && (env->cp15.hcr_el2 & host) == host,
 		.contextidr = env->cp15.contextidr_el[1],
-		.vmid = secure || el > 1 ? 0 : extract64(env->cp15.vttbr_el2, 48, 8),
+		.contextidr_el2 = env->cp15.contextidr_el[2],
+		.vmid = secure || el > 1 ? 0 : extract64(env->cp15.vttbr_el2, 48, vmid_bits),
 	};
 }
 
@@ -146,6 +151,7 @@ static void a53_core_realize(DeviceState *dev, Error **errp)
 	qdev_init_gpio_in(dev, relay_interrupt, 2);
 	core->sleep_overflow_timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, a53_pmu_alarm, core);
 
+	a53_list_events(core->kind, core->events);
 	tally->model = core;
 	tally->alarm = a53_pmu_alarm;
 	arm_register_pre_el_change_hook(core->cpu, before_el_change, core);

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The debug frame's own registers: status, power requests and PC samples. */
+/* The debug frame's own registers: status and power requests. */
 
 #include "qemu/osdep.h"
-#include "exec/address-spaces.h"
 #include "a53.h"
-#include "turns.h"
 
 #define EDPRSR_PU	BIT(0)
 #define EDPRSR_R	BIT(2)
@@ -22,8 +20,6 @@
 #define EDSCR_PIPEADV		BIT(25)
 #define EDRCR_CSE		BIT(2)
 #define EDRCR_CSPA		BIT(3)
-
-#define NO_SAMPLE 0xffffffffu
 
 static uint32_t read_edprsr(struct a53_core *core)
 {
@@ -52,59 +48,6 @@ static uint32_t read_edprsr(struct a53_core *core)
 	return core->switches & A53_UNKNOWN_IS_JUNK ? status ^ unknown : status & ~unknown;
 }
 
-static bool is_awake(struct a53_core *core)
-{
-	return a53_running(core) && !CPU(core->cpu)->halted;
-}
-
-static uint64_t sampled_pc(struct a53_core *core)
-{
-	/* The tally of 32-bit code has no branches. */
-	if (core->follows_branches && is_a64(&core->cpu->env))
-		return qatomic_read(&core->branch_target);
-	return qatomic_read(&CPU(core->cpu)->tally.pc);
-}
-
-static void flip_word(struct a53_core *core)
-{
-	uint64_t word = ldq_le_phys(&address_space_memory, core->flip_address);
-
-	stq_le_phys(&address_space_memory, core->flip_address, word ^ core->flip_mask);
-}
-
-static uint32_t read_edpcsr(struct a53_core *core)
-{
-	uint64_t pc = sampled_pc(core), insns = a53_insns(core);
-	const struct a53_context *context =
-		insns == core->insns_at_context_change ? &core->old_context : &core->context;
-	struct a53_debug *debug = &core->debug;
-	uint32_t lo = pc, hi = pc >> 32, cid = context->contextidr;
-	uint32_t vid = deposit32(context->vmid, 28, 4, !context->secure << 3 |
-				 (context->el == 2) << 2 | (context->el == 3) << 1 | !!hi);
-	bool permitted = context->secure ? a53_secure_noninvasive_debug(core) :
-					   a53_noninvasive_debug(core);
-
-	if (core->in_reset) {
-		lo = A53_JUNK;
-	} else if (core->halted || !permitted || insns == core->insns_at_start ||
-		   (!is_awake(core) && core->switches & A53_WFI_HIDES_PC)) {
-		lo = NO_SAMPLE;
-		hi = A53_JUNK;
-		cid = A53_JUNK;
-		vid = A53_JUNK;
-	}
-
-	if (!core->debug_locked) {
-		debug->sample_hi = hi;
-		debug->sample_cid = cid;
-		debug->sample_vid = vid;
-	}
-	if (core->flip_mask)
-		flip_word(core);
-	turns_note_glance();
-	return lo;
-}
-
 /*
  * A real core that is awake retires something between any two bus accesses,
  * even where the emulator has not let it run.
@@ -113,7 +56,7 @@ static uint32_t read_edscr(struct a53_core *core)
 {
 	struct a53_debug *debug = &core->debug;
 
-	debug->pipe_advanced |= is_awake(core) || a53_insns(core) != debug->insns_at_pipe_clear;
+	debug->pipe_advanced |= a53_awake(core) || a53_insns(core) != debug->insns_at_pipe_clear;
 	return debug->edscr | a53_dcc_status(core) | (debug->pipe_advanced ? EDSCR_PIPEADV : 0);
 }
 
@@ -143,14 +86,8 @@ uint32_t a53_debug_read(struct a53_core *core, hwaddr offset)
 		return a53_dcc_read(core, offset);
 	case EDSCR:
 		return read_edscr(core);
-	case EDPCSR_LO:
-		return read_edpcsr(core);
-	case EDCIDSR:
-		return debug->sample_cid;
-	case EDVIDSR:
-		return debug->sample_vid;
-	case EDPCSR_HI:
-		return debug->sample_hi;
+	case EDPCSR_LO ... EDPCSR_HI:
+		return a53_edpcsr_read(core, offset);
 	case EDPRCR:
 		return read_edprcr(core);
 	case EDPRSR:

@@ -20,6 +20,7 @@ enum {
 };
 
 #define LOCK_KEY	0xc5acce55
+#define MPIDR_MT	BIT(24)
 #define COMPONENT_ID	0xb105900d
 
 struct identity {
@@ -28,9 +29,42 @@ struct identity {
 	uint32_t auth_mask;
 };
 
-static const struct identity pmu_identity = { 0x47702a16, 0, 0, 0x16, 0x004bb9d3, 0xcc };
-static const struct identity debug_identity = { 0x47706a15, 3, 2, 0x15, 0x004bbd03, 0xff };
 static const struct identity cti_identity = { 0x47701a14, 0x01040800, 0, 0x14, 0x004bb9a8, 0x0f };
+
+/* Arm's code as the designer, and QEMU's revision of the core. */
+static uint32_t peripheral_id(struct a53_core *core, uint32_t part)
+{
+	return extract32(core->cpu->midr, 0, 4) << 20 | 0xbb000 | part;
+}
+
+static struct identity pmu_identity(struct a53_core *core)
+{
+	return (struct identity) {
+		.devarch = 0x47702a16,
+		.devid = a53_has_pmpcsr(core),
+		.devtype = 0x16,
+		.pidr = peripheral_id(core, core->kind->pmu_part),
+		.auth_mask = 0xcc,
+	};
+}
+
+static struct identity debug_identity(struct a53_core *core)
+{
+	return (struct identity) {
+		.devarch = core->kind->dynamiq ? 0x47708a15 : 0x47706a15,
+		.devid = (a53_has_edpcsr(core) ? 3 : 0) |
+			 (core->switches & A53_ANNOUNCES_DOPD ? 0x10 : 0),
+		.devid1 = a53_has_edpcsr(core) ? 2 : 0,
+		.devtype = 0x15,
+		.pidr = peripheral_id(core, core->kind->debug_part),
+		.auth_mask = 0xff,
+	};
+}
+
+static bool is_pmpcsr(struct a53_core *core, hwaddr offset)
+{
+	return offset >= PMPCSR_LO && offset <= PMCID2SR && a53_has_pmpcsr(core);
+}
 
 bool a53_double_locked(struct a53_core *core)
 {
@@ -74,7 +108,7 @@ static bool pmu_permits(struct a53_core *core, hwaddr offset)
 		return true;
 	if (!core_domain_reachable(core) || core->os_lock)
 		return false;
-	if (!a53_pmu_access_disabled(core))
+	if (is_pmpcsr(core, offset) || !a53_pmu_access_disabled(core))
 		return true;
 	if (!core->pmu_locked)
 		core->debug.sticky_status |= EDPRSR_SPMAD;
@@ -126,28 +160,29 @@ static bool admit(struct a53_core *core, bool (*permits)(struct a53_core *, hwad
 }
 
 static uint32_t read_management(struct a53_core *core, hwaddr offset,
-				const struct identity *id, bool locked)
+				struct identity id, bool locked)
 {
-	uint32_t pidr = id->pidr ^ (core->switches & A53_WRONG_PART ? 0x4 : 0);
+	uint32_t pidr = id.pidr ^ (core->switches & A53_WRONG_PART ? 0x4 : 0);
 
 	switch (offset) {
 	case DEVAFF0:
-		return BIT(31) | arm_cpu_mp_affinity(core->cpu);
+		return BIT(31) | (core->kind->dynamiq ? MPIDR_MT : 0) |
+		       arm_cpu_mp_affinity(core->cpu);
 	case LSR:
 		return locked ? 3 : 1;
 	case AUTHSTATUS:
-		return id->auth_mask & (0xaa | a53_secure_noninvasive_debug(core) << 6 |
-					secure_invasive_debug(core) << 4 |
-					a53_noninvasive_debug(core) << 2 |
-					!!(core->auth & A53_AUTH_DBGEN));
+		return id.auth_mask & (0xaa | a53_secure_noninvasive_debug(core) << 6 |
+				       secure_invasive_debug(core) << 4 |
+				       a53_noninvasive_debug(core) << 2 |
+				       !!(core->auth & A53_AUTH_DBGEN));
 	case DEVARCH:
-		return id->devarch;
+		return id.devarch;
 	case DEVID1:
-		return id->devid1;
+		return id.devid1;
 	case DEVID:
-		return id->devid;
+		return id.devid;
 	case DEVTYPE:
-		return id->devtype;
+		return id.devtype;
 	case PIDR4:
 		return 0x04;
 	case PIDR0 ... PIDR0 + 0xc:
@@ -165,10 +200,14 @@ static MemTxResult pmu_frame_read(void *opaque, hwaddr offset, uint64_t *value,
 
 	if (!admit(core, pmu_permits, offset))
 		return MEMTX_ERROR;
-	*value = offset < DEVAFF0 ? a53_pmu_read(core, offset) :
-		 read_management(core, offset, &pmu_identity, core->pmu_locked);
+	if (offset >= DEVAFF0)
+		*value = read_management(core, offset, pmu_identity(core), core->pmu_locked);
+	else if (is_pmpcsr(core, offset))
+		*value = a53_pmpcsr_read(core, offset);
+	else
+		*value = a53_pmu_read(core, offset);
 	if (offset == PMCR && core->switches & A53_PMCR_SHOWS_IDENTITY)
-		*value |= PMCR_IDENTITY | A53_COUNTERS << PMCR_N_SHIFT;
+		*value |= a53_pmcr_identity(core, a53_counters(core));
 	return MEMTX_OK;
 }
 
@@ -183,7 +222,7 @@ static MemTxResult pmu_frame_write(void *opaque, hwaddr offset, uint64_t value,
 		core->pmu_locked = value != LOCK_KEY;
 	else if (!core->pmu_locked &&
 		 !(offset == PMSWINC && core->switches & A53_NO_EXTERNAL_SWINC))
-		a53_pmu_write(core, offset, value, A53_ALL_COUNTERS);
+		a53_pmu_write(core, offset, value, a53_counter_mask(a53_counters(core)));
 	return MEMTX_OK;
 }
 
@@ -195,7 +234,7 @@ static MemTxResult debug_frame_read(void *opaque, hwaddr offset, uint64_t *value
 	if (!admit(core, debug_permits, offset))
 		return MEMTX_ERROR;
 	*value = offset < DEVAFF0 ? a53_debug_read(core, offset) :
-		 read_management(core, offset, &debug_identity, core->debug_locked);
+		 read_management(core, offset, debug_identity(core), core->debug_locked);
 	return MEMTX_OK;
 }
 
@@ -221,7 +260,7 @@ static MemTxResult cti_frame_read(void *opaque, hwaddr offset, uint64_t *value,
 	if (!admit(core, cti_permits, offset))
 		return MEMTX_ERROR;
 	*value = offset < DEVAFF0 ? a53_cti_read(core, offset) :
-		 read_management(core, offset, &cti_identity, core->cti.locked);
+		 read_management(core, offset, cti_identity, core->cti.locked);
 	return MEMTX_OK;
 }
 

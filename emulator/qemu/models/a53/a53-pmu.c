@@ -28,7 +28,7 @@
 
 /*
  * The events that execution gives. An instruction takes one cycle, which makes
- * a 1 GHz core under -icount shift=0.
+ * a 1 GHz core under -icount shift=0. Nothing is speculative.
  */
 static const struct {
 	unsigned int event, kind;
@@ -43,6 +43,9 @@ static const struct {
 	{ EVENT_CPU_CYCLES, TALLY_INSN },
 	{ EVENT_MEM_ACCESS, TALLY_LOAD },
 	{ EVENT_MEM_ACCESS, TALLY_STORE },
+	{ 0x1b, TALLY_INSN },			/* INST_SPEC */
+	{ 0x70, TALLY_LOAD },			/* LD_SPEC */
+	{ 0x71, TALLY_STORE },			/* ST_SPEC */
 	{ 0x7a, TALLY_BRANCH_INDIRECT },	/* BR_INDIRECT_SPEC */
 	{ 0xc9, TALLY_BRANCH_CONDITIONAL },	/* BR_COND */
 };
@@ -133,6 +136,8 @@ static void advance(struct a53_core *core, unsigned int n, uint64_t events)
 
 static void count_on(struct a53_core *core, uint32_t counters, unsigned int event, uint64_t events)
 {
+	if (!test_bit(event, core->events))
+		return;
 	core->event_total[event] += events;
 	for (counters &= core->pmu.enabled; counters;) {
 		unsigned int n = next_counter(&counters);
@@ -247,12 +252,29 @@ void a53_pmu_reset(struct a53_core *core)
 	}
 }
 
+static uint64_t common_events(struct a53_core *core)
+{
+	/* The sources disagree about the Cortex-A53's. */
+	if (core->kind == a53_find_kind("cortex-a53"))
+		return core->switches & A53_RK3399_PMCEID ? 0x67ffbfff : 0x163ffffff;
+	return core->events[0];
+}
+
+static bool is_missing_counter(struct a53_core *core, hwaddr offset)
+{
+	unsigned int n = offset < PMEVTYPER0 ? offset / 8 : (offset - PMEVTYPER0) / 4;
+
+	return n >= a53_counters(core) && n < A53_COUNTERS;
+}
+
 uint32_t a53_pmu_read(struct a53_core *core, hwaddr offset)
 {
-	bool rk3399 = core->switches & A53_RK3399_PMCEID;
+	uint32_t counters = a53_counter_mask(a53_counters(core));
 	struct a53_pmu *pmu = &core->pmu;
 
 	a53_pmu_alarm(core);
+	if (is_missing_counter(core, offset))
+		return 0;
 	switch (offset) {
 	case PMEVCNTR0 ... PMEVCNTR0 + 8 * A53_COUNTERS - 1:
 		return offset % 8 ? 0 : pmu->counter[offset / 8];
@@ -264,21 +286,21 @@ uint32_t a53_pmu_read(struct a53_core *core, hwaddr offset)
 		return pmu->type[(offset - PMEVTYPER0) / 4];
 	case PMCNTENSET:
 	case PMCNTENCLR:
-		return pmu->enabled;
+		return pmu->enabled & counters;
 	case PMINTENSET:
 	case PMINTENCLR:
-		return pmu->interrupt_enabled;
+		return pmu->interrupt_enabled & counters;
 	case PMOVSSET:
 	case PMOVSCLR:
-		return pmu->overflowed;
+		return pmu->overflowed & counters;
 	case PMCFGR:
-		return 0x0001ff06;
+		return 0x0001ff00 | a53_counters(core);
 	case PMCR:
 		return pmu->pmcr;
 	case PMCEID0:
-		return rk3399 ? 0x67ffbfff : 0x63ffffff;
+		return common_events(core);
 	case PMCEID1:
-		return rk3399 ? 0 : 1;
+		return common_events(core) >> 32;
 	case PMITCTRL:
 		return pmu->itctrl;
 	}

@@ -24,14 +24,16 @@ static struct a53_core *core_of(CPUARMState *env)
 
 static unsigned int visible_counters(CPUARMState *env)
 {
+	unsigned int counters = a53_counters(core_of(env));
+
 	if (arm_current_el(env) < 2 && !arm_is_secure(env))
-		return MIN(env->cp15.mdcr_el2 & MDCR_HPMN, A53_COUNTERS);
-	return A53_COUNTERS;
+		return MIN(env->cp15.mdcr_el2 & MDCR_HPMN, counters);
+	return counters;
 }
 
 static uint32_t visible_mask(CPUARMState *env)
 {
-	return BIT(A53_CYCLE_COUNTER) | (BIT(visible_counters(env)) - 1);
+	return a53_counter_mask(visible_counters(env));
 }
 
 static hwaddr offset_of_register(CPUARMState *env, const ARMCPRegInfo *reg)
@@ -55,7 +57,7 @@ static uint64_t pmu_sysreg_read(CPUARMState *env, const ARMCPRegInfo *reg)
 	case PMCCNTR_LO:
 		return core_of(env)->pmu.cycles;
 	case PMCR:
-		return PMCR_IDENTITY | visible_counters(env) << PMCR_N_SHIFT | value;
+		return a53_pmcr_identity(core_of(env), visible_counters(env)) | value;
 	case PMCNTENSET ... PMOVSSET:
 		return value & visible_mask(env);
 	}
@@ -74,11 +76,12 @@ static void pmu_sysreg_write(CPUARMState *env, const ARMCPRegInfo *reg, uint64_t
 /* For a register that changes how the core counts or what a sample shows. */
 static void watched_write(CPUARMState *env, const ARMCPRegInfo *reg, uint64_t value)
 {
-	CPWriteFn *qemu_write = reg->opaque;
 	struct a53_core *core = core_of(env);
 
 	a53_pmu_sync(core);
-	qemu_write(env, reg, value);
+	for (int i = 0; i < A53_WATCHED_SYSREGS; i++)
+		if (core->watched[i].reg == reg)
+			core->watched[i].write(env, reg, value);
 	a53_update_context(core);
 	a53_pmu_rearm(core);
 }
@@ -109,8 +112,13 @@ static void redirect(struct a53_core *core, uint32_t key, hwaddr offset)
 static void watch(struct a53_core *core, uint32_t key)
 {
 	ARMCPRegInfo *reg = claim(core, key);
+	int i = 0;
 
-	reg->opaque = reg->writefn;
+	/* With VHE, QEMU needs the register's opaque field for itself. */
+	while (core->watched[i].reg)
+		i++;
+	core->watched[i].reg = reg;
+	core->watched[i].write = reg->writefn ?: raw_write;
 	reg->writefn = watched_write;
 }
 
@@ -141,6 +149,8 @@ void a53_take_over_sysregs(struct a53_core *core)
 	watch(core, KEY32(15, 0, 13, 0, 1));	/* CONTEXTIDR */
 	if (arm_feature(&core->cpu->env, ARM_FEATURE_EL2))
 		watch(core, KEY(3, 4, 1, 1, 1));	/* MDCR_EL2 */
+	if (cpu_isar_feature(aa64_vh, core->cpu))
+		watch(core, KEY(3, 4, 13, 0, 1));	/* CONTEXTIDR_EL2 */
 	if (arm_feature(&core->cpu->env, ARM_FEATURE_EL3))
 		watch(core, KEY(3, 6, 1, 3, 1));	/* MDCR_EL3 */
 }

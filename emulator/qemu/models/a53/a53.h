@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The PMU and external debug interface of one Cortex-A53 r0p4 core, after the
- * Cortex-A53 TRM (DDI 0500), the Arm ARM (DDI 0487) and AMD's UG1087.
+ * The PMU and external debug interface of one Armv8-A core, after the Arm ARM
+ * (DDI 0487), the Cortex-A53 TRM (DDI 0500) and AMD's UG1087.
  * Documentation/testing.rst lists what is left out. The BQL guards all state.
  */
 #ifndef EXTPMU_A53_H
@@ -10,8 +10,11 @@
 #include "cpu.h"
 #include "internals.h"
 #include "hw/sysbus.h"
+#include "qemu/bitmap.h"
 #include "qemu/timer.h"
+#include "cpregs.h"
 #include "a53-control.h"
+#include "a53-kinds.h"
 
 #define TYPE_A53_CORE "a53-external"
 #define A53_CORE(obj) OBJECT_CHECK(struct a53_core, (obj), TYPE_A53_CORE)
@@ -24,15 +27,19 @@ enum a53_mmio { A53_MMIO_DEBUG, A53_MMIO_CTI, A53_MMIO_PMU, A53_MMIO_CONTROL, A5
 #define A53_ALL_COUNTERS	0x8000003fu
 #define A53_JUNK		0xa5c3e178u
 #define A53_JUNK_64		0x5a3c1e87a5c3e178ull
-/* The implementer and part in PMCR, and where it has the number of counters. */
-#define PMCR_IDENTITY		0x41030000
-#define PMCR_N_SHIFT		11
+#define A53_WATCHED_SYSREGS	5
 
 /* Offsets in the PMU frame, which also name the system registers' twins. */
 enum {
 	PMEVCNTR0	= 0x000,
 	PMCCNTR_LO	= 0x0f8,
 	PMCCNTR_HI	= 0x0fc,
+	PMPCSR_LO	= 0x200,
+	PMPCSR_HI	= 0x204,
+	PMCID1SR	= 0x208,
+	PMVIDSR		= 0x20c,
+	PMPCSR_ALIAS	= 0x020,	/* the first three repeat this much higher */
+	PMCID2SR	= 0x22c,
 	PMEVTYPER0	= 0x400,
 	PMEVTYPER31	= 0x47c,	/* PMCCFILTR */
 	PMCNTENSET	= 0xc00,
@@ -84,9 +91,15 @@ enum {
 /* What filters and PC samples see of the running code. */
 struct a53_context {
 	unsigned int el;
-	bool secure;
-	uint32_t contextidr;
-	uint8_t vmid;
+	/* @in_host: with VHE, EL0 belongs to EL2 and not to a guest. */
+	bool secure, in_host;
+	uint32_t contextidr, contextidr_el2;
+	uint16_t vmid;
+};
+
+/* The words that a read of a PC sample's low word latches. */
+struct a53_sample {
+	uint32_t hi, cid, cid2, vid;
 };
 
 struct a53_pmu {
@@ -100,7 +113,7 @@ struct a53_pmu {
 struct a53_debug {
 	bool power_up_request, no_power_down_request;
 	uint32_t sticky_status, edscr, claims;
-	uint32_t sample_hi, sample_cid, sample_vid;
+	struct a53_sample sample;
 	bool pipe_advanced;
 	uint64_t insns_at_pipe_clear;
 };
@@ -141,6 +154,13 @@ struct a53_core {
 	MemoryRegion mmio[A53_MMIOS];
 	qemu_irq overflow_irq;
 	ARMCPU *cpu;
+	const struct a53_kind *kind;
+	DECLARE_BITMAP(events, A53_EVENT_TOTALS);
+	/* The system registers whose writes we watch, and what QEMU does with them. */
+	struct {
+		const ARMCPRegInfo *reg;
+		CPWriteFn *write;
+	} watched[A53_WATCHED_SYSREGS];
 	/* The SoC's RST_FPD_APU register, which shows each core's resets. */
 	uint32_t *apu_resets;
 
@@ -186,6 +206,27 @@ static inline uint64_t a53_insns(struct a53_core *core)
 static inline bool a53_running(struct a53_core *core)
 {
 	return core->powered && !core->in_reset && !core->halted;
+}
+
+static inline bool a53_awake(struct a53_core *core)
+{
+	return a53_running(core) && !CPU(core->cpu)->halted;
+}
+
+static inline unsigned int a53_counters(struct a53_core *core)
+{
+	return core->switches & A53_FOUR_COUNTERS ? 4 : A53_COUNTERS;
+}
+
+static inline uint32_t a53_counter_mask(unsigned int event_counters)
+{
+	return BIT(A53_CYCLE_COUNTER) | (BIT(event_counters) - 1);
+}
+
+/* The implementer, the part and the number of counters, as PMCR_EL0 shows them. */
+static inline uint32_t a53_pmcr_identity(struct a53_core *core, unsigned int counters)
+{
+	return deposit32(core->cpu->isar.reset_pmcr_el0, 11, 5, counters);
 }
 
 static inline bool a53_noninvasive_debug(struct a53_core *core)
@@ -254,6 +295,12 @@ uint64_t a53_dcc_receive(struct a53_core *core, bool is_wide);
 
 /* a53-execute.c */
 bool a53_execute(struct a53_core *core, uint32_t insn);
+
+/* a53-sample.c. A register that the core lacks reads as zero. */
+bool a53_has_edpcsr(struct a53_core *core);
+bool a53_has_pmpcsr(struct a53_core *core);
+uint32_t a53_edpcsr_read(struct a53_core *core, hwaddr offset);
+uint32_t a53_pmpcsr_read(struct a53_core *core, hwaddr offset);
 
 /* a53-frames.c */
 bool a53_double_locked(struct a53_core *core);

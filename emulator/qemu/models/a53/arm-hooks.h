@@ -3,6 +3,12 @@
 #ifndef EXTPMU_ARM_HOOKS_H
 #define EXTPMU_ARM_HOOKS_H
 
+/* Gives the ZCU102 the option "cores", which decides what the next two do. */
+void zcu102_add_extpmu_options(ObjectClass *machine);
+const char *zcu102_cpu_type(unsigned int n);
+/* Sets the affinity of @cpu, which is yet to be realized. */
+void zcu102_place_cpu(CPUState *cpu, unsigned int n);
+
 /* Adds our devices to the ZCU102. @soc is its realized XlnxZynqMPState. */
 void zcu102_add_extpmu_devices(DeviceState *soc);
 

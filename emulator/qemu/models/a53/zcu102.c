@@ -20,12 +20,60 @@
 
 #define MVP_SPI(n)	(90 + (n))
 
+static const struct a53_kind *kinds[XLNX_ZYNQMP_NUM_APU_CPUS];
+
+static const struct a53_kind *kind_of(unsigned int n)
+{
+	return kinds[n] ?: a53_find_kind("cortex-a53");
+}
+
+static void set_cores(Object *machine, const char *value, Error **errp)
+{
+	g_auto(GStrv) names = g_strsplit(value, "+", 0);
+	bool has_all = g_strv_length(names) == ARRAY_SIZE(kinds);
+
+	for (unsigned int n = 0; n < ARRAY_SIZE(kinds); n++) {
+		kinds[n] = has_all ? a53_find_kind(names[n]) : NULL;
+		if (!kinds[n]) {
+			error_setg(errp, "cores needs four known kinds of core, joined by +");
+			return;
+		}
+	}
+}
+
+void zcu102_add_extpmu_options(ObjectClass *machine)
+{
+	object_class_property_add_str(machine, "cores", NULL, set_cores);
+}
+
+const char *zcu102_cpu_type(unsigned int n)
+{
+	return g_strdup_printf(ARM_CPU_TYPE_NAME("%s"), kind_of(n)->name);
+}
+
+/* Before DynamIQ, each kind of core needs a cluster of its own. */
+void zcu102_place_cpu(CPUState *cpu, unsigned int n)
+{
+	unsigned int cluster = 0, first = 0;
+
+	for (unsigned int i = 1; i <= n; i++) {
+		if (kind_of(i) != kind_of(i - 1)) {
+			cluster++;
+			first = i;
+		}
+	}
+	ARM_CPU(cpu)->mp_affinity = kind_of(n)->dynamiq ? n << 8 : cluster << 8 | (n - first);
+	/* Translated code holds the values of ID registers, so kinds must not share it. */
+	cpu->cluster_index = cluster;
+}
+
 static void add_core(XlnxZynqMPState *soc, unsigned int n)
 {
 	DeviceState *dev = qdev_new(TYPE_A53_CORE);
 	SysBusDevice *core = SYS_BUS_DEVICE(dev), *gic = SYS_BUS_DEVICE(&soc->gic);
 
 	object_property_set_link(OBJECT(dev), "cpu", OBJECT(&soc->apu_cpu[n]), &error_abort);
+	A53_CORE(dev)->kind = kind_of(n);
 	A53_CORE(dev)->apu_resets = &soc->crf.regs[R_RST_FPD_APU];
 	sysbus_realize_and_unref(core, &error_fatal);
 	sysbus_mmio_map(core, A53_MMIO_DEBUG, DEBUG_FRAME(n));
