@@ -35,7 +35,7 @@ status_says_what_to_change() {
 status_explains_a_missing_pmu() {
 	rmmod extpmu_a53
 	fails_with 'not loaded' extpmu status
-	fails_with 'no A53 PMU' extpmu stat -- true
+	fails_with 'no Cortex-A PMU' extpmu stat -- true
 
 	board set wrong-part
 	insmod /lib/modules/extpmu_a53.ko

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <math.h>
+#include <string.h>
 
 #include "analysis/metrics.h"
 #include "util/clock.h"
@@ -16,47 +17,53 @@
 /* How far the times of two pinned counts may differ, as a share of the run. */
 #define MAX_SPAN_DIFFERENCE 0.02
 
-const char * const core_events[CORE_EVENTS] = {
-	[LOST_NS] = "lost_time",
-	[BUSY_NS] = "busy_time",
-	[CYCLES] = "cpu_cycles",
-	[INSTRUCTIONS] = "inst_retired",
-	[IRQS] = "exc_irq",
-	[FIQS] = "exc_fiq",
-	[L1D_ACCESSES] = "l1d_cache",
-	[L1D_MISSES] = "l1d_cache_refill",
-	[L1I_ACCESSES] = "l1i_cache",
-	[L1I_MISSES] = "l1i_cache_refill",
-	[L2_ACCESSES] = "l2d_cache",
-	[L2_MISSES] = "l2d_cache_refill",
-	[BRANCHES] = "br_pred",
-	[BRANCH_MISSES] = "br_mis_pred",
-	[STALL_ICACHE] = "ic_dep_stall",
-	[STALL_ITLB] = "iutlb_dep_stall",
-	[STALL_DECODE] = "decode_dep_stall",
-	[STALL_OTHER_FETCH] = "other_iq_dep_stall",
-	[STALL_ADDRESS] = "agu_dep_stall",
-	[STALL_SIMD] = "simd_dep_stall",
-	[STALL_OTHER_INTERLOCK] = "other_interlock_stall",
-	[STALL_LOAD] = "ld_dep_stall",
-	[STALL_STORE] = "st_dep_stall",
+const char * const core_events[CORE_EVENTS][2] = {
+	[LOST_NS] = { "lost_time" },
+	[BUSY_NS] = { "busy_time" },
+	[CYCLES] = { "cpu_cycles" },
+	[INSTRUCTIONS] = { "inst_retired" },
+	[IRQS] = { "exc_irq" },
+	[FIQS] = { "exc_fiq" },
+	[L1D_ACCESSES] = { "l1d_cache" },
+	[L1D_MISSES] = { "l1d_cache_refill" },
+	[L1I_ACCESSES] = { "l1i_cache" },
+	[L1I_MISSES] = { "l1i_cache_refill" },
+	[L2_ACCESSES] = { "l2d_cache" },
+	[L2_MISSES] = { "l2d_cache_refill" },
+	[BRANCHES] = { "br_pred" },
+	[BRANCH_MISSES] = { "br_mis_pred" },
+	[STALL_ICACHE] = { "ic_dep_stall", "stall_frontend_cache" },
+	[STALL_ITLB] = { "iutlb_dep_stall", "stall_frontend_tlb" },
+	[STALL_DECODE] = { "decode_dep_stall", "stall_frontend_pderr" },
+	[STALL_OTHER_FETCH] = { "other_iq_dep_stall" },
+	[STALL_ADDRESS] = { "agu_dep_stall", "stall_backend_ilock_agu" },
+	[STALL_SIMD] = { "simd_dep_stall", "stall_backend_ilock_fpu" },
+	[STALL_OTHER_INTERLOCK] = { "other_interlock_stall" },
+	[STALL_LOAD] = { "ld_dep_stall", "stall_backend_ld_cache" },
+	[STALL_STORE] = { "st_dep_stall", "stall_backend_st" },
+	[STALL_FRONTEND] = { "stall_frontend" },
+	[STALL_BACKEND] = { "stall_backend" },
 };
 
+/* Where a core counts the two ends of its pipeline, the causes after each are parts of it. */
 static const struct {
 	enum core_event event;
 	const char *key, *label;
 } stalls[STALLS] = {
-	{ STALL_ICACHE, "stall_icache", "  instruction cache miss" },
-	{ STALL_ITLB, "stall_itlb", "  instruction TLB miss" },
-	{ STALL_DECODE, "stall_decode", "  pre-decode error" },
-	{ STALL_OTHER_FETCH, "stall_other_fetch", "  otherwise out of instructions" },
-	{ STALL_ADDRESS, "stall_address", "  waiting for an address" },
-	{ STALL_SIMD, "stall_simd", "  waiting for SIMD or floating point" },
-	{ STALL_OTHER_INTERLOCK, "stall_other_interlock", "  another interlock" },
-	{ STALL_LOAD, "stall_load", "  load miss" },
-	{ STALL_STORE, "stall_store", "  store" },
+	{ STALL_FRONTEND, "stall_frontend", "  out of instructions" },
+	{ STALL_ICACHE, "stall_icache", "    instruction cache miss" },
+	{ STALL_ITLB, "stall_itlb", "    instruction TLB miss" },
+	{ STALL_DECODE, "stall_decode", "    pre-decode error" },
+	{ STALL_OTHER_FETCH, "stall_other_fetch", "    otherwise out of instructions" },
+	{ STALL_BACKEND, "stall_backend", "  waiting for data or a free unit" },
+	{ STALL_ADDRESS, "stall_address", "    waiting for an address" },
+	{ STALL_SIMD, "stall_simd", "    waiting for SIMD or floating point" },
+	{ STALL_OTHER_INTERLOCK, "stall_other_interlock", "    another interlock" },
+	{ STALL_LOAD, "stall_load", "    load miss" },
+	{ STALL_STORE, "stall_store", "    store" },
 };
 
+static const char core_lacks[] = "this kind of core does not have the events";
 static const char no_work[] = "the core did no work";
 static const char counters_taken[] =
 	"the counters are taken, by a hypervisor such as Xen or by another user";
@@ -85,16 +92,27 @@ static struct figure unknown(const char *reason)
 	return (struct figure) { NAN, reason };
 }
 
+/* An event that the core lacks comes first, because nothing would cure that. */
+static const char *reason_of(struct figure a, struct figure b)
+{
+	return b.reason == core_lacks ? b.reason : a.reason ?: b.reason;
+}
+
 static struct figure sum(struct figure a, struct figure b)
 {
-	return (struct figure) { a.value + b.value, a.reason ?: b.reason };
+	return (struct figure) { a.value + b.value, reason_of(a, b) };
 }
 
 static struct figure ratio(struct figure part, struct figure whole, const char *if_zero)
 {
 	if (part.reason || whole.reason)
-		return unknown(part.reason ?: whole.reason);
+		return unknown(reason_of(part, whole));
 	return whole.value ? known(part.value / whole.value) : unknown(if_zero);
+}
+
+static bool lacks(const struct core_counts *counts, enum core_event event)
+{
+	return counts->lacking >> event & 1;
 }
 
 static double running_share(const struct core_counts *counts, enum core_event event)
@@ -117,6 +135,8 @@ static struct figure count_of(const struct core_counts *counts, enum core_event 
 {
 	const struct count *count = &counts->of[event];
 
+	if (lacks(counts, event))
+		return unknown(core_lacks);
 	if (is_counted(counts, event))
 		return known(count->value);
 	if (count->error == EBUSY)
@@ -175,7 +195,9 @@ static struct figure busy_cycles(const struct core_counts *counts)
 static struct metric metric(const char *key, const char *label, const char *unit, int decimals,
 			    struct figure figure)
 {
-	return (struct metric) { key, label, unit, decimals, figure.value, figure.reason };
+	return (struct metric) {
+		key, label, unit, decimals, figure.value, figure.reason, figure.reason == core_lacks
+	};
 }
 
 static struct metric percentage(const char *key, const char *label, struct figure share)
@@ -191,11 +213,29 @@ static struct figure miss_rate(const struct core_counts *counts, enum core_event
 		     "the count to divide by is 0");
 }
 
+static void compute_stalls(const struct core_counts *counts, struct figure cycles,
+			   struct metric metrics[METRICS])
+{
+	bool has_ends = !lacks(counts, STALL_FRONTEND) && !lacks(counts, STALL_BACKEND);
+	struct figure stalled = known(0);
+
+	for (size_t i = 0; i < STALLS; i++) {
+		bool is_end = stalls[i].event == STALL_FRONTEND || stalls[i].event == STALL_BACKEND;
+		struct figure share = ratio(count_of(counts, stalls[i].event), cycles, no_work);
+		const char *label = stalls[i].label + (is_end || has_ends ? 0 : strlen("  "));
+
+		metrics[METRIC_FIRST_STALL + i] = percentage(stalls[i].key, label, share);
+		if (is_end == has_ends)
+			stalled = sum(stalled, share);
+	}
+	metrics[METRIC_STALLED] = percentage("stalled", "of busy cycles stalled:", stalled);
+}
+
 void compute_metrics(const struct core_counts *counts, struct metric metrics[METRICS])
 {
 	struct figure seconds = known(counts->of[LOST_NS].enabled_ns / NS_PER_SECOND);
 	struct figure interrupts = sum(count_of(counts, IRQS), count_of(counts, FIQS));
-	struct figure cycles = busy_cycles(counts), stalled = known(0);
+	struct figure cycles = busy_cycles(counts);
 
 	metrics[METRIC_IPC] = metric("ipc", "IPC, while busy", "", 2,
 				     ratio(count_of(counts, INSTRUCTIONS), cycles, no_work));
@@ -210,14 +250,7 @@ void compute_metrics(const struct core_counts *counts, struct metric metrics[MET
 					miss_rate(counts, L2_MISSES, L2_ACCESSES));
 	metrics[METRIC_BRANCH] = percentage("branch_miss_rate", "branch miss rate",
 					    miss_rate(counts, BRANCH_MISSES, BRANCHES));
-
-	for (size_t i = 0; i < STALLS; i++) {
-		struct figure share = ratio(count_of(counts, stalls[i].event), cycles, no_work);
-
-		metrics[METRIC_FIRST_STALL + i] = percentage(stalls[i].key, stalls[i].label, share);
-		stalled = sum(stalled, share);
-	}
-	metrics[METRIC_STALLED] = percentage("stalled", "of busy cycles stalled:", stalled);
+	compute_stalls(counts, cycles, metrics);
 
 	metrics[METRIC_LOST] = metric("lost_time", "went uncounted", "ns", 0,
 				      count_of(counts, LOST_NS));

@@ -5,7 +5,7 @@
 
 #include "pmu/wfi.h"
 
-#define STALLS 9
+#define STALLS 11
 
 enum core_event {
 	LOST_NS, BUSY_NS, CYCLES, INSTRUCTIONS, IRQS, FIQS,
@@ -15,6 +15,7 @@ enum core_event {
 	BRANCHES, BRANCH_MISSES, STALL_OTHER_FETCH,
 	STALL_ITLB, STALL_DECODE, STALL_ADDRESS,
 	STALL_SIMD, STALL_OTHER_INTERLOCK,
+	STALL_FRONTEND, STALL_BACKEND,
 	CORE_EVENTS
 };
 
@@ -25,12 +26,14 @@ enum core_event {
 #define FIRST_SHARED		L1D_ACCESSES
 #define SHARED_GROUP_SIZE	3
 
-/* Their names, without the PMU's prefix. */
-extern const char * const core_events[CORE_EVENTS];
+/* Their names, without the PMU's prefix. Some have a second name, on other kinds of core. */
+extern const char * const core_events[CORE_EVENTS][2];
 
 struct core_counts {
 	/* By enum core_event, and scaled. For several runs, their mean. */
 	const struct count *of;
+	/* A mask of the events that this kind of core does not have. */
+	__u32 lacking;
 	unsigned int runs;
 	enum wfi_cycles wfi;
 	/* As in struct wfi_probe, for the same time as the counts. */
@@ -45,6 +48,8 @@ struct metric {
 	/* NAN if there is none, and then the reason says why. */
 	double value;
 	const char *reason;
+	/* This kind of core lacks the events for it, so it is not to be shown. */
+	bool is_omitted;
 };
 
 enum {

@@ -8,13 +8,17 @@
 #include "cmd/stat-core.h"
 #include "cmd/stat-tasks.h"
 #include "pmu/cpu.h"
+#include "util/alloc.h"
 #include "util/clock.h"
+#include "util/files.h"
 #include "util/output.h"
 #include "util/text.h"
 
 struct core_job {
 	struct stat_job job;
 	const struct cpu_pmu *pmu;
+	/* As in struct core_counts. The job has the other events, in order. */
+	__u32 lacking;
 	struct wfi_probe probe;
 	/* What earlier intervals have used of the probe's down_ns, and have explained. */
 	__u64 down_ns_used;
@@ -30,13 +34,13 @@ static void explain_missing(struct core_job *core, const struct metric *metrics)
 		const char *reason = metrics[i].reason;
 		const char *keys = NULL;
 
-		if (!reason || reason == core->reasons_given[i])
+		if (!reason || metrics[i].is_omitted || reason == core->reasons_given[i])
 			continue;
 		for (size_t j = i; j < METRICS; j++) {
 			if (metrics[j].reason != reason)
 				continue;
 			core->reasons_given[j] = reason;
-			/* The nine stalls go by the name of their sum. */
+			/* The stalls go by the name of their sum. */
 			if (j >= METRIC_FIRST_STALL && j < METRIC_LOST &&
 			    metrics[METRIC_STALLED].reason == reason)
 				continue;
@@ -52,14 +56,19 @@ static void report_core(struct stat_job *job, const char *time)
 	struct core_job *core = (struct core_job *)job;
 	const char *separator = job->options->separator;
 	const struct fields fields = { separator, time };
+	struct count of[CORE_EVENTS] = {};
 	const struct core_counts counts = {
-		.of = job->counts,
+		.of = of,
+		.lacking = core->lacking,
 		.runs = job->runs,
 		.wfi = core->probe.verdict,
 		.down_ns = (double)(core->probe.down_ns - core->down_ns_used) / job->runs,
 	};
 	struct metric metrics[METRICS];
 
+	for (size_t i = 0, next = 0; i < CORE_EVENTS; i++)
+		if (!(core->lacking >> i & 1))
+			of[i] = job->counts[next++];
 	compute_metrics(&counts, metrics);
 	core->down_ns_used = core->probe.down_ns;
 
@@ -69,7 +78,7 @@ static void report_core(struct stat_job *job, const char *time)
 		printf("\nCore %d over %.3f s:\n", core->pmu->core,
 		       job->counts[LOST_NS].enabled_ns / NS_PER_SECOND);
 	for (size_t i = 0; i < METRICS; i++)
-		if (separator || i != METRIC_LOST || metrics[i].value)
+		if (!metrics[i].is_omitted && (separator || i != METRIC_LOST || metrics[i].value))
 			print_metric(&metrics[i], &fields);
 	if (core->tasks)
 		stat_tasks_report(core->tasks, &fields);
@@ -87,18 +96,40 @@ static __s64 poll_core(struct stat_job *job)
 	return look < 0 ? drain : look;
 }
 
-static void add_groups(struct stat_job *job, const struct cpu_pmu *pmu)
+/* Return: the PMU's name for the event, or NULL if that kind of core has none. */
+static const char *name_of(const struct cpu_pmu *pmu, enum core_event event)
 {
-	const char *names[CORE_EVENTS];
+	const char * const *names = core_events[event];
 
-	for (size_t i = 0; i < CORE_EVENTS; i++)
-		names[i] = text_of("%s%s", pmu->prefix, core_events[i]);
-	/* Each by itself, so that a refusal of one leaves the others. */
-	for (size_t i = 0; i < FIRST_SHARED; i++)
-		stat_add_group(job, pmu->path, &names[i], 1, true);
-	for (size_t i = FIRST_SHARED; i < CORE_EVENTS; i += SHARED_GROUP_SIZE)
-		stat_add_group(job, pmu->path, &names[i], MIN(SHARED_GROUP_SIZE, CORE_EVENTS - i),
-			       false);
+	for (size_t i = 0; i < ARRAY_SIZE(*core_events) && names[i]; i++)
+		if (cpu_pmu_lists(pmu, names[i]))
+			return text_of("%s%s", pmu->prefix, names[i]);
+	/* Every core has these, so the reader is owed a reason if they cannot be had. */
+	return event <= INSTRUCTIONS ? text_of("%s%s", pmu->prefix, names[0]) : NULL;
+}
+
+static void add_groups(struct core_job *core)
+{
+	/* This has the driver ask the core for its events. */
+	__autofree char *status = read_line("%s/status", core->pmu->path);
+
+	for (size_t first = 0, end; first < CORE_EVENTS; first = end) {
+		const char *names[SHARED_GROUP_SIZE];
+		bool pinned = first < FIRST_SHARED;
+		size_t size = 0;
+
+		/* Each pinned one by itself, so that a refusal of one leaves the others. */
+		end = MIN(first + (pinned ? 1 : SHARED_GROUP_SIZE), CORE_EVENTS);
+		for (size_t event = first; event < end; event++) {
+			names[size] = name_of(core->pmu, event);
+			if (names[size])
+				size++;
+			else
+				core->lacking |= 1U << event;
+		}
+		if (size)
+			stat_add_group(&core->job, core->pmu->path, names, size, pinned);
+	}
 }
 
 int core_stat(const struct stat_options *options)
@@ -116,7 +147,7 @@ int core_stat(const struct stat_options *options)
 		core.tasks = &tasks;
 		stat_tasks_open(&tasks, options, core.pmu);
 	}
-	add_groups(job, core.pmu);
+	add_groups(&core);
 	core.probe.cycles = &job->groups[CYCLES];
 	core.probe.instructions = &job->groups[INSTRUCTIONS];
 

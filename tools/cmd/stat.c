@@ -16,7 +16,7 @@ static const char usage[] =
 	"       extpmu stat --mvp [--exact] [-I MS] [-r RUNS] [-x SEP] [-- COMMAND]\n"
 	"       extpmu stat --mvp --openocd HOST:PORT --elf FIRMWARE [--clock RATE]\n"
 	"                   [--all-events | --by-function] [-I MS] [-x SEP] [-- COMMAND]\n\n"
-	"Measures an A53 core, or every MVP, until COMMAND ends or Ctrl-C.\n\n"
+	"Measures a Cortex-A core, or every MVP, until COMMAND ends or Ctrl-C.\n\n"
 	"  --core N                   the core; the default is the one that runs firmware\n"
 	"  --elf FIRMWARE             add an RTOS's load and its tasks' shares; may be repeated\n"
 	"  --tasks[=SOURCE]           where those come from: auto, memory or contextidr\n"

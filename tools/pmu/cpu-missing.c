@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <syslog.h>
@@ -11,12 +12,19 @@
 #include "util/kmsg.h"
 #include "util/text.h"
 
-#define COMPATIBLE	"arm,cortex-a53-external-pmu"
+#define COMPATIBLE	"arm,*-external-pmu"
 #define DRIVER		"a53-external-pmu"
 
 struct nodes {
 	size_t enabled, disabled;
 };
+
+static bool is_our_node(const char *node)
+{
+	__autofree char *compatible = read_line("%s/compatible", node);
+
+	return compatible && !fnmatch(COMPATIBLE, compatible, 0);
+}
 
 static struct nodes count_nodes(void)
 {
@@ -24,7 +32,7 @@ static struct nodes count_nodes(void)
 	glob_t found = find_paths(DEVICE_TREE "/{,*/,*/*/}*@*");
 
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		if (!file_says(found.gl_pathv[i], "compatible", COMPATIBLE))
+		if (!is_our_node(found.gl_pathv[i]))
 			continue;
 		if (file_says(found.gl_pathv[i], "status", "disabled"))
 			nodes.disabled++;
@@ -99,9 +107,9 @@ static bool explain_unbound_devices(struct survey *survey)
 
 	for (size_t i = 0; i < devices.gl_pathc; i++) {
 		const char *device = devices.gl_pathv[i];
+		__autofree char *node = text_of("%s/of_node", device);
 
-		if (file_says(device, "of_node/compatible", COMPATIBLE) &&
-		    !path_exists("%s/driver", device)) {
+		if (is_our_node(node) && !path_exists("%s/driver", device)) {
 			explain_unbound_device(survey, device);
 			found = true;
 		}
@@ -115,18 +123,18 @@ static const char *general_cause(struct nodes nodes, bool loaded)
 	__autofree char *arguments = read_line("/proc/cmdline");
 
 	if (!nodes.enabled && nodes.disabled)
-		return "no A53 PMU: its device-tree nodes are all disabled\n"
+		return "no Cortex-A PMU: its device-tree nodes are all disabled\n"
 		       "  Set status = \"okay\" in one.";
 	if (!nodes.enabled)
-		return "no A53 PMU: the device tree has no \"" COMPATIBLE "\" node\n"
-		       "  Add one; for a ZynqMP, extpmu's dts folder has includes and overlays.";
+		return "no Cortex-A PMU: the device tree has no \"" COMPATIBLE "\" node\n"
+		       "  Add one; extpmu's dts folder has includes and overlays for many chips.";
 	if (loaded)
-		return "an A53 PMU is missing: Linux made no device of its device-tree node\n"
+		return "a Cortex-A PMU is missing: Linux made no device of its device-tree node\n"
 		       "  Put the node under the root or under a \"simple-bus\".";
 	if (arguments && strstr(arguments, "extpmu_a53"))
-		return "no A53 PMU: the kernel's command line blocks the driver\n"
+		return "no Cortex-A PMU: the kernel's command line blocks the driver\n"
 		       "  Boot without module_blacklist=extpmu_a53.";
-	return "no A53 PMU: the driver is not loaded\n  Run 'modprobe extpmu_a53'.";
+	return "no Cortex-A PMU: the driver is not loaded\n  Run 'modprobe extpmu_a53'.";
 }
 
 void survey_missing_cpus(struct survey *survey)

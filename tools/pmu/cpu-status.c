@@ -23,6 +23,8 @@ static const struct {
 	  "Enable debug (DBGEN; on ZynqMP, bit 0 of CSU.JTAG_DAP_CFG)." },
 	{ "pmu-closed", "only PC sampling is usable: external access to the PMU is disabled",
 	  "Enable debug (DBGEN), and have EL3 clear MDCR_EL3.EPMAD." },
+	{ "no-pc", "only counting is usable: the core has no PC sample register",
+	  "Use extpmu stat or perf stat." },
 	{ "no-sampling", "no sampling: non-invasive debug is disabled",
 	  "Enable it (NIDEN; on ZynqMP, bit 1 of CSU.JTAG_DAP_CFG)." },
 	{ "secure", "unusable: the core is in Secure state, and Secure debug is disabled",
@@ -65,6 +67,8 @@ static void explain_limits(struct survey *survey, const struct cpu_pmu *pmu)
 		survey_remark(survey,
 			      "  Only %spc can sample. For other events, give its node the interrupt.",
 			      pmu->prefix);
+	if (pmu->runs_linux && pmu->linux_cpu != pmu->core)
+		survey_remark(survey, "  Linux knows this core as CPU %d.", pmu->linux_cpu);
 	if (pmu->runs_linux && file_says(pmu->path, "caps/task_ids", "0"))
 		survey_remark(survey,
 			      "  Samples name no task. For that, build with CONFIG_PID_IN_CONTEXTIDR.");

@@ -23,6 +23,7 @@ size_t cpu_pmus_find(const struct cpu_pmu **pmus)
 	for (size_t i = 0; i < paths.gl_pathc; i++) {
 		const char *path = paths.gl_pathv[i], *name = basename(path);
 		const char *number = strrchr(name, '_') + 1;
+		__autofree char *cpu = read_line("%s/linux_cpu", path);
 		int type = pmu_type(path);
 
 		if (type < 0 || !path_exists("%s/runs", path))
@@ -32,6 +33,7 @@ size_t cpu_pmus_find(const struct cpu_pmu **pmus)
 			.path = text_of("%s", path),
 			.prefix = checked(strndup(name, number - name - strlen("pmu_"))),
 			.core = atoi(number),
+			.linux_cpu = cpu ? atoi(cpu) : -1,
 			.type = type,
 			.runs_linux = file_says(path, "runs", "linux"),
 		};
@@ -39,6 +41,11 @@ size_t cpu_pmus_find(const struct cpu_pmu **pmus)
 	globfree(&paths);
 	*pmus = found;
 	return count;
+}
+
+bool cpu_pmu_lists(const struct cpu_pmu *pmu, const char *event)
+{
+	return path_exists("%s/events/%s%s", pmu->path, pmu->prefix, event);
 }
 
 /* Return: how well the PMU fits the user's choice, or 0 if it does not. */
@@ -69,11 +76,11 @@ int cpu_pmu_choose(const struct cpu_pmu **chosen, int core)
 
 	if (candidates == 1)
 		return 0;
-	if (core != ANY_CORE)
+	if (count && core != ANY_CORE)
 		return fail("there is no %spmu_%d; 'extpmu status' shows what there is",
-			    count ? pmus->prefix : "a53_", core);
+			    strcmp(pmus->prefix, pmus[count - 1].prefix) ? "*_" : pmus->prefix, core);
 	if (!candidates)
-		return fail("there is no A53 PMU; 'extpmu status' says why");
+		return fail("there is no Cortex-A PMU; 'extpmu status' says why");
 	return fail_usage("choose a core with --core; 'extpmu status' lists them");
 }
 
@@ -113,7 +120,11 @@ char *cpu_pmu_aim_events(const struct cpu_pmu *pmu, const char *events)
 bool cpu_pmu_is_named(const struct cpu_pmu *pmu, const char *events)
 {
 	__autofree char *name = text_of("%spmu", pmu->prefix);
+	const struct cpu_pmu *pmus;
 
+	for (size_t i = cpu_pmus_find(&pmus); i--;)
+		if (strcmp(pmus[i].prefix, pmu->prefix) && strcasestr(events, pmus[i].prefix))
+			return true;
 	return strcasestr(events, name);
 }
 

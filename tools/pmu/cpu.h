@@ -14,13 +14,16 @@
 
 struct cpu_pmu {
 	char *path, *prefix;
-	int core;
+	/* The number in its name, and Linux's for that core, which is -1 if it has none. */
+	int core, linux_cpu;
 	__u32 type;
 	bool runs_linux;
 };
 
 /* Return: how many there are. The array lasts for as long as the tool runs. */
 size_t cpu_pmus_find(const struct cpu_pmu **pmus);
+/* Return: whether it lists the event of that name, without the prefix. */
+bool cpu_pmu_lists(const struct cpu_pmu *pmu, const char *event);
 /* For ANY_CORE, takes the core that runs firmware, or else the only one that can count. */
 int cpu_pmu_choose(const struct cpu_pmu **chosen, int core);
 /*
@@ -28,7 +31,7 @@ int cpu_pmu_choose(const struct cpu_pmu **chosen, int core);
  * Return: perf's list of events, in which each such name has gained this PMU's.
  */
 char *cpu_pmu_aim_events(const struct cpu_pmu *pmu, const char *events);
-/* Return: whether perf's list of events names the PMU of some core. */
+/* Return: whether perf's list of events names the PMU of some core, or another kind's event. */
 bool cpu_pmu_is_named(const struct cpu_pmu *pmu, const char *events);
 
 /* What a recording shows of such a PMU, even on a machine that has none. */

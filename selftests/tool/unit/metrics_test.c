@@ -9,6 +9,8 @@
 
 #define SECOND		1e9
 #define ROUNDING	0.000001
+#define NOT_ON_A53	(1 << STALL_FRONTEND | 1 << STALL_BACKEND)
+#define A53_EVENTS	STALL_FRONTEND
 
 static struct count of[CORE_EVENTS];
 static struct core_counts counts;
@@ -17,7 +19,7 @@ static struct metric metrics[METRICS];
 /* A second of a 1 GHz core that is half busy, with an IPC of 0.5 and each stall at 1%. */
 static void set_up(enum wfi_cycles wfi)
 {
-	counts = (struct core_counts) { .of = of, .runs = 1, .wfi = wfi };
+	counts = (struct core_counts) { .of = of, .lacking = NOT_ON_A53, .runs = 1, .wfi = wfi };
 	for (int i = 0; i < CORE_EVENTS; i++)
 		of[i] = (struct count) { 5e6, SECOND, i < FIRST_SHARED ? SECOND : SECOND / 6 };
 	of[LOST_NS].value = 0;
@@ -89,21 +91,21 @@ TEST(an_uncounted_input_never_becomes_a_number)
 	struct metric whole[METRICS];
 
 	for (int i = cases(2000); i--;) {
-		enum core_event event = BUSY_NS + any_below(CORE_EVENTS - BUSY_NS);
+		enum core_event event = BUSY_NS + any_below(A53_EVENTS - BUSY_NS);
 		bool any_missing = false;
 
 		set_up(any_below(2) ? WFI_CYCLES_RUN : WFI_CYCLES_STOP);
 		compute_metrics(&counts, whole);
 		do {
 			uncount(event, any_below(2) ? EBUSY : 0);
-			event = BUSY_NS + any_below(CORE_EVENTS - BUSY_NS);
+			event = BUSY_NS + any_below(A53_EVENTS - BUSY_NS);
 		} while (any_below(2));
 
 		compute_metrics(&counts, metrics);
 		for (int j = 0; j < METRICS; j++) {
 			CHECK(metrics[j].reason ? isnan(metrics[j].value) :
 						  metrics[j].value == whole[j].value);
-			any_missing |= !!metrics[j].reason;
+			any_missing |= metrics[j].reason && !metrics[j].is_omitted;
 		}
 		CHECK(any_missing);
 	}
@@ -129,6 +131,20 @@ TEST(each_missing_figure_has_its_own_reason)
 	CHECK_HAS(reason_of(METRIC_L1D), "Xen");
 	uncount(INSTRUCTIONS, EBUSY);
 	CHECK_HAS(reason_of(METRIC_IPC), "Xen");
+}
+
+TEST(a_stall_is_counted_once_and_only_where_the_core_has_its_event)
+{
+	set_up(WFI_CYCLES_STOP);
+	counts.lacking = 1 << STALL_OTHER_FETCH | 1 << STALL_OTHER_INTERLOCK;
+	of[STALL_BACKEND].value = 1e8;
+	CHECK_NEAR(value_of(METRIC_STALLED), 21, ROUNDING);
+
+	/* A sum of some causes must not pass for the whole. */
+	counts.lacking |= NOT_ON_A53;
+	uncount(STALL_ICACHE, EBUSY);
+	reason_of(METRIC_STALLED);
+	CHECK(metrics[METRIC_STALLED].is_omitted && !metrics[METRIC_IPC].is_omitted);
 }
 
 TEST(a_count_is_scaled_up_but_never_down)
