@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/kvm.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -50,6 +55,38 @@ void stop_child(pid_t child)
 {
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);
+}
+
+static void ignore_signal(int number)
+{
+}
+
+void run_kvm_guest(int el, unsigned int ms)
+{
+	const __u32 spin_for_ever = 0x14000000;
+	__u32 *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct kvm_userspace_memory_region memory = {
+		.memory_size = 4096, .userspace_addr = (unsigned long)code
+	};
+	__u64 pstate = PSR_I_BIT | PSR_F_BIT | (el ? PSR_MODE_EL1h : PSR_MODE_EL0t);
+	struct kvm_one_reg reg = {
+		KVM_REG_ARM64 | KVM_REG_SIZE_U64 | KVM_REG_ARM_CORE |
+		KVM_REG_ARM_CORE_REG(regs.pstate), (unsigned long)&pstate
+	};
+	int vm = ioctl(open("/dev/kvm", O_RDWR), KVM_CREATE_VM, 0);
+	int cpu = ioctl(vm, KVM_CREATE_VCPU, 0);
+	struct kvm_vcpu_init init;
+
+	*code = spin_for_ever;
+	if (ioctl(vm, KVM_SET_USER_MEMORY_REGION, &memory) ||
+	    ioctl(vm, KVM_ARM_PREFERRED_TARGET, &init) || ioctl(cpu, KVM_ARM_VCPU_INIT, &init) ||
+	    ioctl(cpu, KVM_SET_ONE_REG, &reg))
+		err(1, "cannot set up a KVM guest");
+
+	signal(SIGALRM, ignore_signal);
+	ualarm(ms * 1000, 0);
+	if (ioctl(cpu, KVM_RUN, 0) != -1 || errno != EINTR)
+		err(1, "the KVM guest stopped");
 }
 
 struct perf_event_attr user_loads_attr(const char *pmu)

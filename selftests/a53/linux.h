@@ -15,6 +15,8 @@
 pid_t start_spinner(int cpu);
 pid_t start_syscaller(int cpu);
 void stop_child(pid_t child);
+/* Runs a KVM guest that only spins, at EL0 or EL1. Only Debian's kernel has KVM. */
+void run_kvm_guest(int el, unsigned int ms);
 
 /* Return: how many more user loads a run of @turns adds to @fd than a run of none. */
 __u64 count_user_loads(int fd, int cpu, __u64 turns);

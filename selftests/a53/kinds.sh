@@ -1,0 +1,74 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# perf and extpmu on any kind of core.
+
+# shellcheck source=selftests/a53/common.sh
+. "$(dirname "$0")/common.sh"
+
+FIRMWARE_PMU=$(basename "$(dirname "$(grep -lx firmware /sys/bus/event_source/devices/*/runs)")")
+PREFIX=${FIRMWARE_PMU%%_*}
+LINUX_PMU=${FIRMWARE_PMU%_*}_$((${FIRMWARE_PMU##*_} - 1))
+
+record_profiles_firmware() {
+	stimulus reset
+	extpmu record --elf "$TESTS/shares.elf" -F 50000 -- \
+		sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.04
+	perf report --stdio --sort symbol >profile
+	has profile "${PREFIX}_pc"
+	within first "$(share profile first)" 70 3
+	extpmu passes --idle third >passes
+	has passes first
+}
+
+perf_finds_the_symbols_of_linux() {
+	taskset 1 perf record -q -B --no-bpf-event -a -F 10000 -e "$LINUX_PMU/${PREFIX}_pc/" \
+		-- "$TESTS/a53/stimulus" work 2
+	perf report --stdio --sort comm,dso,symbol >profile
+	has profile 'stimulus +stimulus +\[\.\] work_in_user_mode'
+	has profile 'stimulus +\[kernel.kallsyms\] +\[k\] .*(el0_svc|getppid)'
+}
+
+stat_shows_what_the_events_allow() {
+	causes='stall_icache stall_itlb stall_decode'
+	case $PREFIX in
+	a35 | a53)
+		stalls="stalled $causes stall_other_fetch stall_address stall_simd"
+		stalls="$stalls stall_other_interlock stall_load stall_store "
+		;;
+	a55)
+		stalls="stalled stall_frontend $causes stall_backend stall_address stall_simd"
+		stalls="$stalls stall_load stall_store "
+		;;
+	a76 | core) stalls='stalled stall_frontend stall_backend ' ;;
+	*) stalls= ;;
+	esac
+
+	board start "$TESTS/shares.elf"
+	extpmu status >report
+	has report "^$FIRMWARE_PMU: ready"
+	extpmu stat -x, -- sleep 0.09 >metrics
+	board 'do' hold-reset
+	equal IPC "$(field metrics ipc)" 1.00
+	equal stalls "$(awk -F, '$3 ~ /^stall/ { printf "%s ", $3 }' metrics)" "$stalls"
+	[ -z "$stalls" ] || equal stalled "$(field metrics stalled)" 0.0
+	if [ "$PREFIX" = core ]; then
+		lacks metrics interrupts
+	else
+		equal interrupts "$(field metrics interrupts)" 0
+	fi
+}
+
+tasks_are_told_apart() {
+	for pair in freertos:memory threadx-hook:contextidr; do
+		elf=$TESTS/tasks/${pair%:*}.elf
+		board start "$elf"
+		sleep 0.012
+		extpmu stat -x, --elf "$elf" --tasks="${pair#*:}" -- sleep 0.03 >load
+		[ "$(grep -c '^[1-9][0-9.]*,%,task:' load)" -ge 3 ] || fail "$(cat load)"
+	done
+	board 'do' hold-reset
+}
+
+run_tests record_profiles_firmware perf_finds_the_symbols_of_linux \
+	stat_shows_what_the_events_allow tasks_are_told_apart
