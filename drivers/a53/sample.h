@@ -12,7 +12,8 @@
 
 static inline bool a53_filters_by_vmid(const struct perf_event *event)
 {
-	return event->attr.config1 & (A53_CONFIG1_VMID | A53_CONFIG1_BY_VMID | A53_CONFIG1_WIDE_VMID);
+	return event->attr.config1 &
+	       (A53_CONFIG1_VMID | A53_CONFIG1_BY_VMID | A53_CONFIG1_WIDE_VMID);
 }
 
 /* Reads all that a sample needs from the core. The debug frame must be safe. */

@@ -17,8 +17,8 @@ record_profiles_firmware() {
 	perf report --stdio --sort symbol >profile
 	has profile "${PREFIX}_pc"
 	within first "$(share profile first)" 70 3
-	extpmu passes --idle third >passes
-	has passes first
+	extpmu passes --idle third >stretches
+	has stretches first
 }
 
 perf_finds_the_symbols_of_linux() {

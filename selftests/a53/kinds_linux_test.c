@@ -58,8 +58,8 @@ TEST(samples_have_their_task_and_mode_and_obey_the_exclude_bits)
 		pid_t child = start_syscaller(core);
 
 		for (int bits = 0; bits <= HV; bits += bits ?: 1) {
-			struct seen seen = watch(_metadata, core, child,
-						 excluding(sampling_on(core, "pc", SAMPLE_NS), bits));
+			struct perf_event_attr attr = sampling_on(core, "pc", SAMPLE_NS);
+			struct seen seen = watch(_metadata, core, child, excluding(attr, bits));
 
 			TH_LOG("excluding %d: %u user, %u kernel", bits, seen.user, seen.kernel);
 			EXPECT_EQ(!!(bits & USER), !seen.user);

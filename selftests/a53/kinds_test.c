@@ -76,7 +76,8 @@ TEST_F(kind, the_model_has_only_its_own_sample_register)
 	board_write32(DEBUG_FRAME(CORE) + OSLAR, 0);
 	EXPECT_EQ(pmpcsr ? 1 : 0, board_read32(PMU_FRAME(CORE) + DEVID));
 	EXPECT_EQ(pmpcsr ? 0 : 3, board_read32(DEBUG_FRAME(CORE) + DEVID));
-	EXPECT_EQ(pmpcsr ? FIRMWARE_BASE : 0, board_read32(PMU_FRAME(CORE) + PMPCSR) & -FIRMWARE_SIZE);
+	EXPECT_EQ(pmpcsr ? FIRMWARE_BASE : 0,
+		  board_read32(PMU_FRAME(CORE) + PMPCSR) & -FIRMWARE_SIZE);
 	EXPECT_EQ(pmpcsr ? 0 : FIRMWARE_BASE,
 		  board_read32(DEBUG_FRAME(CORE) + EDPCSR) & -FIRMWARE_SIZE);
 }

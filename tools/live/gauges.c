@@ -52,7 +52,7 @@ void gauges_open(struct gauges *gauges, const struct cpu_pmu *pmu, bool with_cou
 	for (enum core_event event = 0; event < FIRST_SHARED; event++)
 		gauges->names[event] = event == BUSY_NS ?
 				       text_of("event=%#x", EXTPMU_A53_BUSY_TIME) :
-				       text_of("%s%s", pmu->prefix, core_events[event]);
+				       text_of("%s%s", pmu->prefix, core_events[event][0]);
 	close_events(gauges, 0);
 	open_events(gauges, 0, CYCLES);
 	if (with_counters && file_says(pmu->path, "caps/counting", "1"))

@@ -14,6 +14,13 @@
 
 #define MAX_CORES 4096
 
+static int linux_cpu_of(const char *pmu)
+{
+	__autofree char *number = read_line("%s/linux_cpu", pmu);
+
+	return number ? atoi(number) : -1;
+}
+
 size_t cpu_pmus_find(const struct cpu_pmu **pmus)
 {
 	static struct cpu_pmu *found;
@@ -23,7 +30,6 @@ size_t cpu_pmus_find(const struct cpu_pmu **pmus)
 	for (size_t i = 0; i < paths.gl_pathc; i++) {
 		const char *path = paths.gl_pathv[i], *name = basename(path);
 		const char *number = strrchr(name, '_') + 1;
-		__autofree char *cpu = read_line("%s/linux_cpu", path);
 		int type = pmu_type(path);
 
 		if (type < 0 || !path_exists("%s/runs", path))
@@ -33,7 +39,7 @@ size_t cpu_pmus_find(const struct cpu_pmu **pmus)
 			.path = text_of("%s", path),
 			.prefix = checked(strndup(name, number - name - strlen("pmu_"))),
 			.core = atoi(number),
-			.linux_cpu = cpu ? atoi(cpu) : -1,
+			.linux_cpu = linux_cpu_of(path),
 			.type = type,
 			.runs_linux = file_says(path, "runs", "linux"),
 		};
@@ -78,7 +84,8 @@ int cpu_pmu_choose(const struct cpu_pmu **chosen, int core)
 		return 0;
 	if (count && core != ANY_CORE)
 		return fail("there is no %spmu_%d; 'extpmu status' shows what there is",
-			    strcmp(pmus->prefix, pmus[count - 1].prefix) ? "*_" : pmus->prefix, core);
+			    strcmp(pmus->prefix, pmus[count - 1].prefix) ? "*_" : pmus->prefix,
+			    core);
 	if (!candidates)
 		return fail("there is no Cortex-A PMU; 'extpmu status' says why");
 	return fail_usage("choose a core with --core; 'extpmu status' lists them");

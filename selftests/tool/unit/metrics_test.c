@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The arithmetic of extpmu stat, for a core and for an MVP, and of region's histogram. */
 
+#include <linux/const.h>
+
 #include "analysis/histogram.h"
 #include "analysis/metrics.h"
 #include "analysis/mvp-estimate.h"
@@ -9,7 +11,7 @@
 
 #define SECOND		1e9
 #define ROUNDING	0.000001
-#define NOT_ON_A53	(1 << STALL_FRONTEND | 1 << STALL_BACKEND)
+#define NOT_ON_A53	(_BITUL(STALL_FRONTEND) | _BITUL(STALL_BACKEND))
 #define A53_EVENTS	STALL_FRONTEND
 
 static struct count of[CORE_EVENTS];
