@@ -7,6 +7,7 @@
 #include <uapi/extpmu/a53.h>
 
 #include "check-event.h"
+#include "event-batch.h"
 #include "event-counter.h"
 #include "event-lost.h"
 #include "event-timer.h"
@@ -18,6 +19,7 @@ static const struct extpmu_format common_formats[] = {
 	{ "event", 0, GENMASK(15, 0) },
 	/* For VMID 0, which would otherwise mean "any". */
 	{ "by_vmid", 1, A53_CONFIG1_BY_VMID },
+	{ "batch", 1, EXTPMU_A53_CONFIG1_BATCH },
 	{ "reads", 2, A53_CONFIG2_READS },
 	/* Ignored. A recording keeps it, even one that was cut short. */
 	{ "tag", 2, A53_CONFIG2_TAG },
@@ -62,6 +64,8 @@ static int check_number(struct perf_event *event)
 	if (config < EXTPMU_A53_PC && a53->linux_core.counters_taken)
 		return extpmu_refuse(event, -EBUSY,
 				     "armv8_pmuv3 drives this core's counters; use its events, or remove the core from the device tree's /pmu node");
+	if (config != EXTPMU_A53_PC && event->attr.config1 & EXTPMU_A53_CONFIG1_BATCH)
+		return extpmu_refuse(event, -EINVAL, "only %s_pc has batches", a53->type->prefix);
 	if (config != EXTPMU_A53_PC && a53_filters_by_vmid(event))
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "the counters cannot tell one VMID from another; only %s_pc can",
@@ -108,7 +112,7 @@ const struct extpmu_event_ops *a53_check_event(struct perf_event *event)
 
 	switch (event->attr.config) {
 	case EXTPMU_A53_PC:
-		return &a53_pc_ops;
+		return event->attr.config1 & EXTPMU_A53_CONFIG1_BATCH ? &a53_batch_ops : &a53_pc_ops;
 	case EXTPMU_A53_LOST_TIME:
 		return &a53_lost_time_ops;
 	case EXTPMU_A53_BUSY_TIME:

@@ -7,13 +7,10 @@
 #include "event-timer.h"
 #include "sample.h"
 
-#define MIN_PC_PERIOD_NS	(10 * NSEC_PER_USEC)
 #define MAX_REST_NS		(100 * NSEC_PER_USEC)
 #define BUSY_PERIOD_NS		(250 * NSEC_PER_USEC)
 /* No look is due later than one and a half periods, so more than this is a stall. */
 #define MAX_BUSY_GAP_NS		(2 * BUSY_PERIOD_NS)
-/* Any kernel has shorter stalls now and then, which the lost samples show well enough. */
-#define MIN_LOGGED_STALL_NS	(1 * NSEC_PER_MSEC)
 
 /* With attr.freq cleared, perf leaves these fields to us. */
 #define hw_due_ns(hw)		((hw)->freq_time_stamp)
@@ -27,13 +24,6 @@ static u64 take_elapsed(struct perf_event *event, u64 now)
 	return now - local64_xchg(&event->hw.prev_count, now);
 }
 
-static void lose_to_stall(struct a53_pmu *a53, u64 from_ns, u64 to_ns)
-{
-	a53_lose_time(&a53->loss,
-		      to_ns - from_ns < MIN_LOGGED_STALL_NS ? A53_NO_OBSTACLE : A53_READER_STALLED,
-		      from_ns, to_ns);
-}
-
 /* A timer is bound to its CPU. One that expires during the move runs late, like any other. */
 static void move_timer(struct perf_event *event, bool arrived)
 {
@@ -43,7 +33,7 @@ static void move_timer(struct perf_event *event, bool arrived)
 		hrtimer_start_expires(&event->hw.hrtimer, HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
-static void pc_read(struct perf_event *event)
+void a53_pc_read(struct perf_event *event)
 {
 	local64_add(take_elapsed(event, ktime_get_ns()), &event->count);
 }
@@ -59,7 +49,7 @@ static noinline void skip_missed_samples(struct perf_event *event, u64 now)
 	raw_spin_lock(&a53->frames.lock);
 	if (missed && !a53_is_down(a53->frames.state)) {
 		extpmu_lose_samples(event, missed);
-		lose_to_stall(a53, due, min(hw_due_ns(hw), ktime_get_ns()));
+		a53_lose_to_stall(&a53->loss, due, min(hw_due_ns(hw), ktime_get_ns()));
 	}
 	raw_spin_unlock(&a53->frames.lock);
 }
@@ -153,7 +143,7 @@ static __always_inline enum hrtimer_restart sample_pc(struct hrtimer *timer, boo
 	if (wanted) {
 		/* perf brings the rest of the group up to date, but not its leader. */
 		if (event->attr.sample_type & PERF_SAMPLE_READ)
-			pc_read(event);
+			a53_pc_read(event);
 		if (with_reads && sample.raw)
 			output_with_record(event, &sample);
 		else
@@ -205,7 +195,7 @@ static void pc_stop(struct perf_event *event)
 	struct hw_perf_event *hw = &event->hw;
 	u64 now = ktime_get_ns();
 
-	pc_read(event);
+	a53_pc_read(event);
 	if (!is_sampling_event(event))
 		return;
 
@@ -222,7 +212,7 @@ static void pc_move(struct perf_event *event, bool arrived)
 		move_timer(event, arrived);
 }
 
-static void timer_event_close(struct perf_event *event)
+void a53_timer_event_close(struct perf_event *event)
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
 
@@ -248,13 +238,15 @@ static int get_core(struct perf_event *event)
 	return a53_refuse(event, obstacle);
 }
 
-static int timer_event_open(struct perf_event *event,
-			    enum hrtimer_restart (*tick)(struct hrtimer *))
+static void set_tick(struct perf_event *event, enum hrtimer_restart (*tick)(struct hrtimer *))
+{
+	hrtimer_setup(&event->hw.hrtimer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+static int timer_event_open(struct perf_event *event)
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	int err;
-
-	hrtimer_setup(&event->hw.hrtimer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 
 	mutex_lock(&a53->users_lock);
 	err = a53_get_reads(event);
@@ -267,7 +259,8 @@ static int timer_event_open(struct perf_event *event,
 	return err;
 }
 
-static int pc_open(struct perf_event *event)
+/* Undo it with a53_timer_event_close(). */
+int a53_pc_open(struct perf_event *event, unsigned int min_period_ns)
 {
 	struct perf_event_attr *attr = &event->attr;
 	struct hw_perf_event *hw = &event->hw;
@@ -283,25 +276,32 @@ static int pc_open(struct perf_event *event)
 			attr->sample_period = NSEC_PER_SEC / attr->sample_freq;
 			attr->freq = 0;
 		}
-		if (attr->sample_period < MIN_PC_PERIOD_NS)
+		if (attr->sample_period < min_period_ns)
 			return extpmu_refuse(event, -EINVAL,
-					     "the period of a53_pc is in ns, and must be at least %ld (%ld Hz)",
-					     MIN_PC_PERIOD_NS, NSEC_PER_SEC / MIN_PC_PERIOD_NS);
+					     "the period of %s_pc is in ns, and must be at least %u (%ld Hz); extpmu record samples at up to 1 MHz",
+					     to_a53(event->pmu)->type->prefix, min_period_ns,
+					     NSEC_PER_SEC / min_period_ns);
 		hw->sample_period = attr->sample_period;
 		hw->last_period = attr->sample_period;
 		local64_set(&hw->period_left, 0);
 	}
-	return timer_event_open(event, a53_reads_id(event) ? pc_tick_with_reads : pc_tick);
+	return timer_event_open(event);
+}
+
+static int pc_open(struct perf_event *event)
+{
+	set_tick(event, a53_reads_id(event) ? pc_tick_with_reads : pc_tick);
+	return a53_pc_open(event, EXTPMU_A53_TIMER_PERIOD);
 }
 
 const struct extpmu_event_ops a53_pc_ops = {
 	.open = pc_open,
-	.close = timer_event_close,
+	.close = a53_timer_event_close,
 	.start = pc_start,
 	.stop = pc_stop,
-	.read = pc_read,
+	.read = a53_pc_read,
 	.move = pc_move,
-	.min_period = MIN_PC_PERIOD_NS,
+	.min_period = EXTPMU_A53_TIMER_PERIOD,
 	.runs_in_transit = true,
 };
 
@@ -323,7 +323,7 @@ static void look_if_busy(struct perf_event *event)
 		/* One look cannot stand for the whole of a stall. */
 		if (elapsed > max_t(u64, MAX_BUSY_GAP_NS, 2ULL * hrtimer_resolution)) {
 			missed = elapsed - BUSY_PERIOD_NS;
-			lose_to_stall(a53, now - missed, now);
+			a53_lose_to_stall(&a53->loss, now - missed, now);
 		}
 		if (a53_is_awake(&a53->frames))
 			local64_add(elapsed - missed, &event->count);
@@ -379,12 +379,13 @@ static int busy_open(struct perf_event *event)
 	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv)
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "a53_busy_time cannot tell exception levels apart; drop the exclude bits");
-	return timer_event_open(event, busy_tick);
+	set_tick(event, busy_tick);
+	return timer_event_open(event);
 }
 
 const struct extpmu_event_ops a53_busy_time_ops = {
 	.open = busy_open,
-	.close = timer_event_close,
+	.close = a53_timer_event_close,
 	.start = busy_start,
 	.stop = busy_stop,
 	.read = busy_read,

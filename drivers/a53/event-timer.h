@@ -6,4 +6,8 @@
 
 extern const struct extpmu_event_ops a53_pc_ops, a53_busy_time_ops;
 
+int a53_pc_open(struct perf_event *event, unsigned int min_period_ns);
+void a53_pc_read(struct perf_event *event);
+void a53_timer_event_close(struct perf_event *event);
+
 #endif

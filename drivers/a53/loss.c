@@ -7,6 +7,8 @@
 
 #define LOG_INTERVAL	(5 * HZ)
 #define LOG_BURST	30
+/* Any kernel has shorter stalls now and then, which the lost samples show well enough. */
+#define MIN_LOGGED_STALL_NS (1 * NSEC_PER_MSEC)
 
 static const struct {
 	const char *name, *explanation;
@@ -128,6 +130,13 @@ void a53_lose_time(struct a53_loss *loss, enum a53_obstacle cause, u64 from_ns, 
 		loss->ns_to_log += ns;
 	if (cause)
 		a53_report(loss, cause);
+}
+
+void a53_lose_to_stall(struct a53_loss *loss, u64 from_ns, u64 to_ns)
+{
+	a53_lose_time(loss,
+		      to_ns - from_ns < MIN_LOGGED_STALL_NS ? A53_NO_OBSTACLE : A53_READER_STALLED,
+		      from_ns, to_ns);
 }
 
 void a53_loss_init(struct a53_loss *loss, const struct pmu *pmu, raw_spinlock_t *lock)

@@ -37,5 +37,6 @@ int a53_refuse(struct perf_event *event, enum a53_obstacle obstacle);
 const char *a53_obstacle_name(enum a53_obstacle obstacle);
 void a53_report(struct a53_loss *loss, enum a53_obstacle obstacle);
 void a53_lose_time(struct a53_loss *loss, enum a53_obstacle cause, u64 from_ns, u64 to_ns);
+void a53_lose_to_stall(struct a53_loss *loss, u64 from_ns, u64 to_ns);
 
 #endif

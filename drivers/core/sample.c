@@ -148,7 +148,7 @@ void extpmu_output_sample(struct perf_event *event, const struct extpmu_sample *
 	struct pt_regs *regs = &scratch->regs;
 
 	if (READ_ONCE(event->cpu) != smp_processor_id() ||
-	    READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE) {
+	    (READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE && !sample->was_held_back)) {
 		extpmu_lose_samples(event, 1);
 		return;
 	}

@@ -172,6 +172,7 @@ __printf(3, 4) int extpmu_refuse(struct perf_event *event, int err, const char *
  * @tid: the thread, likewise
  * @cpu: the CPU to show
  * @kernel: whether @ip is a kernel address
+ * @was_held_back: it was taken earlier, so it is due even if the event is being disabled
  * @raw_size: the number of bytes at @raw
  * @raw: further data, for PERF_SAMPLE_RAW, or NULL
  */
@@ -179,7 +180,7 @@ struct extpmu_sample {
 	u64 ip;
 	u64 period;
 	u32 pid, tid, cpu;
-	bool kernel;
+	bool kernel, was_held_back;
 	u32 raw_size;
 	const void *raw;
 };

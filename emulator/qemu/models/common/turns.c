@@ -13,8 +13,8 @@
 #define USUAL_TURN	4000
 /* While one CPU watches another closely. Such turns are too slow to have all the time. */
 #define SHORT_TURN	200
-#define CLOSE_GLANCES	16
-#define CLOSE_NS	64000
+#define CLOSE_GLANCES	4
+#define CLOSE_NS	16000
 #define SHORT_TURNS_NS	200000
 
 #define MAX_CPUS	16
