@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_LIBRARY += a53/kinds.c a53/linux.c a53/reads.c a53/rig.c
+TEST_LIBRARY += a53/batches.c a53/kinds.c a53/linux.c a53/reads.c a53/rig.c
 
 # Builds of one program, all under one file name.
 SHARES := $(patsubst %,$(O)/tests/%/shares.elf,at-zero at-top swapped build-id stripped)

@@ -9,8 +9,8 @@
 
 #include <kselftest_harness.h>
 
+#include "batches.h"
 #include "linux.h"
-#include "reads.h"
 
 #define THEIR_PMU	"armv8_cortex_a53"
 #define READER		0
@@ -247,6 +247,84 @@ TEST_F(cost, of_a_sample_with_its_task)
 	EXPECT_TRUE(task.reader <= 1.15 * plain.reader);
 	EXPECT_TRUE(watching.watched == 0 && watching.interrupts == 0);
 	EXPECT_NEAR(plain.accesses, 0.05, watching.accesses);
+}
+
+/*
+ * With a period that no bus can meet, the reader hardly waits, and so its instructions are
+ * all work. The bus's own delay then brings the rate down to about 1 MHz.
+ */
+#define NO_WAIT_NS	100
+#define BUS_DELAY_NS	400
+
+/* Each has one tick. */
+#define BATCH_WINDOW_MS	4
+#define BATCH_WINDOWS	3
+
+/* All that happens in the quietest window, for each sample: nothing is taken off. */
+static struct cost cost_in_batches(struct perf_event_attr attr, int core, double *rate)
+{
+	struct cost least = { 1e99, 1e99, 1e99, 1e99 }, totals[BATCH_WINDOWS + 1];
+	struct sampler sampler = start_sampler(attr);
+	__u64 times[BATCH_WINDOWS + 1];
+	const struct batches *all;
+
+	run_on_cpu(THEIR_CORE);
+	event_enable(sampler.fd);
+	for (int i = 0; i <= BATCH_WINDOWS; i++) {
+		sleep_ms(i ? BATCH_WINDOW_MS : 1);
+		times[i] = now_ns();
+		totals[i] = tallies(core);
+	}
+	all = sample_for(&sampler, 0);
+	stop_sampler(&sampler);
+
+	*rate = 0;
+	for (int i = 0; i < BATCH_WINDOWS; i++) {
+		unsigned int samples = 0;
+
+		for (unsigned int n = 0; n < all->count; n++)
+			samples += all->samples[n].time - times[i] < times[i + 1] - times[i];
+		least = least_of(least, difference(totals[i + 1], totals[i], samples));
+		*rate += samples * 1e9 / (times[BATCH_WINDOWS] - times[0]);
+	}
+	return least;
+}
+
+static struct cost cost_at_1_mhz(const char *name, struct perf_event_attr attr, int core)
+{
+	struct cost cost;
+	double rate, unhurried_rate;
+
+	cost = cost_in_batches(attr, core, &rate);
+	attr.sample_period = NO_WAIT_NS;
+	board_control_write(core, A53_CONTROL_BUS_DELAY, BUS_DELAY_NS);
+	cost.reader = cost_in_batches(attr, core, &unhurried_rate).reader;
+	board_control_write(core, A53_CONTROL_BUS_DELAY, 0);
+	printf("# reached %.0f Hz, and %.0f Hz with no waiting\n", rate, unhurried_rate);
+	show(name, cost);
+	return cost;
+}
+
+TEST_F(cost, of_a_sample_at_1_mhz)
+{
+	struct perf_event_attr of_linux = batch_attr(OUR_PMU, MEGAHERTZ_NS);
+	struct cost idle, busy, calling, firmware;
+	pid_t child;
+
+	idle = cost_at_1_mhz("1 MHz, Linux idle", of_linux, OUR_CORE);
+	child = start_spinner(OUR_CORE);
+	busy = cost_at_1_mhz("1 MHz, Linux busy", of_linux, OUR_CORE);
+	stop_child(child);
+	child = start_syscaller(OUR_CORE);
+	calling = cost_at_1_mhz("1 MHz, Linux making only system calls", of_linux, OUR_CORE);
+	stop_child(child);
+	rig_start(CORE, 1);
+	firmware = cost_at_1_mhz("1 MHz, firmware asleep", batch_attr(PMU, MEGAHERTZ_NS), CORE);
+
+	EXPECT_TRUE(firmware.watched == 0 && firmware.interrupts == 0);
+	EXPECT_TRUE(firmware.reader <= 200 && idle.reader <= 200 && busy.reader <= 200);
+	EXPECT_TRUE(firmware.accesses <= 3 && idle.accesses <= 3 && busy.accesses <= 3);
+	EXPECT_TRUE(calling.accesses <= 5);
 }
 
 /* Return: the bytes that this thread has got from the slab allocators. */
