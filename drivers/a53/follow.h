@@ -12,8 +12,8 @@ enum a53_step {
 	A53_STEP_NO_PC,
 };
 
-enum a53_step a53_follow_context(struct a53_pc *pc, bool linux_runs_there, bool new_page,
-				 bool just_after);
+enum a53_step a53_follow_task(struct a53_pc *pc, bool linux_runs_there);
+enum a53_step a53_follow_far(struct a53_pc *pc, bool linux_runs_there, u32 word);
 bool a53_still_sleeps(struct a53_pc *pc);
 
 /**
@@ -29,8 +29,8 @@ bool a53_still_sleeps(struct a53_pc *pc);
 static __always_inline enum a53_step a53_follow_pc(struct a53_pc *pc, bool linux_runs_there,
 						   bool just_after)
 {
-	bool new_page;
-	u32 low;
+	bool new_page, has_high;
+	u32 low, word;
 
 	if (a53_has_pmpcsr(pc))
 		return a53_read_pmpcsr(pc, linux_runs_there) ? A53_STEP_FAR : A53_STEP_NO_PC;
@@ -40,9 +40,19 @@ static __always_inline enum a53_step a53_follow_pc(struct a53_pc *pc, bool linux
 		return A53_STEP_NO_PC;
 	new_page = (low ^ pc->low) >= SZ_4K;
 	pc->low = low;
-	if (!new_page && (just_after || !pc->in_linux))
+
+	if (new_page) {
+		/* One access settles the address: EDVIDSR tells if the high word is still 0. */
+		has_high = pc->edvidsr & EDVIDSR_HV;
+		word = a53_debug_read(pc->frames, has_high ? EDPCSR_HI : EDVIDSR);
+		/* A guest's kernel can have the same high word as Linux's. */
+		if (word != (has_high ? pc->high : pc->edvidsr) ||
+		    (has_high && linux_runs_there && !pc->in_linux))
+			return a53_follow_far(pc, linux_runs_there, word);
+	}
+	if (!pc->in_linux || (just_after && (!new_page || (s32)pc->high >= 0)))
 		return A53_STEP_NEAR;
-	return a53_follow_context(pc, linux_runs_there, new_page, just_after);
+	return a53_follow_task(pc, linux_runs_there);
 }
 
 #endif

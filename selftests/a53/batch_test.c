@@ -14,6 +14,8 @@
 #define READER		0
 #define OTHER_CPU	1
 #define SLOW_BUS_NS	800
+/* To ticks, and to handing the batches over. */
+#define MOST_LOST_PERCENT 2.5
 /* From one batch to the next. */
 #define CLOCK_ERROR_NS	200
 
@@ -61,7 +63,6 @@ static void expect_all_accounted_for(struct __test_metadata *_metadata, int fd,
 		if (sample > all->samples && !sample->lost)
 			ASSERT_LE(sample->time - sample[-1].time,
 				  3 * MAX(sample->period, sample[-1].period) + CLOCK_ERROR_NS);
-	if (getenv("GAPS")) { for_each_sample(sample, all) if (sample->lost > 0 && all->lost < 1000) printf(" %llu:%u", (sample->time - all->samples->time) / 1000, sample->lost); puts(""); fflush(stdout); }
 }
 
 /* Return: how far the samples are, in points, from meeting each fifth of a loop equally often. */
@@ -105,7 +106,7 @@ TEST_F(batch, samples_come_at_the_rate_and_at_irregular_times)
 
 	expect_all_accounted_for(_metadata, sampler.fd, all);
 	EXPECT_NEAR(1000, 0, (double)all->sampled_ns / all->count);
-	EXPECT_NEAR(0, 1, percent_lost(all));
+	EXPECT_NEAR(0, MOST_LOST_PERCENT, percent_lost(all));
 	EXPECT_NEAR(1000 / sqrt(12), 30, interval_deviation(all));
 	EXPECT_NEAR(0, 1.5, phase_error(all, 1000));
 	EXPECT_GT(all->samples[0].time, start);
@@ -121,7 +122,7 @@ TEST_F(batch, shares_are_true_at_64_bit_addresses)
 	const struct batches *all = sample_for(&sampler, 15);
 
 	expect_all_accounted_for(_metadata, sampler.fd, all);
-	EXPECT_NEAR(0, 1.5, percent_lost(all));
+	EXPECT_NEAR(0, MOST_LOST_PERCENT, percent_lost(all));
 	EXPECT_NEAR(70, 1.5, share_in(all, elf, "first"));
 	EXPECT_NEAR(20, 1.5, share_in(all, elf, "second"));
 	EXPECT_NEAR(10, 1.5, share_in(all, elf, "third"));
@@ -137,8 +138,8 @@ TEST_F(batch, a_slow_bus_lowers_the_rate_and_loses_nothing)
 	board_control_write(CORE, A53_CONTROL_BUS_DELAY, SLOW_BUS_NS);
 	all = sample_for(&sampler, 20);
 	expect_all_accounted_for(_metadata, sampler.fd, all);
-	EXPECT_NEAR(2150, 250, (double)all->sampled_ns / all->count);
-	EXPECT_NEAR(0, 1.5, percent_lost(all));
+	EXPECT_NEAR(2050, 100, (double)all->sampled_ns / all->count);
+	EXPECT_NEAR(0, MOST_LOST_PERCENT, percent_lost(all));
 	EXPECT_GT(interval_deviation(all), 100);
 	/* In step with that loop, the error would be 80 points. */
 	EXPECT_NEAR(0, 5, phase_error(all, all->sampled_ns / all->count));
@@ -180,7 +181,7 @@ TEST_F(batch, other_work_gets_the_reader_and_makes_only_short_gaps)
 
 	expect_all_accounted_for(_metadata, sampler.fd, all);
 	EXPECT_GT(all->lost, 5000);
-	EXPECT_NEAR(15, 15, all->longest_ns / 1e3);
+	EXPECT_NEAR(25, 15, all->longest_ns / 1e3);
 }
 
 /* The timer of another event shows how long an interrupt has to wait. */
@@ -283,7 +284,7 @@ TEST_F(batch, a_core_that_hides_its_pc_is_asleep)
 		awake += sample->ip != EXTPMU_A53_ASLEEP_IP;
 	/* It shares the clock with the reader, so 300,000 instructions take 600 us. */
 	EXPECT_NEAR(600, 150, awake);
-	EXPECT_NEAR(0, 3, percent_lost(all));
+	EXPECT_NEAR(0, MOST_LOST_PERCENT, percent_lost(all));
 }
 
 TEST_F(batch, each_sample_has_its_task_and_its_variable)

@@ -25,7 +25,7 @@ $(O)/objects/aarch32.o: firmware/aarch32.S
 	$(CC) -E -o $(@:.o=.s) $<
 	arm-none-eabi-as -g -o $@ $(@:.o=.s)
 
-tests: $(AARCH32) $(SHARES) $(patsubst %,$(O)/tests/%.elf,bursts control locked phases rig shares)
+tests: $(AARCH32) $(SHARES) $(patsubst %,$(O)/tests/%.elf,bursts control locked phases rig roaming shares)
 
 tests: $(O)/tests/a53/stimulus
 $(O)/tests/a53/stimulus: $(O)/objects/a53/stimulus.o $(O)/objects/library.a

@@ -308,7 +308,7 @@ static struct cost cost_at_1_mhz(const char *name, struct perf_event_attr attr, 
 TEST_F(cost, of_a_sample_at_1_mhz)
 {
 	struct perf_event_attr of_linux = batch_attr(OUR_PMU, MEGAHERTZ_NS);
-	struct cost idle, busy, calling, firmware;
+	struct cost idle, busy, calling, firmware, roaming;
 	pid_t child;
 
 	idle = cost_at_1_mhz("1 MHz, Linux idle", of_linux, OUR_CORE);
@@ -320,11 +320,15 @@ TEST_F(cost, of_a_sample_at_1_mhz)
 	stop_child(child);
 	rig_start(CORE, 1);
 	firmware = cost_at_1_mhz("1 MHz, firmware asleep", batch_attr(PMU, MEGAHERTZ_NS), CORE);
+	board_start_firmware(CORE, "roaming.elf", 1);
+	roaming = cost_at_1_mhz("1 MHz, firmware on many pages", batch_attr(PMU, MEGAHERTZ_NS),
+				CORE);
 
+	EXPECT_TRUE(roaming.reader <= 200 && roaming.accesses <= 3);
 	EXPECT_TRUE(firmware.watched == 0 && firmware.interrupts == 0);
 	EXPECT_TRUE(firmware.reader <= 200 && idle.reader <= 200 && busy.reader <= 200);
 	EXPECT_TRUE(firmware.accesses <= 3 && idle.accesses <= 3 && busy.accesses <= 3);
-	EXPECT_TRUE(calling.accesses <= 5);
+	EXPECT_TRUE(calling.accesses <= 4.2);
 }
 
 /* Return: the bytes that this thread has got from the slab allocators. */
