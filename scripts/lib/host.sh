@@ -19,7 +19,7 @@
 		rsync zlib1g-dev
 	)
 	KERNEL_BUILD_PACKAGES=(bc bison flex libssl-dev)
-	TEST_PACKAGES=(gcc-arm-none-eabi linux-perf libdevel-nytprof-perl openocd)
+	TEST_PACKAGES=(dt-schema gcc-arm-none-eabi linux-perf libdevel-nytprof-perl openocd)
 	LINT_PACKAGES=(dt-schema perl python3-docutils shellcheck sparse)
 }
 
