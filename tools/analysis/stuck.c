@@ -113,9 +113,23 @@ static struct place place_of(struct atlas *atlas, const struct spot *spot)
 	return atlas_find(atlas, &sample);
 }
 
-/* Goes back in time for as long as the samples make one loop. Return: how many do. */
+/* Only such a place is likely to be the loop that calls all the others. */
+static bool ends_in_new_function(const struct place *places, size_t count)
+{
+	for (size_t i = 0; i + 1 < count; i++)
+		if (places[i].function == places[count - 1].function &&
+		    (places[i].function ||
+		     places[i].address / MAX_LOOP_BYTES == places[count - 1].address / MAX_LOOP_BYTES))
+			return false;
+	return true;
+}
+
+/*
+ * Goes back in time for as long as the samples make one loop. Return: how many do.
+ * Judging is dear, so it starts only once the samples span @least_ns.
+ */
 static __u64 find_latest_loop(struct stuck_verdict *verdict, const struct trail *trail,
-			      struct atlas *atlas)
+			      struct atlas *atlas, __u64 least_ns)
 {
 	struct spot spots[2 * MAX_LOOP_ADDRESSES + 1];
 	struct place places[MAX_LOOP_ADDRESSES + 1];
@@ -125,12 +139,18 @@ static __u64 find_latest_loop(struct stuck_verdict *verdict, const struct trail 
 
 	*verdict = (struct stuck_verdict) { .until_ns = spots->ns };
 	for (size_t i = 0; i < spot_count && fit != TOO_LARGE && spots[i].pid == spots->pid; i++) {
-		if (spots[i].address != cpu_asleep_ip()) {
+		if (spots[i].address != cpu_asleep_ip())
 			places[count++] = place_of(atlas, &spots[i]);
-			fit = loop_find(&verdict->loop, atlas, places, count);
-		} else if (!count) {
+		else if (!count)
 			verdict->loop.home.in_idle_task = !spots[i].pid;
-		}
+		if (count > MAX_LOOP_ADDRESSES)
+			break;
+		if (verdict->until_ns - spots[i + 1].next_ns < least_ns)
+			continue;
+		if (least_ns && fit == NOT_ONE_LOOP && !ends_in_new_function(places, count))
+			continue;
+		if (count)
+			fit = loop_find(&verdict->loop, atlas, places, count);
 		if (fit != ONE_LOOP)
 			continue;
 		memcpy(verdict->places, places, count * sizeof(*places));
@@ -144,7 +164,8 @@ static __u64 find_latest_loop(struct stuck_verdict *verdict, const struct trail 
 static bool has_looped(struct stuck_verdict *verdict, const struct trail *trail,
 		       struct atlas *atlas, __u64 least_ns)
 {
-	__u64 samples = find_latest_loop(verdict, trail, atlas);
+	__u64 samples = find_latest_loop(verdict, trail, atlas,
+					 least_ns == ALL_ALONG ? 0 : least_ns);
 
 	if (samples < MIN_STUCK_SAMPLES)
 		return false;
