@@ -1,29 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "data/features.h"
 #include "data/format.h"
 #include "data/rescue.h"
 #include "data/walk.h"
-#include "util/alloc.h"
 #include "util/error.h"
-
-#define COMPRESSED_WITH_ZSTD 1
 
 /* Enough for features that perf had begun to write. More may be samples beyond some damage. */
 #define MAX_DROPPED (64 << 10)
-
-static void put_number(FILE *to, __u32 number)
-{
-	fwrite(&number, sizeof(number), 1, to);
-}
-
-static void put_string(FILE *to, const char *text)
-{
-	put_number(to, strlen(text) + 1);
-	fwrite(text, strlen(text) + 1, 1, to);
-}
 
 /* perf knows the names of the kernel's fixed events. */
 static bool needs_name(const struct sample_event *event)
@@ -31,72 +17,34 @@ static bool needs_name(const struct sample_event *event)
 	return event->attr.type == PERF_TYPE_RAW || event->attr.type >= PERF_TYPE_MAX;
 }
 
-static void put_event_names(FILE *to, const struct data_file *file)
+static void put_event_names(struct features *features, const struct data_file *file)
 {
 	const struct sample_event *event, *end = file->events + file->event_count;
 	size_t count = 0;
 
 	for (event = file->events; event < end; event++)
 		count += needs_name(event);
-	put_number(to, count);
-	put_number(to, PERF_ATTR_SIZE_VER7);
-
-	for (event = file->events; event < end; event++) {
-		struct perf_event_attr attr = event->attr;
-		__u64 id = file_event_id(file, event);
-
-		if (!needs_name(event))
-			continue;
-		attr.size = PERF_ATTR_SIZE_VER7;
-		fwrite(&attr, attr.size, 1, to);
-		put_number(to, 1);
-		put_string(to, event->name);
-		fwrite(&id, sizeof(id), 1, to);
-	}
+	features_put_number(features, count);
+	features_put_number(features, PERF_ATTR_SIZE_VER7);
+	for (event = file->events; event < end; event++)
+		if (needs_name(event))
+			features_put_event(features, event, file_event_id(file, event));
 }
 
-/* perf uses only the method, and the size of the buffer into which it unpacks a record. */
-static void put_compression(FILE *to, size_t most_unpacked)
-{
-	const struct {
-		__u32 version, method, level, ratio, buffer_size;
-	} compression = { 0, COMPRESSED_WITH_ZSTD, 1, 1, roundup(most_unpacked + 1, 4096) };
-
-	fwrite(&compression, sizeof(compression), 1, to);
-}
-
-/* The feature is what has been put in @to since the one before. */
-static void end_feature(struct data_file *file, FILE *to, __u64 sections, int bit)
-{
-	struct file_section *feature = &file->features[file->feature_count];
-
-	feature->offset = file->feature_count++ ? feature[-1].offset + feature[-1].size : sections;
-	feature->size = sections + ftello(to) - feature->offset;
-	file->header.features[bit / 64] |= 1ULL << bit % 64;
-}
-
-/* The header is written last, so until then the file merely has no features. */
 static int add_features(struct data_file *file, const char *arch, size_t most_unpacked)
 {
-	__autofree char *bytes = NULL;
-	__u64 table = file->header.data.offset + file->header.data.size;
-	size_t table_size = (most_unpacked ? 3 : 2) * sizeof(*file->features), size;
-	__u64 sections = table + table_size;
-	FILE *to = checked(open_memstream(&bytes, &size));
+	struct features features;
 
-	put_string(to, arch);
-	end_feature(file, to, sections, FEATURE_ARCH);
-	put_event_names(to, file);
-	end_feature(file, to, sections, FEATURE_EVENT_DESC);
+	features_start(&features, file);
+	features_put_string(&features, arch);
+	features_end(&features, FEATURE_ARCH);
+	put_event_names(&features, file);
+	features_end(&features, FEATURE_EVENT_DESC);
 	if (most_unpacked) {
-		put_compression(to, most_unpacked);
-		end_feature(file, to, sections, FEATURE_COMPRESSED);
+		features_put_compression(&features, most_unpacked);
+		features_end(&features, FEATURE_COMPRESSED);
 	}
-	fclose(to);
-
-	return file_resize(file, sections + size) ?:
-	       file_write(file, table, file->features, table_size) ?:
-	       file_write(file, sections, checked(bytes), size) ?: file_write_header(file);
+	return features_write(&features);
 }
 
 /* Their formats were among the features, and without those perf refuses the whole file. */

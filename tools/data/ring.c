@@ -29,24 +29,45 @@ static void copy_out(void *to, const struct perf_event_mmap_page *page, __u64 po
 	memcpy((char *)to + first, data, size - first);
 }
 
-int ring_drain(struct ring *ring, const struct sample_event *event, sample_fn *take,
-	       void *context)
+int ring_drain_records(struct ring *ring, record_fn *take, void *context)
 {
 	struct perf_event_mmap_page *page = ring->page;
 	__u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail = page->data_tail;
-	struct perf_event_header header;
-	char record[UINT16_MAX];
+	union {
+		struct perf_event_header header;
+		__u64 words[(UINT16_MAX + 1) / sizeof(__u64)];
+	} record;
 	int ret = 0;
 
-	for (; tail < head && !ret; tail += header.size) {
-		copy_out(&header, page, tail, sizeof(header));
-		if (header.type != PERF_RECORD_SAMPLE)
-			continue;
-		copy_out(record, page, tail, header.size);
-		ret = sample_unpack(event, record, take, context);
+	for (; tail < head && !ret; tail += record.header.size) {
+		copy_out(&record, page, tail, sizeof(record.header));
+		copy_out(&record, page, tail, record.header.size);
+		ret = take(&record.header, context);
 	}
 	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
 	return ret;
+}
+
+struct sample_taker {
+	const struct sample_event *event;
+	sample_fn *take;
+	void *context;
+};
+
+static int take_if_sample(const struct perf_event_header *record, void *context)
+{
+	const struct sample_taker *taker = context;
+
+	if (record->type != PERF_RECORD_SAMPLE)
+		return 0;
+	return sample_unpack(taker->event, record, taker->take, taker->context);
+}
+
+int ring_drain(struct ring *ring, const struct sample_event *event, sample_fn *take,
+	       void *context)
+{
+	return ring_drain_records(ring, take_if_sample,
+				  &(struct sample_taker) { event, take, context });
 }
 
 void ring_unmap(struct ring *ring)

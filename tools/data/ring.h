@@ -3,7 +3,7 @@
 #ifndef TOOLS_DATA_RING_H
 #define TOOLS_DATA_RING_H
 
-#include "data/sample.h"
+#include "data/make.h"
 
 struct ring {
 	int fd;
@@ -13,6 +13,8 @@ struct ring {
 
 /* @size must be a power of two, and at least a page. */
 int ring_map(struct ring *ring, int fd, size_t size);
+/* Hands over each waiting record, of any kind. */
+int ring_drain_records(struct ring *ring, record_fn *take, void *context);
 /* Hands over each waiting sample, which must be of @event or laid out alike. */
 int ring_drain(struct ring *ring, const struct sample_event *event, sample_fn *take,
 	       void *context);

@@ -65,7 +65,8 @@ static int visit_mapping(const struct walk *walk, const char *record, size_t siz
 		return refuse(walk, "a mapping is cut short");
 	memcpy(&fields, record, sizeof(fields));
 	mapping = (struct mapping) {
-		fields.pid, fields.address, fields.size, fields.offset, record + sizeof(fields),
+		.pid = fields.pid, .address = fields.address, .size = fields.size,
+		.offset = fields.offset, .path = record + sizeof(fields),
 	};
 	return walk->visitor->mapping(&mapping, walk->visitor->context);
 }

@@ -4,12 +4,7 @@
 #define TOOLS_DATA_WALK_H
 
 #include "data/file.h"
-
-struct mapping {
-	__u32 pid;
-	__u64 address, size, offset;
-	const char *path;
-};
+#include "data/make.h"
 
 /* Each function returns 0 to go on, or an error. What it is given lasts only for the call. */
 struct visitor {
