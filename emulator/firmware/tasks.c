@@ -11,6 +11,7 @@
  * BARE		leaves out whatever an RTOS need not have; FreeRTOS then has no time in interrupts
  * CHURN	gives the logger's block to "even" and "odd" in turn
  * HOSTILE	gives the logger's time to a bad name, to one with no end, and to bad pointers
+ * HANG_MS	after that long, runs a rare task for 1 ms, and then hangs with interrupts off
  */
 
 #include "runtime.h"
@@ -121,6 +122,46 @@ static void IDLE_FUNCTION(void)
 	work(40 * TURNS_PER_PERCENT);
 }
 
+#ifdef HANG_MS
+static TASK repair_block;
+static int sensor_is_ready;
+
+static void self_test(void)
+{
+	work_for(1000);
+}
+
+static void recalibrate(void)
+{
+	work_for(1000);
+}
+
+static void wait_for_sensor(void)
+{
+	while (!__atomic_load_n(&sensor_is_ready, __ATOMIC_RELAXED))
+		work(1);
+}
+
+/* The task also runs near the start, so that it is no stranger when it matters. */
+static void take_rare_path(unsigned int round)
+{
+	static __u64 due;
+
+	if (!round) {
+		due = now() + ticks_from_us(HANG_MS * 1000);
+		set_name(&repair_block, "repair");
+		switch_to(&repair_block, 0);
+		self_test();
+	} else if (now() >= due) {
+		switch_to(&repair_block, 99);
+		recalibrate();
+		switch_to(&control_block, -5);
+		asm volatile("msr daifset, #2");
+		wait_for_sensor();
+	}
+}
+#endif
+
 static TASK *next_logger(unsigned int round)
 {
 	TASK *task = other_blocks;
@@ -177,6 +218,9 @@ int main(void)
 	store(motor.state, RUNNING);
 
 	for (unsigned int round = 0;; round++) {
+#ifdef HANG_MS
+		take_rare_path(round);
+#endif
 		switch_to(&control_block, -5);
 		regulate();
 		copy(10);

@@ -19,12 +19,13 @@ layouts:
 
 # tasks/RTOS.elf or tasks/RTOS-VARIANT.elf; firmware/tasks.c explains the variants.
 TASKS := $(patsubst %,$(O)/tests/tasks/%.elf,freertos freertos-hook freertos-bare freertos-churn \
-	freertos-hostile freertos-smp freertos-second zephyr zephyr-bare zephyr-hook threadx \
+	freertos-hang freertos-hostile freertos-smp freertos-second zephyr zephyr-bare zephyr-hook threadx \
 	threadx-hook threadx-hostile threadx-smp at-zero/freertos)
 tasks-word = $(word $(1),$(subst -, ,$(basename $(@F))))
 tasks-hook := -DHOOK
 tasks-bare := -DBARE
 tasks-churn := -DCHURN
+tasks-hang := -DHANG_MS=300
 tasks-hostile := -DHOSTILE
 tasks-smp := -DCPUS=4 -DCPU=3
 tasks-second := -DCPUS=2 -DCPU=1
@@ -33,7 +34,20 @@ $(TASKS): FIRMWARE_FLAGS += -DRTOS='"rtos/$(call tasks-word,1).h"' $(tasks-$(cal
 $(TASKS): firmware/tasks.c $(wildcard $(VPATH)/firmware/rtos/*.h) $(FIRMWARE)
 	$(build-firmware)
 
+# Each pair has one layout, so that a sample with the other's names is in "never_runs".
+WORKERS := $(addprefix $(O)/tests/workers/,alpha beta pie alpha.so beta.so)
+$(O)/tests/workers/alpha: WORKER_FLAGS := -DFIRST=in_alpha -no-pie
+$(O)/tests/workers/beta: WORKER_FLAGS := -DSECOND=in_beta -no-pie
+$(O)/tests/workers/pie: WORKER_FLAGS := -DFIRST=in_pie -fpie -pie
+$(O)/tests/workers/alpha.so: WORKER_FLAGS := -DFIRST=in_alpha_library -fpic -shared
+$(O)/tests/workers/beta.so: WORKER_FLAGS := -DSECOND=in_beta_library -fpic -shared
+$(WORKERS): tool/worker.c
+	mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -D_GNU_SOURCE -fno-ipa-icf -fno-toplevel-reorder \
+		-Wl,--build-id $(WORKER_FLAGS) -o $@ $<
+
 ifeq ($(ARCH),arm64)
+tests: $(WORKERS)
 tests: layouts $(TASKS)
 tests: $(RATES) $(patsubst %,$(O)/tests/%.elf,late overrun)
 endif

@@ -20,7 +20,8 @@ record() {
 expect_shares() {
 	tolerance=$1
 	shift
-	perf report --stdio --sort dso,symbol "$@" >profile
+	perf report --stdio --sort dso,symbol "$@" >profile 2>warnings
+	lacks warnings 'restricted'
 	within first "$(share profile first)" 70 "$tolerance"
 	within second "$(share profile second)" 20 "$tolerance"
 	within third "$(share profile third)" 10 "$tolerance"
@@ -186,17 +187,38 @@ plain_perfs_recording_gets_names_afterwards() {
 	expect_shares 5
 }
 
-# The command kills its sibling, perf.
+# The command kills its sibling, perf, which takes the samples because of --timestamp-boundary.
 a_killed_perf_leaves_a_recording() {
 	reset_board
 	# shellcheck disable=SC2016 # the command expands it
 	fails_with 'was unfinished; rescued' extpmu record --elf "$TESTS/shares.elf" -z -F 20000 \
-		-m 4 -- sh -c "$RUN_FOR"'
+		-m 4 --timestamp-boundary -- sh -c "$RUN_FOR"'
 			kill -KILL $(grep -l "(perf) . $PPID " /proc/[0-9]*/stat | cut -d/ -f3)
 			sleep 20 && touch late' "$TESTS/shares.elf" 0.1
 	[ ! -e late ] || fail "extpmu did not notice that perf had gone"
 	expect_shares 5
 	has profile "of event 'a53_pmu_3/a53_pc/'"
+}
+
+a_killed_tool_leaves_a_recording_to_rescue() {
+	reset_board
+	# shellcheck disable=SC2016 # the command expands it
+	exits_with 137 extpmu record --elf "$TESTS/shares.elf" -z -F 20000 \
+		-- sh -c "$RUN_FOR"'; sleep 0.11; kill -KILL $PPID' "$TESTS/shares.elf" 0.1
+	extpmu symbolize --elf "$TESTS/shares.elf" 2>messages
+	has messages 'was unfinished; rescued'
+	expect_shares 5
+}
+
+perfs_usual_options_are_carried_out() {
+	reset_board
+	record "$TESTS/shares.elf" 0.06 -a -v -D 30 -r 1 -k CLOCK_BOOTTIME -c 100000 -P -R -m 64K
+	within "the samples after the delay" "$(perf script -F ip | wc -l)" 370 50
+	perf evlist -v >attributes
+	has attributes 'PERIOD\|RAW.*clockid: 7'
+	record "$TESTS/shares.elf" 5 -F max --max-size 100K
+	has messages 'reached its --max-size'
+	has perf.data.old PERFILE2
 }
 
 a_full_disk_leaves_a_recording() {
@@ -224,4 +246,5 @@ run_tests firmware_linked_at_zero_gets_functions_and_lines \
 	a_stale_elf_is_refused_while_the_core_runs without_a_memory_region_only_dev_mem_can_tell \
 	a_stale_elf_that_shows_afterwards_gives_no_names \
 	plain_perfs_recording_gets_names_afterwards a_killed_perf_leaves_a_recording \
+	a_killed_tool_leaves_a_recording_to_rescue perfs_usual_options_are_carried_out \
 	a_full_disk_leaves_a_recording a_refusal_comes_with_the_drivers_reason

@@ -10,6 +10,8 @@
 #include "cmd/names.h"
 #include "data/rescue.h"
 #include "profile/annotate.h"
+#include "system/program-file.h"
+#include "util/alloc.h"
 #include "util/spawn.h"
 #include "util/text.h"
 
@@ -67,10 +69,11 @@ bool check_fit(const struct census *census)
 	return census->in_functions;
 }
 
-static bool add_to_build_id_cache(const char *folder, const char *path)
+/* It closes @copy, which may be -1. */
+static bool add_to_build_id_cache(int copy)
 {
-	int copy = open(text_of("%s/%s", folder, path), O_RDONLY | O_CLOEXEC), ret;
 	struct perf_run perf = {};
+	int ret;
 
 	if (copy < 0)
 		return false;
@@ -81,6 +84,13 @@ static bool add_to_build_id_cache(const char *folder, const char *path)
 	ret = perf_start(&perf, copy) ?: perf_wait(&perf);
 	close(copy);
 	return !ret;
+}
+
+static int open_in(const char *folder, const char *name)
+{
+	__autofree char *path = text_of("%s/%s", folder, name);
+
+	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid,
@@ -95,9 +105,23 @@ int add_names(struct data_file *file, const struct imageset *images, __u64 left_
 
 		for (size_t j = 0; !(left_out >> i & 1) && j < KEPT_COPIES; j++)
 			if (copies[j].path)
-				cached &= add_to_build_id_cache(folder, copies[j].path);
+				cached &= add_to_build_id_cache(open_in(folder, copies[j].path));
 	}
 	if (!cached)
 		warnx("perf will find the symbols only when run in %s", folder);
 	return ret;
+}
+
+void cache_linux_names(const struct narrator *narrator)
+{
+	for (size_t i = 0; i < narrator->program_count; i++) {
+		const struct mapping *program = &narrator->programs[i];
+		__autofree char *cached = program_file_in_cache(&program->build_id, "");
+
+		if (*program->path == '/' && access(cached, F_OK))
+			add_to_build_id_cache(program_file_open(program));
+	}
+	if (narrator->has_kernel &&
+	    program_file_cache_kernel(&processes_kernel(narrator->processes)->build_id))
+		warnx("%s", error_message());
 }

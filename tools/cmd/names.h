@@ -4,6 +4,7 @@
 #define TOOLS_CMD_NAMES_H
 
 #include "profile/census.h"
+#include "system/narrator.h"
 #include "tasks/threads.h"
 
 /* Adds the value of an --elf option, or exits. */
@@ -18,5 +19,7 @@ bool check_fit(const struct census *census);
 /* Replaces the names of @pid. Keep the images first. Bit N of @left_out stands for image N. */
 int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid,
 	      const struct threads *threads);
+/* Gives perf's cache the programs and the kernel that had samples, as perf record would. */
+void cache_linux_names(const struct narrator *narrator);
 
 #endif

@@ -3,11 +3,30 @@
 #ifndef TOOLS_CMD_RECORD_OPTIONS_H
 #define TOOLS_CMD_RECORD_OPTIONS_H
 
+#include <time.h>
+
 #include "tasks/plan.h"
 
 struct perf_argument {
 	const char *text;
 	bool is_events;
+};
+
+/* What perf record's options ask for. A number that was not given is 0. */
+struct perf_settings {
+	__u64 frequency, period, ring_size, max_size, delay_ns;
+	/* The fields to add to each sample. */
+	__u64 sample_type;
+	clockid_t clock;
+	int compression, priority;
+	bool quiet, strict_frequency, all_user, all_kernel, no_cache;
+};
+
+/* The flight recorder's options. */
+struct flight_request {
+	__u64 last_ns, stuck_ns;
+	/* Lists of functions, or NULL. */
+	char *until, *idle;
 };
 
 struct record_options {
@@ -16,16 +35,26 @@ struct record_options {
 	const char *output;
 	int core;
 	struct plan_request reads;
+	struct flight_request flight;
 	/* The value of -C, or NULL. */
 	const char *cpus;
-	/* What goes on to perf. */
+	char **command;
+
+	/* perf record's options, as they were given and as we understand them. */
 	struct perf_argument *arguments;
 	size_t count;
 	bool has_events;
-	char **command;
+	struct perf_settings settings;
+	/* The first that only perf itself can carry out, or NULL. */
+	const char *for_perf_only;
 };
 
 /* Exits on bad usage. */
 void record_options_parse(struct record_options *options, int argc, char **argv);
+
+static inline bool is_flight(const struct flight_request *flight)
+{
+	return flight->last_ns || flight->stuck_ns || flight->until;
+}
 
 #endif

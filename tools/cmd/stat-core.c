@@ -8,6 +8,7 @@
 #include "cmd/stat-core.h"
 #include "cmd/stat-tasks.h"
 #include "pmu/cpu.h"
+#include "pmu/isolation.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/files.h"
@@ -142,6 +143,7 @@ int core_stat(const struct stat_options *options)
 	int status;
 
 	or_exit(cpu_pmu_choose(&core.pmu, options->core));
+	keep_off_core(core.pmu);
 	job->options = options;
 	if (options->images.count) {
 		core.tasks = &tasks;

@@ -29,6 +29,7 @@ int census_add(const struct sample *sample, void *context)
 	struct census *census = context;
 	struct location place;
 
+	census->of_any_kind++;
 	if (!cpu_is_firmware_pid(sample->pid))
 		return 0;
 	census->pid = census->pid ?: sample->pid;

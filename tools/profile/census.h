@@ -16,6 +16,8 @@ struct census {
 	__u32 pid;
 	/* Whether it has any sample, and whether the firmware of another core has. */
 	bool has_samples, has_other_cores;
+	/* Every sample, also of Linux and of other cores. */
+	size_t of_any_kind;
 	/* These leave out the samples of a sleeping core. */
 	size_t total, in_functions;
 	/* One address that is in no function. */

@@ -61,7 +61,14 @@ static char *describe(const struct plan *plan)
 	return checked(text);
 }
 
-int plan_save(const struct plan *plan, const char *folder, __u32 *tag)
+__u32 plan_tag(const struct plan *plan)
+{
+	__autofree char *text = describe(plan);
+
+	return tag_of(text);
+}
+
+int plan_save(const struct plan *plan, const char *folder)
 {
 	__autofree char *text = describe(plan);
 	__autofree char *path = path_of(folder, tag_of(text));
@@ -69,7 +76,6 @@ int plan_save(const struct plan *plan, const char *folder, __u32 *tag)
 	__autofree char *draft = text_of("%s.XXXXXX", path);
 	int fd = mkostemp(draft, O_CLOEXEC), ret = 0;
 
-	*tag = tag_of(text);
 	if (fd < 0 || dprintf(fd, "%s", text) < 0 || rename(draft, path))
 		ret = fail("cannot write %s: %m", path);
 	if (fd >= 0)

@@ -8,8 +8,9 @@
 
 #include "tasks/plan.h"
 
+__u32 plan_tag(const struct plan *plan);
 /* Call imageset_keep() first, which makes the folder. */
-int plan_save(const struct plan *plan, const char *folder, __u32 *tag);
+int plan_save(const struct plan *plan, const char *folder);
 /* Fails if the images have their variables elsewhere. Close the plan in any case. */
 int plan_load(struct plan *plan, const struct imageset *images, const char *folder, __u32 tag);
 

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/affinity.h"
 #include "util/command.h"
 #include "util/error.h"
 
@@ -19,6 +20,7 @@ static void wait_then_exec(char **argv, int go, int exec_error)
 	if (read(go, &byte, 1) != 1)
 		_exit(1);
 	signals_restore();
+	affinity_restore();
 	execvp(argv[0], argv);
 	_exit(write(exec_error, &errno, sizeof(errno)) < 0 ? 1 : EXIT_CANNOT_RUN);
 }

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Keeping the tool off the CPUs that isolcpus or nohz_full has set apart. */
+#ifndef TOOLS_UTIL_AFFINITY_H
+#define TOOLS_UTIL_AFFINITY_H
+
+#include <stdbool.h>
+
+bool affinity_has_isolated_cpus(void);
+/* Moves us off those, and off @cpu unless it is -1, if there is anywhere else to run. */
+void affinity_avoid(int cpu);
+/*
+ * For the user's command: gives back the CPUs that we started with. The isolated
+ * ones stay out, unless the user had asked for no others.
+ */
+void affinity_restore(void);
+
+#endif
