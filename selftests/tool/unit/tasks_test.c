@@ -247,7 +247,8 @@ TEST(a_kept_plan_serves_only_the_build_that_it_was_made_for)
 	set_up(&scene, "threadx");
 	CHECK(!plan_add_watch(&scene.plan, " blocks[ 1 ].tx_thread_id\n"));
 	scene.plan.values[FIRST_WATCH].through[UNCACHED] = true;
-	CHECK(!mkdir("extpmu-firmware", 0700) && !plan_save(&scene.plan, ".", &tag));
+	tag = plan_tag(&scene.plan);
+	CHECK(!mkdir("extpmu-firmware", 0700) && !plan_save(&scene.plan, "."));
 
 	CHECK(!plan_load(&plan, &scene.images, ".", tag) && plan.source == TASKS_MEMORY);
 	CHECK(plan_observes(&plan, FIRST_WATCH, UNCACHED));
