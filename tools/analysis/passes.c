@@ -10,14 +10,24 @@
 
 void passes_start(struct passes *passes, __u64 period_ns)
 {
-	*passes = (struct passes) { .period_ns = period_ns };
+	*passes = (struct passes) { .period_ns = period_ns, .shortest_pause_ns = UINT64_MAX };
+}
+
+/* One stall of the reader can join two ordinary passes, which must not outrank a long one. */
+static __u64 shown(const struct stretch *stretch)
+{
+	__u64 ns = stretch->ns - stretch->gap_ns;
+
+	if (stretch->wide_gaps == 1)
+		return MAX(stretch->shown_before_ns, ns - stretch->shown_before_ns);
+	return ns;
 }
 
 static void rank(struct passes *passes, const struct stretch *stretch)
 {
 	if (stretch->outer_ns > passes->loosest.outer_ns)
 		passes->loosest = *stretch;
-	if (stretch->ns - stretch->gap_ns > passes->worst.ns - passes->worst.gap_ns) {
+	if (shown(stretch) > shown(&passes->worst)) {
 		if (passes->worst.ns > passes->rival.ns)
 			passes->rival = passes->worst;
 		passes->worst = *stretch;
@@ -49,6 +59,8 @@ static void end_stretch(struct passes *passes, __u64 end, __u64 outer_end)
 	stretch->ns = end - stretch->from;
 	stretch->outer_ns = outer_end - passes->outer_from;
 	rank(passes, stretch);
+	if (stretch->samples)
+		passes->pause_from = end;
 	if (stretch->samples && !stretch->open_start)
 		keep(passes, stretch);
 }
@@ -65,13 +77,20 @@ static void end_run(struct passes *passes, __u64 end)
 
 static void begin_pass(struct passes *passes, __u64 ns, bool after_gap)
 {
+	bool ended_in_gap = passes->next.has_gap_at_edge;
+
 	passes->current.first_ns = ns;
 	passes->next = (struct pass) {
 		.has_gap_at_edge = after_gap,
 		.lead_ns = MIN(ns - passes->last.ns, UINT32_MAX),
 		.idle_ago_ns = MIN(passes->saw_idle ? ns - passes->idle_ns : ~0ULL, UINT32_MAX),
 	};
-	passes->lone_pauses += passes->samples_inside && passes->pause_samples == 1;
+	if (passes->samples_inside) {
+		passes->lone_pauses += passes->pause_samples == 1;
+		if (!after_gap && !ended_in_gap)
+			passes->shortest_pause_ns = MIN(passes->shortest_pause_ns,
+							passes->current.from - passes->pause_from);
+	}
 	passes->pause_samples = 0;
 }
 
@@ -87,12 +106,18 @@ static void add_inside(struct passes *passes, __u64 ns, struct gap gap)
 	passes->samples_inside++;
 }
 
-static void add_gap(struct passes *passes, struct gap gap)
+static void add_gap(struct passes *passes, struct gap gap, bool is_within_pass)
 {
+	struct stretch *stretch = &passes->current;
+
 	passes->gaps = grow_array(passes->gaps, passes->gap_count, sizeof(gap));
 	passes->gaps[passes->gap_count++] = gap;
-	passes->current.gaps++;
-	passes->current.gap_ns += gap.to - gap.from;
+	if (is_within_pass && gap.to - gap.from + passes->period_ns >= passes->shortest_pause_ns) {
+		stretch->wide_gaps++;
+		stretch->shown_before_ns = gap.from - stretch->from - stretch->gap_ns;
+	}
+	stretch->gaps++;
+	stretch->gap_ns += gap.to - gap.from;
 }
 
 void passes_add(struct passes *passes, struct moment moment)
@@ -115,7 +140,7 @@ void passes_add(struct passes *passes, struct moment moment)
 		end_run(passes, gap.from);
 	}
 	if (has_gap)
-		add_gap(passes, gap);
+		add_gap(passes, gap, passes->last.inside && moment.inside);
 
 	if (moment.inside) {
 		add_inside(passes, moment.ns, gap);
@@ -130,15 +155,23 @@ void passes_add(struct passes *passes, struct moment moment)
 	passes->last = moment;
 }
 
+/* A pass with no gap stands in for one with gaps that has nearly the same length. */
 static struct pass pass_at_percent(const struct passes *passes, __u64 *lengths,
 				   unsigned int percent)
 {
-	__u64 ns = quantile(lengths, passes->count, percent);
-	const struct pass *pass = passes->list;
+	__u64 ns = quantile(lengths, passes->count, percent), least = UINT64_MAX;
+	struct pass nearest = {};
 
-	while (pass->ns != ns)
-		pass++;
-	return *pass;
+	for (const struct pass *pass = passes->list; pass < passes->list + passes->count; pass++) {
+		__u64 distance = llabs((__s64)pass->ns - (__s64)ns);
+
+		distance += pass->has_gaps ? passes->period_ns / 4 : 0;
+		if (distance < least) {
+			least = distance;
+			nearest = *pass;
+		}
+	}
+	return nearest;
 }
 
 bool passes_finish(struct passes *passes)

@@ -29,6 +29,11 @@ struct stretch {
 	__u64 outer_ns;
 	/* Whether the recording begins or ends in it, so that it may be longer after all. */
 	bool open_start, open_end;
+
+	/* private: */
+	/* Its gaps that could hide a pause like those seen, and what shows before the last. */
+	size_t wide_gaps;
+	__u64 shown_before_ns;
 };
 
 /* What is kept of every pass. There can be millions. */
@@ -80,7 +85,7 @@ struct passes {
 	struct stretch current;
 	struct pass next;
 	struct run run;
-	__u64 run_from, outer_from, idle_ns;
+	__u64 run_from, outer_from, idle_ns, pause_from, shortest_pause_ns;
 	size_t pause_samples;
 };
 

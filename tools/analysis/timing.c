@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -18,6 +19,10 @@ static void find_lengths(struct timing *timing, const struct passes *passes, __u
 		if (!pass->has_gap_at_edge && pass->ns <= passes->worst.ns)
 			times[count++] = pass->ns;
 	spread_find(&timing->lengths, times, count, passes->period_ns);
+	timing->lengths.min = passes->shortest.ns;
+	timing->lengths.median = passes->typical.ns;
+	timing->lengths.p99 = MAX(timing->lengths.p99, timing->lengths.median);
+	timing->lengths.max = passes->worst.ns;
 
 	for (size_t i = 0; i < passes->count; i++)
 		times[i] = passes->list[i].ns;
@@ -37,20 +42,45 @@ static __u64 blinding_gap(const struct passes *passes, __u64 *times)
 	return least - MIN(least, 2 * passes->period_ns);
 }
 
+/* Return: whether a gap of at least @ns lies between a start and the one before. */
+static bool is_blinded(const struct passes *passes, const struct pass *pass, __u64 ns)
+{
+	for (size_t i = passes_gaps_before(passes, pass[-1].from);
+	     i < passes->gap_count && passes->gaps[i].from <= pass->from; i++)
+		if (passes->gaps[i].to - passes->gaps[i].from >= ns)
+			return true;
+	return false;
+}
+
+static bool has_sharp_ends(const struct passes *passes, const struct pass *pass)
+{
+	return pass_start_is_sharp(passes, pass - 1) && pass_start_is_sharp(passes, pass);
+}
+
+/* A period with a start in a gap counts only if it is a new extreme wherever that start was. */
 static void find_periods(struct timing *timing, const struct passes *passes, __u64 *times)
 {
-	__u64 blinding = blinding_gap(passes, times);
-	size_t count = 0, gap = passes_gaps_before(passes, passes->list->from);
+	const struct pass *end = passes->list + passes->starts;
+	__u64 blinding = blinding_gap(passes, times), least = UINT64_MAX, most = 0;
+	size_t count = 0;
 
-	for (size_t i = 1; i < passes->starts; i++) {
-		const struct pass *pass = &passes->list[i];
-		bool is_sure = pass_start_is_sharp(passes, pass - 1) &&
-			       pass_start_is_sharp(passes, pass);
+	for (const struct pass *pass = passes->list + 1; pass < end; pass++) {
+		if (!has_sharp_ends(passes, pass) || is_blinded(passes, pass, blinding))
+			continue;
+		times[count] = pass->from - pass[-1].from;
+		least = MIN(least, times[count]);
+		most = MAX(most, times[count]);
+		count++;
+	}
+	for (const struct pass *pass = passes->list + 1; count && pass < end; pass++) {
+		struct gap first = pass_start(passes, pass - 1), second = pass_start(passes, pass);
 
-		for (; gap < passes->gap_count && passes->gaps[gap].from < pass->from; gap++)
-			is_sure &= passes->gaps[gap].to - passes->gaps[gap].from < blinding;
-		if (is_sure)
-			times[count++] = pass->from - pass[-1].from;
+		if (has_sharp_ends(passes, pass) || is_blinded(passes, pass, blinding))
+			continue;
+		if (second.from - first.to > most)
+			times[count++] = second.from - first.to;
+		else if (second.to - first.from < least)
+			times[count++] = second.to - first.from;
 	}
 	spread_find(&timing->periods, times, count, passes->period_ns);
 }

@@ -7,7 +7,10 @@
 #include "analysis/spread.h"
 
 struct timing {
-	/* These leave out what a gap may have falsified. */
+	/*
+	 * These leave out what a gap may have falsified. But the least, the median and the
+	 * greatest length are those of the passes that the report compares.
+	 */
 	struct spread lengths, periods;
 	/* Of all passes, if each went on through its gaps. */
 	__u64 p99_at_most;

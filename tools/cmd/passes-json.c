@@ -2,7 +2,6 @@
 /* The report of extpmu passes, for programs. Documentation/passes.rst lists the keys. */
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "cmd/passes-json.h"
 #include "util/clock.h"
@@ -40,7 +39,7 @@ static void put_lengths(struct json *json, const struct passes_report *report)
 	json_integer(json, "count", passes->count);
 	put_us(json, "min_us", passes->count, passes->shortest.ns);
 	put_us(json, "median_us", passes->count, passes->typical.ns);
-	put_us(json, "p99_us", lengths->count, MAX(lengths->p99, (__u64)passes->typical.ns));
+	put_us(json, "p99_us", lengths->count, lengths->p99);
 	put_us(json, "max_us", report->has_passes, passes->worst.ns);
 	put_us(json, "resolution_us", true, passes->period_ns);
 	json_integer(json, "with_gaps", passes->with_gaps);

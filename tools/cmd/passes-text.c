@@ -116,10 +116,10 @@ static void print_spreads(const struct passes_report *report)
 		       in_us(periods->deviation), in_us(2 * passes->period_ns));
 
 	if (timing->lengths.count < passes->count || periods->count + 1 < passes->starts)
-		printf("  gaps keep %zu of the lengths and %zu of the periods out of this table\n",
+		printf("  gaps leave %zu of the lengths and %zu of the periods in doubt\n",
 		       passes->count - timing->lengths.count, passes->starts - 1 - periods->count);
 	if (timing->lengths.count && timing->p99_at_most > timing->lengths.p99 + passes->period_ns)
-		printf("  with them, the 99th percentile of the length could be up to %.1f us\n",
+		printf("  the 99th percentile of the length could thus be up to %.1f us\n",
 		       in_us(timing->p99_at_most));
 }
 

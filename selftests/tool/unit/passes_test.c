@@ -102,7 +102,20 @@ TEST(a_gap_that_could_hide_a_pass_makes_no_period)
 	const char *report = report_on("..www...www..      ..www...www..", 0);
 
 	CHECK_HAS(report, "period             60.0         60.0         60.0         60.0");
-	CHECK_HAS(report, "gaps keep 0 of the lengths and 1 of the periods");
+	CHECK_HAS(report, "gaps leave 0 of the lengths and 1 of the periods");
+}
+
+TEST(a_long_period_counts_even_if_it_begins_in_a_gap)
+{
+	CHECK_HAS(report_on("..wwwwwww.......wwwwwww......   wwwww................wwwwwww..", 0),
+		  "period            140.0        140.0        200.0        200.0");
+}
+
+TEST(two_passes_that_one_gap_joins_do_not_outrank_a_long_one)
+{
+	CHECK_HAS(report_on("..wwww...wwwwww...wwww   wwww...wwww..", 0),
+		  "maximum            60.0 us, from time 0.000090\n"
+		  "  up to           110.0 us could hide in gaps elsewhere");
 }
 
 TEST(a_callee_counts_only_if_it_is_listed)
