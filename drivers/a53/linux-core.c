@@ -95,6 +95,13 @@ static bool armv8_pmuv3_drives(struct device_node *cpu_node)
 	return drives;
 }
 
+static bool has_deep_idle(struct device_node *cpu_node)
+{
+	return IS_ENABLED(CONFIG_CPU_IDLE) &&
+	       (of_get_property(cpu_node, "cpu-idle-states", NULL) ||
+		of_get_property(cpu_node, "power-domains", NULL));
+}
+
 static void do_nothing(void *unused)
 {
 }
@@ -119,6 +126,24 @@ void a53_allow_deep_idle(struct a53_linux_core *core)
 {
 	if (core->has_deep_idle)
 		dev_pm_qos_remove_request(&core->latency_request);
+}
+
+/*
+ * For the time before we know whose frames we read. Some chips power a cluster's
+ * frames down with its last idle core. cpu_latency_qos_remove_request() ends it.
+ */
+void a53_block_all_deep_idle(struct pm_qos_request *request)
+{
+	unsigned int cpu;
+
+	cpu_latency_qos_add_request(request, 0);
+	for_each_online_cpu(cpu) {
+		struct device_node *node = of_get_cpu_node(cpu, NULL);
+
+		if (has_deep_idle(node))
+			smp_call_function_single(cpu, do_nothing, NULL, true);
+		of_node_put(node);
+	}
 }
 
 /*
@@ -177,9 +202,7 @@ int devm_a53_find_linux_core(struct device *dev, struct a53_linux_core *core, u3
 
 	node = of_get_cpu_node(core->cpu, NULL);
 	core->counters_taken = armv8_pmuv3_drives(node);
-	core->has_deep_idle = IS_ENABLED(CONFIG_CPU_IDLE) &&
-			      (of_get_property(node, "cpu-idle-states", NULL) ||
-			       of_get_property(node, "power-domains", NULL));
+	core->has_deep_idle = has_deep_idle(node);
 	of_node_put(node);
 	if (core->has_deep_idle && !IS_ENABLED(CONFIG_PM))
 		return dev_err_probe(dev, -EOPNOTSUPP,

@@ -27,6 +27,7 @@ struct a53_linux_core {
 int a53_hotplug_init(void);
 void a53_hotplug_exit(void);
 int devm_a53_find_linux_core(struct device *dev, struct a53_linux_core *core, u32 affinity);
+void a53_block_all_deep_idle(struct pm_qos_request *request);
 int a53_block_deep_idle(struct a53_linux_core *core);
 void a53_allow_deep_idle(struct a53_linux_core *core);
 

@@ -121,6 +121,17 @@ static int map_frames(struct platform_device *pdev, struct a53_pmu *a53)
 	return 0;
 }
 
+static int identify(struct device *dev, struct a53_pmu *a53)
+{
+	struct pm_qos_request awake = {};
+	int err;
+
+	a53_block_all_deep_idle(&awake);
+	err = a53_identify(dev, a53->frames.base, &a53->id);
+	cpu_latency_qos_remove_request(&awake);
+	return err;
+}
+
 static int request_overflow_irq(struct platform_device *pdev, struct a53_pmu *a53)
 {
 	int err, irq = platform_get_irq_optional(pdev, 0);
@@ -163,7 +174,7 @@ static int a53_probe(struct platform_device *pdev)
 
 	platform_set_drvdata(pdev, a53);
 	err = check_resets(dev) ?: enable_clocks(dev) ?: map_frames(pdev, a53) ?:
-	      a53_identify(dev, a53->frames.base, &a53->id);
+	      identify(dev, a53);
 	if (err)
 		return err;
 
