@@ -53,6 +53,9 @@ static const struct name switches[] = {
 	{ "four-counters", A53_FOUR_COUNTERS },
 	{ "no-pc-sample", A53_NO_PC_SAMPLE },
 	{ "announces-dopd", A53_ANNOUNCES_DOPD },
+	{ "accesses-stall", A53_ACCESSES_STALL },
+	{ "branches-overcount", A53_BRANCHES_OVERCOUNT },
+	{ "pc-sticks", A53_PC_STICKS },
 	{}
 };
 

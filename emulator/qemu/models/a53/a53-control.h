@@ -29,6 +29,7 @@ enum a53_control_register {
 };
 
 #define A53_EVENT_TOTALS 0x100
+#define A53_STALL_CYCLES 20
 
 enum a53_command {
 	A53_START = 1,		/* power up or Warm reset, then run */
@@ -88,6 +89,10 @@ enum a53_switch {
 	A53_FOUR_COUNTERS	= 0x08000000,
 	A53_NO_PC_SAMPLE	= 0x10000000,
 	A53_ANNOUNCES_DOPD	= 0x20000000,	/* that its frames lose power with it */
+	/* What only silicon can rule out. */
+	A53_ACCESSES_STALL	= 1ULL << 32,	/* each costs a busy core A53_STALL_CYCLES */
+	A53_BRANCHES_OVERCOUNT	= 1ULL << 33,	/* INST_RETIRED counts direct branches twice */
+	A53_PC_STICKS		= 1ULL << 34,	/* each sample repeats the one before */
 	/* Halting, restarting and each instruction of a halted core take some more accesses. */
 	A53_SLOW_DEBUG		= 1ULL << 40,
 	/* The core halts only at the moment when the request is withdrawn. */

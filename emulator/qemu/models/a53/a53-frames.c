@@ -154,6 +154,11 @@ static bool admit(struct a53_core *core, bool (*permits)(struct a53_core *, hwad
 		       (A53_DEBUG_DOMAIN_OFF | A53_DEBUG_CLOCK_OFF | A53_DEBUG_POWER_OFF));
 	core->tally[A53_TALLY_ACCESSES]++;
 	core->tally[A53_TALLY_ERRORS] += !permitted;
+	if (core->switches & A53_ACCESSES_STALL && a53_awake(core)) {
+		a53_pmu_sync(core);
+		a53_pmu_count(core, EVENT_CPU_CYCLES, A53_STALL_CYCLES);
+		a53_pmu_rearm(core);
+	}
 	if (core->bus_delay_ns)
 		turns_stall(core->bus_delay_ns);
 	return permitted;

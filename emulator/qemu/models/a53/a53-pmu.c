@@ -35,7 +35,7 @@ static const struct {
 } sources[] = {
 	{ 0x06, TALLY_LOAD },			/* LD_RETIRED */
 	{ 0x07, TALLY_STORE },			/* ST_RETIRED */
-	{ 0x08, TALLY_INSN },			/* INST_RETIRED */
+	{ EVENT_INST_RETIRED, TALLY_INSN },
 	{ 0x0b, TALLY_A64_CONTEXTIDR_WRITE },	/* CID_WRITE_RETIRED */
 	{ 0x0c, TALLY_BRANCH_TAKEN },		/* PC_WRITE_RETIRED */
 	{ 0x0d, TALLY_BRANCH_DIRECT },		/* BR_IMMED_RETIRED */
@@ -169,6 +169,8 @@ void a53_pmu_sync(struct a53_core *core)
 	for (int i = 0; i < ARRAY_SIZE(sources); i++)
 		if (fresh[sources[i].kind])
 			a53_pmu_count(core, sources[i].event, fresh[sources[i].kind]);
+	if (core->switches & A53_BRANCHES_OVERCOUNT)
+		a53_pmu_count(core, EVENT_INST_RETIRED, fresh[TALLY_BRANCH_DIRECT]);
 
 	/* A virtual interrupt wakes the core without passing by us. */
 	if (fresh[TALLY_INSN])

@@ -10,6 +10,8 @@
 
 static uint64_t sampled_pc(struct a53_core *core)
 {
+	if (core->switches & A53_PC_STICKS)
+		return core->debug.sampled_pc;
 	/* The tally of 32-bit code has no branches. */
 	if (core->follows_branches && is_a64(&core->cpu->env))
 		return qatomic_read(&core->branch_target);
@@ -67,6 +69,7 @@ static uint32_t take_sample(struct a53_core *core, bool locked)
 		words = (struct a53_sample) { A53_JUNK, A53_JUNK, A53_JUNK, A53_JUNK };
 	}
 
+	core->debug.sampled_pc = pc;
 	if (!locked)
 		core->debug.sample = words;
 	if (core->flip_mask)

@@ -79,6 +79,7 @@ enum {
 
 enum {
 	EVENT_SW_INCR		= 0x00,
+	EVENT_INST_RETIRED	= 0x08,
 	EVENT_EXC_TAKEN		= 0x09,
 	EVENT_EXC_RETURN	= 0x0a,
 	EVENT_CPU_CYCLES	= 0x11,
@@ -114,6 +115,7 @@ struct a53_debug {
 	bool power_up_request, no_power_down_request;
 	uint32_t sticky_status, edscr, claims;
 	struct a53_sample sample;
+	uint64_t sampled_pc;
 	bool pipe_advanced;
 	uint64_t insns_at_pipe_clear;
 };
