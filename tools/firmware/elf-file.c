@@ -20,7 +20,7 @@ static bool in_file(const struct elf_file *file, GElf_Off offset, GElf_Xword siz
 	return offset <= file->size && size <= file->size - offset;
 }
 
-static int read_file(struct elf_file *file, int fd)
+static int read_file(struct elf_file *file, int fd, bool is_firmware)
 {
 	struct stat status;
 
@@ -34,8 +34,8 @@ static int read_file(struct elf_file *file, int fd)
 	if (!file->elf)
 		return fail("%s is cut short or damaged: %s", file->path, elf_errmsg(-1));
 	if (elf_kind(file->elf) != ELF_K_ELF)
-		return fail("%s is not an ELF file; give the linker's output, not a boot image",
-			    file->path);
+		return fail("%s is not an ELF file; give the linker's output, not a %s", file->path,
+			    is_firmware ? "boot image" : "script");
 	file->bytes = elf_rawfile(file->elf, &file->size);
 	if (!file->bytes)
 		return fail("cannot read %s: %s", file->path, elf_errmsg(-1));
@@ -43,7 +43,7 @@ static int read_file(struct elf_file *file, int fd)
 	return 0;
 }
 
-static int check_header(struct elf_file *file)
+static int check_header(struct elf_file *file, bool is_firmware)
 {
 	GElf_Ehdr *header = &file->header;
 	size_t sections;
@@ -51,7 +51,7 @@ static int check_header(struct elf_file *file)
 	if (!gelf_getehdr(file->elf, header) || elf_getshdrnum(file->elf, &sections) ||
 	    !in_file(file, header->e_shoff, (GElf_Xword)header->e_shnum * header->e_shentsize))
 		return fail("%s is cut short or damaged", file->path);
-	if (header->e_machine != EM_AARCH64 && header->e_machine != EM_ARM)
+	if (is_firmware && header->e_machine != EM_AARCH64 && header->e_machine != EM_ARM)
 		return fail("%s is for the wrong architecture (ELF machine %u), not for Arm",
 			    file->path, header->e_machine);
 	if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
@@ -74,16 +74,26 @@ static int check_sections(const struct elf_file *file)
 	return 0;
 }
 
-int elf_file_open(struct elf_file *file, const char *path)
+static int open_file(struct elf_file *file, const char *path, bool is_firmware)
 {
 	int fd, ret;
 
 	*file = (struct elf_file) { .path = text_of("%s", path) };
 	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	ret = read_file(file, fd);
+	ret = read_file(file, fd, is_firmware);
 	if (fd >= 0)
 		close(fd);
-	return ret ?: check_header(file) ?: check_sections(file);
+	return ret ?: check_header(file, is_firmware) ?: check_sections(file);
+}
+
+int elf_file_open(struct elf_file *file, const char *path)
+{
+	return open_file(file, path, true);
+}
+
+int elf_file_open_linux(struct elf_file *file, const char *path)
+{
+	return open_file(file, path, false);
 }
 
 void elf_file_close(struct elf_file *file)
@@ -111,6 +121,20 @@ struct elf_section elf_file_section(const struct elf_file *file, const char *nam
 		if (!strcmp(section.name, name))
 			return section;
 	return (struct elf_section) {};
+}
+
+bool elf_file_has_symbols(const struct elf_file *file)
+{
+	for (struct elf_section section = {}; elf_file_next(file, &section);)
+		if (section.header.sh_type == SHT_SYMTAB)
+			return true;
+	return false;
+}
+
+bool elf_file_has_lines(const struct elf_file *file)
+{
+	return elf_file_section(file, ".debug_line").handle ||
+	       elf_file_section(file, ".zdebug_line").handle;
 }
 
 Elf_Data elf_file_dwarf(const struct elf_file *file, const char *name)
@@ -146,7 +170,7 @@ static char *ask_libdw(const char *path)
 	return copy;
 }
 
-char *elf_file_find_debug(const struct elf_file *file)
+static char *find_debug(const struct elf_file *file)
 {
 	__autofree char *path = realpath(file->path, NULL);
 	const char *servers = getenv("DEBUGINFOD_URLS");
@@ -166,4 +190,11 @@ char *elf_file_find_debug(const struct elf_file *file)
 	if (servers)
 		setenv("DEBUGINFOD_URLS", servers, true);
 	return found;
+}
+
+int elf_file_open_debug(struct elf_file *debug, const struct elf_file *file)
+{
+	__autofree char *path = elf_file_has_lines(file) ? NULL : find_debug(file);
+
+	return path ? open_file(debug, path, false) : 0;
 }

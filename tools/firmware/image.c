@@ -12,23 +12,9 @@
 #include "util/sorted.h"
 #include "util/text.h"
 
-static bool has_lines(const struct elf_file *file)
-{
-	return elf_file_section(file, ".debug_line").handle ||
-	       elf_file_section(file, ".zdebug_line").handle;
-}
-
-static bool has_symbols(const struct elf_file *file)
-{
-	for (struct elf_section section = {}; elf_file_next(file, &section);)
-		if (section.header.sh_type == SHT_SYMTAB)
-			return true;
-	return false;
-}
-
 const struct elf_file *image_symbol_file(const struct image *image)
 {
-	return has_symbols(&image->debug) ? &image->debug : &image->file;
+	return elf_file_has_symbols(&image->debug) ? &image->debug : &image->file;
 }
 
 const struct elf_file *image_dwarf_file(const struct image *image)
@@ -38,13 +24,9 @@ const struct elf_file *image_dwarf_file(const struct image *image)
 
 static int open_debug_data(struct image *image)
 {
-	__autofree char *path = NULL;
-
-	if (!image->is_copy && !has_lines(&image->file))
-		path = elf_file_find_debug(&image->file);
-	if (path && elf_file_open(&image->debug, path))
+	if (!image->is_copy && elf_file_open_debug(&image->debug, &image->file))
 		return -1;
-	image->has_lines = has_lines(image_dwarf_file(image));
+	image->has_lines = elf_file_has_lines(image_dwarf_file(image));
 	image->dwarf = dwarf_begin_elf(image_dwarf_file(image)->elf, DWARF_C_READ, NULL);
 	return 0;
 }

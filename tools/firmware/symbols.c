@@ -27,7 +27,8 @@ enum mark symbol_mark(const struct symbol *symbol)
 
 static void add(struct reader *reader, struct symbol symbol)
 {
-	if (symbol.type == STT_GNU_IFUNC)
+	symbol.is_ifunc = symbol.type == STT_GNU_IFUNC;
+	if (symbol.is_ifunc)
 		symbol.type = STT_FUNC;
 	if (reader->file->header.e_machine == EM_ARM && symbol.type == STT_FUNC) {
 		symbol.is_thumb = symbol.address & 1;

@@ -17,6 +17,8 @@ struct symbol {
 	__u16 section;
 	__u8 type, binding;
 	bool is_thumb;
+	/* A function that only chooses another at load time. Its @type is STT_FUNC. */
+	bool is_ifunc;
 };
 
 /* Arm's mapping symbols, such as $x and $d, mark where instructions and data begin. */
