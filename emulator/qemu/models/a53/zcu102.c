@@ -3,6 +3,7 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "hw/boards.h"
 #include "hw/arm/xlnx-zynqmp.h"
 #include "hw/qdev-properties.h"
 #include "a53.h"
@@ -44,6 +45,11 @@ static void set_cores(Object *machine, const char *value, Error **errp)
 void zcu102_add_extpmu_options(ObjectClass *machine)
 {
 	object_class_property_add_str(machine, "cores", NULL, set_cores);
+	/*
+	 * QEMU would use pages of 1 KB, for the Cortex-R5s that we leave out. A core would then
+	 * keep running old code from the other 3 KB of a page that Linux has replaced.
+	 */
+	MACHINE_CLASS(machine)->minimum_page_bits = 12;
 }
 
 const char *zcu102_cpu_type(unsigned int n)
