@@ -61,6 +61,7 @@ static int set_path(struct config_item *item, struct region_trigger *trigger, ch
 	int err;
 
 	trigger->file = (struct path) {};
+	trigger->outline = NULL;
 	err = *text ? region_find_file(trigger, text) : 0;
 	if (err)
 		return refuse(item, err, "the path must name a program or a library");
@@ -72,6 +73,7 @@ static int set_address(struct config_item *item, struct region_trigger *trigger,
 {
 	int err = region_parse_address(trigger, strim(text));
 
+	trigger->outline = NULL;
 	if (err)
 		return refuse(item, err,
 			      "the address must be NUMBER, SYMBOL or SYMBOL+NUMBER, with 0x before hexadecimal");
@@ -104,6 +106,17 @@ static int set_data(struct config_item *item, struct region_trigger *trigger, ch
 	return 0;
 }
 
+static int set_outline(struct config_item *item, struct region_trigger *trigger, char *text)
+{
+	trigger->outline = region_outline_extend(trigger->outline, text);
+	if (trigger->outline == ERR_PTR(-E2BIG))
+		return refuse(item, -E2BIG,
+			      "an outline has at most " __stringify(EXTPMU_REGION_POINT_LIMIT) " points");
+	if (trigger->outline == ERR_PTR(-EINVAL))
+		return refuse(item, -EINVAL, "an outline takes words such as exit=0x1a40");
+	return PTR_ERR_OR_ZERO(trigger->outline);
+}
+
 /* @set works on a copy, so that a refused write changes nothing. */
 static ssize_t store(struct config_item *item, const char *page, size_t size,
 		     int (*set)(struct config_item *, struct region_trigger *, char *))
@@ -121,6 +134,8 @@ static ssize_t store(struct config_item *item, const char *page, size_t size,
 		err = refuse(item, -EBUSY, "the region is in use; close its events first");
 	else
 		err = set(item, &trigger, text);
+	if (!err && trigger.outline != to_trigger(item)->outline)
+		kvfree(to_trigger(item)->outline);
 	if (!err)
 		*to_trigger(item) = trigger;
 	mutex_unlock(&regions_lock);
@@ -200,8 +215,14 @@ TRIGGER_ATTR(address);
 TRIGGER_ATTR(size);
 TRIGGER_ATTR(data);
 
+static ssize_t trigger_outline_store(struct config_item *item, const char *page, size_t size)
+{
+	return store(item, page, size, set_outline);
+}
+CONFIGFS_ATTR_WO(trigger_, outline);
+
 static struct configfs_attribute *trigger_attrs[] = {
-	&attr_kind, &attr_path, &attr_address, &attr_size, &attr_data, NULL
+	&attr_kind, &attr_path, &attr_address, &trigger_attr_outline, &attr_size, &attr_data, NULL
 };
 
 static const struct config_item_type trigger_type = {
@@ -265,6 +286,8 @@ static void free_region(struct config_item *item)
 
 	path_put(&region->triggers[REGION_START].file);
 	path_put(&region->triggers[REGION_END].file);
+	kvfree(region->triggers[REGION_START].outline);
+	kvfree(region->triggers[REGION_END].outline);
 	region_summaries_free(region);
 	kfree(region);
 }

@@ -7,29 +7,37 @@
 #include "region.h"
 #include "stats.h"
 
-/* How far a return moves the stack pointer from where the function's entry had it. */
-#define RETURN_ADDRESS_SIZE (IS_ENABLED(CONFIG_X86) ? sizeof(long) : 0)
-
 /**
  * struct hit - one firing of a probe
  * @set: the set that the probe is in
  * @regs: where the thread is
+ * @mark: has the passes, if they are those of a call in user space; else NULL
+ * @is_at_exit: whether the trigger fires as if the return instruction at @regs had run
  * @region_enabled: the region's flag, read once so that all events agree
  * @source: the source that was read last
  * @reading: what @source read
+ * @bias: what that needs added, for the event in hand
  * @dropped: whether any event dropped a pass
  */
 struct hit {
 	struct region_probes *set;
 	struct pt_regs *regs;
+	struct region_mark *mark;
+	bool is_at_exit;
 	bool region_enabled;
 	const struct region_source *source;
 	struct region_reading reading;
+	s64 bias;
 	bool dropped;
 };
 
 /* A kprobe can fire inside another trigger's handler. */
 static DEFINE_PER_CPU(unsigned int, hits_in_progress);
+
+static bool uses(struct perf_event *event, const struct region_probes *set)
+{
+	return event->pmu == set->pmu && to_region_event(event)->probes == set;
+}
 
 static bool is_enabled(struct perf_event *event)
 {
@@ -45,20 +53,21 @@ static bool is_open(const struct region_pass *pass, const struct hit *hit)
 }
 
 /*
- * Whether this is a recursive call within the open pass. The stack pointer tells, and
- * unlike a count of calls it stays right after longjmp() or an exception.
+ * Whether this is a recursive call of a kernel function, within the open pass. The stack
+ * pointer tells, and unlike a count of calls it stays right after a missed hit.
  */
 static bool is_nested(const struct region_pass *pass, const struct hit *hit, unsigned long stack)
 {
-	return hit->set->nests && is_open(pass, hit) && stack < pass->stack;
+	return !hit->mark && hit->set->nests && is_open(pass, hit) && stack < pass->stack;
 }
 
 static void end_pass(struct perf_event *event, struct region_pass *pass, struct hit *hit)
 {
 	bool was_open = is_open(pass, hit), enabled = is_enabled(event);
-	s64 count = hit->reading.count - pass->start.count;
+	bool has_moved = hit->mark && hit->mark->thread != current->pid;
+	s64 count = hit->reading.count - pass->start.count + (has_moved ? 0 : hit->bias - pass->bias);
 
-	if (is_nested(pass, hit, hit->regs->sp - RETURN_ADDRESS_SIZE))
+	if (is_nested(pass, hit, hit->regs->sp - REGION_RETURN_ADDRESS_SIZE))
 		return;
 	pass->open = false;
 
@@ -71,7 +80,8 @@ static void end_pass(struct perf_event *event, struct region_pass *pass, struct 
 		return;
 
 	if (enabled && pass->start.counting && hit->reading.counting &&
-	    pass->start.missed_ns == hit->reading.missed_ns && count >= 0) {
+	    pass->start.missed_ns == hit->reading.missed_ns && count >= 0 &&
+	    (!has_moved || hit->reading.any_thread)) {
 		region_count_pass(event, count, hit->regs);
 	} else {
 		region_count_drop(event);
@@ -87,6 +97,7 @@ static void start_pass(struct perf_event *event, struct region_pass *pass, const
 		.open = true,
 		.wanted = is_enabled(event) && hit->region_enabled,
 		.start = hit->reading,
+		.bias = hit->bias,
 		.stack = hit->regs->sp,
 		.exec_id = current->self_exec_id,
 	};
@@ -94,20 +105,53 @@ static void start_pass(struct perf_event *event, struct region_pass *pass, const
 		region_count_start(event);
 }
 
+/* A call can return in another thread, as goroutines do, and that has events of its own. */
+static struct region_pass *find_marked(struct region_mark *mark, const struct perf_event *event)
+{
+	bool has_moved = mark->thread != current->pid;
+	struct region_marked_pass *marked;
+
+	for (marked = mark->passes; marked < mark->passes + mark->count; marked++)
+		if (has_moved ? marked->config == event->attr.config && marked->pass.open :
+				marked->id == event->id)
+			return &marked->pass;
+	return NULL;
+}
+
+static struct region_pass *add_marked(struct region_mark *mark, const struct perf_event *event)
+{
+	struct region_marked_pass *marked = &mark->passes[mark->count];
+
+	if (mark->count == mark->room)
+		return NULL;
+	mark->count++;
+	marked->id = event->id;
+	marked->config = event->attr.config;
+	return &marked->pass;
+}
+
 static void apply(struct perf_event *event, struct hit *hit, unsigned long roles)
 {
 	struct region_event *state = to_region_event(event);
 	const struct region_source *source = state->source;
+	struct region_pass *pass = &state->pass;
+
+	if (hit->mark)
+		pass = roles & BIT(REGION_END) ? find_marked(hit->mark, event) :
+						 add_marked(hit->mark, event);
+	if (!pass)
+		return;
 
 	/* Events of one source are adjacent in the list, so they share one reading. */
 	if (source != hit->source) {
 		hit->source = source;
 		region_source_read(source, &hit->reading);
 	}
+	hit->bias = region_bias_at(&state->bias, hit->regs, hit->is_at_exit);
 	if (roles & BIT(REGION_END))
-		end_pass(event, &state->pass, hit);
+		end_pass(event, pass, hit);
 	if (roles & BIT(REGION_START))
-		start_pass(event, &state->pass, hit);
+		start_pass(event, pass, hit);
 }
 
 static bool apply_to_thread(struct hit *hit, unsigned long roles)
@@ -117,21 +161,34 @@ static bool apply_to_thread(struct hit *hit, unsigned long roles)
 	bool measured = false;
 	int i;
 
-	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
-		ctx = extpmu_task_context(current, i);
-		if (!ctx)
+	/* Include events that are not scheduled, so that they report dropped passes. */
+	region_for_each_thread_event(event, ctx, i) {
+		if (!uses(event, hit->set))
 			continue;
-		/* Include events that are not scheduled, so that they report dropped passes. */
-		extpmu_for_each_context_event(event, ctx) {
-			if (event->pmu != hit->set->pmu ||
-			    to_region_event(event)->probes != hit->set)
-				continue;
-			if (!roles)
-				return true;
-			measured = true;
-			apply(event, hit, roles);
-		}
+		if (!roles)
+			return true;
+		measured = true;
+		apply(event, hit, roles);
 	}
+	return measured;
+}
+
+static __always_inline bool fire(struct hit *hit, unsigned long roles)
+{
+	bool measured = false;
+	unsigned long flags;
+
+	hit->region_enabled = READ_ONCE(hit->set->region->enabled);
+	local_irq_save(flags);
+	if (__this_cpu_inc_return(hits_in_progress) == 1) {
+		rcu_read_lock();
+		measured = apply_to_thread(hit, roles);
+		if (hit->dropped)
+			atomic_long_inc(&hit->set->dropped);
+		rcu_read_unlock();
+	}
+	__this_cpu_dec(hits_in_progress);
+	local_irq_restore(flags);
 	return measured;
 }
 
@@ -146,25 +203,67 @@ static bool apply_to_thread(struct hit *hit, unsigned long roles)
  */
 bool region_hit(struct region_probes *set, unsigned long roles, struct pt_regs *regs)
 {
-	struct hit hit = {
-		.set = set,
-		.regs = regs,
-		.region_enabled = READ_ONCE(set->region->enabled),
-	};
-	bool measured = false;
-	unsigned long flags;
+	struct hit hit = { .set = set, .regs = regs };
 
-	local_irq_save(flags);
-	if (__this_cpu_inc_return(hits_in_progress) == 1) {
-		rcu_read_lock();
-		measured = apply_to_thread(&hit, roles);
-		if (hit.dropped)
-			atomic_long_inc(&set->dropped);
-		rcu_read_unlock();
-	}
-	__this_cpu_dec(hits_in_progress);
-	local_irq_restore(flags);
-	return measured;
+	return fire(&hit, roles);
 }
 
 NOKPROBE_SYMBOL(region_hit);
+
+/* Starts the passes of a call in user space. Return: as region_hit(). */
+bool region_mark_start(struct region_probes *set, struct pt_regs *regs, struct region_mark *mark)
+{
+	struct hit hit = { .set = set, .regs = regs, .mark = mark };
+
+	mark->thread = current->pid;
+	mark->count = 0;
+	return fire(&hit, BIT(REGION_START));
+}
+
+/* A bias is one thread's. This moves what it has gained into the readings that @mark holds. */
+void region_mark_settle(struct region_probes *set, struct pt_regs *regs, struct region_mark *mark)
+{
+	struct perf_event_context *ctx;
+	struct region_pass *pass;
+	struct perf_event *event;
+	s64 bias;
+	int i;
+
+	if (mark->thread != current->pid)
+		return;
+	rcu_read_lock();
+	region_for_each_thread_event(event, ctx, i) {
+		pass = uses(event, set) ? find_marked(mark, event) : NULL;
+		if (!pass)
+			continue;
+		bias = region_bias_at(&to_region_event(event)->bias, regs, false);
+		pass->start.count -= bias - pass->bias;
+		pass->bias = bias;
+	}
+	rcu_read_unlock();
+}
+
+/* As region_hit(), for a return in user space. @mark is NULL unless the call is the pass. */
+void region_return(struct region_probes *set, unsigned long roles, struct pt_regs *regs,
+		   struct region_mark *mark, bool is_at_exit)
+{
+	struct hit hit = { .set = set, .regs = regs, .mark = mark, .is_at_exit = is_at_exit };
+
+	fire(&hit, roles);
+}
+
+/* Return: whether any thread that has @mm has an event that uses @set. */
+bool region_is_measured(struct region_probes *set, struct mm_struct *mm)
+{
+	struct region_event *state;
+	bool measured = false;
+
+	spin_lock(&set->lock);
+	list_for_each_entry(state, &set->events, node) {
+		measured = READ_ONCE(state->thread->mm) == mm;
+		if (measured)
+			break;
+	}
+	spin_unlock(&set->lock);
+	return measured;
+}

@@ -156,6 +156,7 @@ static int region_event_init(struct perf_event *event)
 		return err;
 	}
 
+	region_bias_init(state);
 	region_pin_contexts(state);
 	event->destroy = region_event_destroy;
 	return 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Planting and removing the uprobes and kprobes behind a region's triggers. */
 
+#include <linux/file.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
 #include <linux/slab.h>
@@ -23,38 +24,15 @@ static struct region_probe *from_consumer(struct uprobe_consumer *consumer)
 	return container_of(consumer, struct region_probe, uprobe.consumer);
 }
 
-static bool is_measured(struct region_probes *set, struct mm_struct *mm)
-{
-	struct region_event *state;
-	bool measured = false;
-
-	spin_lock(&set->lock);
-	list_for_each_entry(state, &set->events, node) {
-		measured = READ_ONCE(state->thread->mm) == mm;
-		if (measured)
-			break;
-	}
-	spin_unlock(&set->lock);
-	return measured;
-}
-
 static int EXTPMU_UPROBE_HANDLER(user_exec, struct uprobe_consumer *consumer, struct pt_regs *regs)
 {
 	struct region_probe *probe = from_consumer(consumer);
-	unsigned long roles = consumer->ret_handler ? 0 : probe->roles;
 
-	if (region_hit(probe->set, roles, regs) || is_measured(probe->set, current->mm))
-		return 0;
-	/* This is a child that inherited the breakpoint, but no event. */
-	return UPROBE_HANDLER_REMOVE;
-}
-
-static int EXTPMU_UPROBE_HANDLER(user_return, struct uprobe_consumer *consumer,
-				 unsigned long function, struct pt_regs *regs)
-{
-	struct region_probe *probe = from_consumer(consumer);
-
-	region_hit(probe->set, probe->roles, regs);
+	if (region_note_trap(probe->set, consumer, probe->simulated, regs))
+		region_hit(probe->set, probe->roles, regs);
+	else if (!region_is_measured(probe->set, current->mm))
+		/* This is a child that inherited the breakpoint, but no event. */
+		return UPROBE_HANDLER_REMOVE;
 	return 0;
 }
 
@@ -62,18 +40,29 @@ static int EXTPMU_UPROBE_HANDLER(user_return, struct uprobe_consumer *consumer,
 static bool EXTPMU_UPROBE_FILTER(user_filter, struct uprobe_consumer *consumer,
 				 struct mm_struct *mm)
 {
-	return is_measured(from_consumer(consumer)->set, mm);
+	return region_is_measured(from_consumer(consumer)->set, mm);
 }
 
 static int plant_in_user(struct region_probe *probe, const struct region_trigger *trigger)
 {
-	probe->uprobe.inode = d_real_inode(trigger->file.dentry);
-	probe->uprobe.offset = trigger->address;
-	probe->uprobe.consumer.filter = user_filter;
-	probe->uprobe.consumer.handler = user_exec;
-	if (trigger->kind == REGION_RETURN)
-		probe->uprobe.consumer.ret_handler = user_return;
-	return extpmu_uprobe_register(&probe->uprobe);
+	struct file *file = dentry_open(&trigger->file, O_RDONLY | O_LARGEFILE, current_cred());
+	int err;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	if (trigger->kind == REGION_RETURN) {
+		probe->function = region_function_plant(probe->set, trigger, file, probe->roles);
+		err = PTR_ERR_OR_ZERO(probe->function);
+	} else {
+		probe->simulated = region_simulated_at(file, trigger->address);
+		probe->uprobe.inode = d_real_inode(trigger->file.dentry);
+		probe->uprobe.offset = trigger->address;
+		probe->uprobe.consumer.filter = user_filter;
+		probe->uprobe.consumer.handler = user_exec;
+		err = extpmu_uprobe_register(&probe->uprobe);
+	}
+	fput(file);
+	return err;
 }
 
 static int kernel_exec(struct kprobe *kprobe, struct pt_regs *regs)
@@ -170,6 +159,8 @@ static const char *explain(const struct region_trigger *trigger, int err)
 {
 	if (err == -ENOMEM || err == -ESRCH)
 		return "memory ran out or the thread is gone";
+	if (err == -EACCES)
+		return "its file cannot be read";
 	if (!region_is_kernel(trigger))
 		return "no instruction that a uprobe can handle starts at its offset";
 	if (err == -ENOENT)
@@ -211,6 +202,9 @@ static int plant_both(struct perf_event *event, struct region_probes *set)
 			return plant(event, &set->probe[REGION_END],
 				     BIT(REGION_START) | BIT(REGION_END));
 		set->nests = start->kind == REGION_EXEC;
+		/* In user space, the probes for the returns see the entries too. */
+		if (set->nests && !region_is_kernel(start))
+			return plant(event, &set->probe[REGION_END], BIT(REGION_END));
 	}
 	return plant(event, &set->probe[REGION_END], BIT(REGION_END)) ?:
 	       plant(event, &set->probe[REGION_START], BIT(REGION_START));
@@ -222,7 +216,10 @@ static void remove_probe(struct region_probe *probe)
 	unsigned long missed;
 
 	if (!region_is_kernel(trigger)) {
-		extpmu_uprobe_unregister(&probe->uprobe);
+		if (trigger->kind == REGION_RETURN)
+			region_function_remove(probe->function);
+		else
+			extpmu_uprobe_unregister(&probe->uprobe);
 		return;
 	}
 
@@ -256,6 +253,20 @@ static void join(struct region_event *state, struct region_probes *set)
 	state->probes = set;
 	spin_lock(&set->lock);
 	list_add(&state->node, &set->events);
+	spin_unlock(&set->lock);
+}
+
+/* An inherited event needs no counting, as its thread has no more than its parent. */
+static void count_events_of_thread(const struct region_event *state)
+{
+	struct region_probes *set = state->probes;
+	const struct region_event *other;
+	unsigned int count = 0;
+
+	spin_lock(&set->lock);
+	list_for_each_entry(other, &set->events, node)
+		count += other->thread == state->thread;
+	WRITE_ONCE(set->events_per_thread, max(set->events_per_thread, count));
 	spin_unlock(&set->lock);
 }
 
@@ -332,6 +343,7 @@ static int create_set(struct perf_event *event)
 
 	refcount_set(&set->refs, 1);
 	set->pmu = event->pmu;
+	set->events_per_thread = 1;
 	set->probe[REGION_START].set = set;
 	set->probe[REGION_END].set = set;
 	spin_lock_init(&set->lock);
@@ -370,8 +382,10 @@ int region_probes_open(struct perf_event *event)
 	struct region_event *state = to_region_event(event);
 
 	share_with_earlier_event(event);
-	if (state->probes)
+	if (state->probes) {
+		count_events_of_thread(state);
 		return check_set(event, state->probes);
+	}
 	return create_set(event) ?: check_set(event, state->probes) ?:
 	       plant_on_data(event, state->probes) ?: plant_both(event, state->probes);
 }

@@ -30,9 +30,62 @@
 
 #define REGION_SYMBOL_SIZE 256
 
+/* How far a return moves the stack pointer from where the function's entry had it. */
+#define REGION_RETURN_ADDRESS_SIZE (IS_ENABLED(CONFIG_X86) ? sizeof(long) : 0)
+
+/* The longest call, with one prefix on x86. */
+#define REGION_CALL_SIZE (IS_ENABLED(CONFIG_X86) ? 8 : 4)
+
+/* What an instruction is to a counter. */
+#define REGION_AN_INSTRUCTION	BIT(0)
+#define REGION_A_BRANCH		BIT(1)
+
 enum region_role { REGION_START, REGION_END, REGION_ROLES };
 
 enum region_kind { REGION_EXEC, REGION_RETURN, REGION_READ, REGION_WRITE, REGION_ACCESS };
+
+/* What an instruction means for the calls of a function. The ABI file explains each. */
+enum region_point_kind {
+	REGION_ENTRY,
+	REGION_OPEN_ENTRY,
+	REGION_EXIT,
+	REGION_JUMP,
+	REGION_LOOP,
+	REGION_COPY_START,
+	REGION_COPY_END,
+	REGION_CALLER,
+	/* The driver finds these itself. */
+	REGION_CALL,
+	REGION_RETURN_ADDRESS,
+};
+
+/**
+ * struct region_traits - facts about a function that help to pair its entries and exits
+ * @length: the bytes of code from its first instruction, or 0
+ * @frame: the bytes of stack that one call takes, or 0
+ * @goroutines: whether it runs on Go's stacks, which move
+ */
+struct region_traits {
+	u32 length;
+	u32 frame;
+	bool goroutines;
+};
+
+/**
+ * struct region_outline - where the calls of a function in user space begin and end
+ * @traits: what else is known of it
+ * @count: the number of its points
+ * @points: each has an offset in the file and a kind, and a caller has its frame's size
+ */
+struct region_outline {
+	struct region_traits traits;
+	unsigned int count;
+	struct region_outline_point {
+		u64 offset;
+		enum region_point_kind kind;
+		u32 frame;
+	} points[];
+};
 
 /**
  * struct region_trigger - the condition that starts or ends a pass
@@ -43,6 +96,7 @@ enum region_kind { REGION_EXEC, REGION_RETURN, REGION_READ, REGION_WRITE, REGION
  * @symbol: a kernel symbol, or ""
  * @address: an offset into @file or from @symbol, or else a virtual address
  * @has_address: whether @symbol and @address were given
+ * @outline: for a return in @file, or NULL; it lasts only while the region has users
  * @size: the bytes of data to watch
  * @data: what they must hold after the access
  * @has_data: whether @data was given
@@ -55,6 +109,7 @@ struct region_trigger {
 	char symbol[REGION_SYMBOL_SIZE];
 	u64 address;
 	bool has_address;
+	struct region_outline *outline;
 	unsigned int size;
 	u64 data;
 	bool has_data;
@@ -87,14 +142,18 @@ struct region {
  * struct region_probe - what makes a trigger fire
  * @set: the set that it is in
  * @roles: a bit for each trigger that it serves; none while it is not planted
- * @uprobe: for user code
+ * @simulated: what the instruction under @uprobe is if the kernel simulates it, else 0
+ * @uprobe: for an instruction in user space
+ * @function: for a return there
  * @kretprobe: for kernel code; plain execution uses only its kprobe
  */
 struct region_probe {
 	struct region_probes *set;
 	unsigned long roles;
+	unsigned int simulated;
 	union {
 		struct extpmu_uprobe uprobe;
+		struct region_function *function;
 		struct kretprobe kretprobe;
 	};
 };
@@ -123,6 +182,7 @@ struct region_watch {
  * @nests: whether the region is one function, from its entry to its return
  * @lock: guards @events; taken in fork and under the mmap lock, so take no other in it
  * @events: the events that use the set, including inherited ones
+ * @events_per_thread: the most of those that any one thread has had
  * @dropped: how many hits of a trigger have dropped a pass
  * @removal: removes the probes and frees the set
  */
@@ -136,6 +196,7 @@ struct region_probes {
 	bool nests;
 	spinlock_t lock;	/* guards @events */
 	struct list_head events;
+	unsigned int events_per_thread;
 	atomic_long_t dropped;
 	struct work_struct removal;
 };
@@ -175,6 +236,7 @@ struct region_reading {
  * @open: whether there is one
  * @wanted: whether the event and the region were enabled at its start
  * @start: the source's reading at its start
+ * @bias: what that reading needed added
  * @stack: the stack pointer at its start
  * @exec_id: the thread's self_exec_id at its start, which each exec changes
  */
@@ -182,8 +244,47 @@ struct region_pass {
 	bool open;
 	bool wanted;
 	struct region_reading start;
+	s64 bias;
 	unsigned long stack;
 	u64 exec_id;
+};
+
+/**
+ * struct region_mark - the passes that began with one call, of which a thread can have many open
+ * @thread: the thread in which they began
+ * @room: how many @passes can hold
+ * @count: how many it has
+ * @passes: one for each of the thread's events, with that event's ID and config
+ */
+struct region_mark {
+	pid_t thread;
+	unsigned int room;
+	unsigned int count;
+	struct region_marked_pass {
+		u64 id;
+		u64 config;
+		struct region_pass pass;
+	} *passes;
+};
+
+/**
+ * struct region_bias - how far probes have moved a thread's source from the truth
+ * @amount: what a reading needs added
+ * @counts: which instructions the source counts: REGION_AN_INSTRUCTION, REGION_A_BRANCH or none
+ * @pc: where the thread last met a uprobe
+ * @probe: the first one that it met there
+ * @is_pending: whether the instruction at @pc will need adding too
+ * @is_paused: whether the thread is waiting for a probe
+ * @paused_at: the count when it began to
+ */
+struct region_bias {
+	s64 amount;
+	unsigned int counts;
+	unsigned long pc;
+	const void *probe;
+	bool is_pending;
+	bool is_paused;
+	u64 paused_at;
 };
 
 /**
@@ -194,7 +295,8 @@ struct region_pass {
  * @node: its place among their events
  * @source: its source
  * @pinned: the thread's perf contexts, which perf must not swap with another's
- * @pass: the thread's pass
+ * @pass: the thread's pass, unless marks hold its passes
+ * @bias: that of its source
  * @event: the perf event
  * @family: the events whose counts perf adds to its own; NULL if its mode needs no source
  * @in_family: its place among them, from when it is first scheduled
@@ -212,6 +314,7 @@ struct region_event {
 	struct region_source *source;
 	struct perf_event_context *pinned[EXTPMU_TASK_CONTEXTS];
 	struct region_pass pass;
+	struct region_bias bias;
 	struct perf_event *event;
 	struct region_family *family;
 	struct list_head in_family;
@@ -254,6 +357,12 @@ static inline bool region_is_kernel(const struct region_trigger *trigger)
 	return !region_is_data(trigger) && !trigger->file.dentry;
 }
 
+/* Every perf event of the current thread, scheduled or not. Hold RCU, and do not break. */
+#define region_for_each_thread_event(event, ctx, i)					\
+	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++)					\
+		for (ctx = extpmu_task_context(current, i); ctx; ctx = NULL)		\
+			extpmu_for_each_context_event(event, ctx)
+
 /* config.c */
 int region_config_init(void);
 void region_config_exit(void);
@@ -270,6 +379,21 @@ int region_find_file(struct region_trigger *trigger, const char *name);
 bool region_same_place(const struct region_trigger *a, const struct region_trigger *b);
 bool region_value_matches(const struct region_trigger *trigger, u64 value);
 bool region_data_matches(const struct region_trigger *trigger);
+
+/* outline.c */
+struct region_outline *region_outline_extend(const struct region_outline *old, char *text);
+
+/* opcode.c */
+unsigned int region_simulated_at(struct file *file, loff_t offset);
+bool region_ends_in_call(const u8 code[REGION_CALL_SIZE]);
+bool region_can_probe_return(struct file *file, loff_t offset);
+unsigned int region_size_of_call(struct file *file, loff_t offset);
+
+/* function.c */
+struct region_function *region_function_plant(struct region_probes *set,
+					      const struct region_trigger *trigger,
+					      struct file *file, unsigned long roles);
+void region_function_remove(struct region_function *function);
 
 /* probes.c */
 int region_probes_init(void);
@@ -296,7 +420,19 @@ void region_source_read(const struct region_source *source, struct region_readin
 void region_pin_contexts(struct region_event *state);
 void region_unpin_contexts(struct region_event *state);
 
+/* bias.c */
+void region_bias_init(struct region_event *state);
+bool region_note_trap(struct region_probes *set, const void *probe, unsigned int simulated,
+		      struct pt_regs *regs);
+s64 region_bias_at(const struct region_bias *bias, struct pt_regs *regs, bool after_return);
+void region_set_paused(struct region_probes *set, bool paused);
+
 /* pass.c */
+bool region_is_measured(struct region_probes *set, struct mm_struct *mm);
+bool region_mark_start(struct region_probes *set, struct pt_regs *regs, struct region_mark *mark);
+void region_mark_settle(struct region_probes *set, struct pt_regs *regs, struct region_mark *mark);
+void region_return(struct region_probes *set, unsigned long roles, struct pt_regs *regs,
+		   struct region_mark *mark, bool is_at_exit);
 bool region_hit(struct region_probes *set, unsigned long roles, struct pt_regs *regs);
 
 #endif

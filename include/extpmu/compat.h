@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
 #include <linux/uprobes.h>
+#include <linux/version.h>
 
 #ifndef EXTPMU_HAS_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
@@ -117,16 +118,31 @@ static inline int extpmu_uprobe_register(struct extpmu_uprobe *probe)
 #endif
 }
 
-/* Waits for the handlers to finish. */
-static inline void extpmu_uprobe_unregister(struct extpmu_uprobe *probe)
+/* Its handlers may run until extpmu_uprobe_unregister_sync(), one of which serves many probes. */
+static inline void extpmu_uprobe_unregister_nosync(struct extpmu_uprobe *probe)
 {
 #ifdef EXTPMU_HAS_UPROBE_NOSYNC
 	uprobe_unregister_nosync(probe->handle, &probe->consumer);
-	uprobe_unregister_sync();
 #else
 	uprobe_unregister(probe->inode, probe->offset, &probe->consumer);
 #endif
 }
+
+static inline void extpmu_uprobe_unregister_sync(void)
+{
+#ifdef EXTPMU_HAS_UPROBE_NOSYNC
+	uprobe_unregister_sync();
+#endif
+}
+
+static inline void extpmu_uprobe_unregister(struct extpmu_uprobe *probe)
+{
+	extpmu_uprobe_unregister_nosync(probe);
+	extpmu_uprobe_unregister_sync();
+}
+
+/* arm64 once stepped over a probed NOP. No header shows the change. */
+#define EXTPMU_UPROBE_SIMULATES_NOP (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0))
 
 #endif /* CONFIG_UPROBES */
 

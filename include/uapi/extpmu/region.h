@@ -7,6 +7,8 @@
 /* The folder of configfs that holds the regions. */
 #define EXTPMU_REGION_FOLDER	"extpmu-region"
 #define EXTPMU_REGION_LIMIT	1024
+/* The points that one outline can have. */
+#define EXTPMU_REGION_POINT_LIMIT 4096
 
 /* Values of the "mode" term. */
 enum extpmu_region_mode {

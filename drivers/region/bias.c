@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What probes do to a source, and so what a reading needs added to it. On arm64 the kernel
+ * simulates a probed branch, which no counter then sees. And a thread may have to wait for
+ * a new probe in mid-pass. Both affect the passes of every region in the thread.
+ */
+
+#include <linux/ptrace.h>
+
+#include "region.h"
+
+/* Arm's common events. */
+#define ARM_INST_RETIRED	0x08
+#define ARM_PC_WRITE_RETIRED	0x0c
+#define ARM_BR_RETIRED		0x21
+
+static unsigned int what_it_counts(const struct region_source *source)
+{
+	const struct perf_event_attr *attr = &source->attr;
+	u32 number = attr->config;
+
+	if (source->terms || attr->exclude_user)
+		return 0;
+	if (attr->type == PERF_TYPE_HARDWARE)
+		return number == PERF_COUNT_HW_INSTRUCTIONS ? REGION_AN_INSTRUCTION :
+		       number == PERF_COUNT_HW_BRANCH_INSTRUCTIONS ? REGION_A_BRANCH : 0;
+	if (!IS_ENABLED(CONFIG_ARM64) || (attr->type != PERF_TYPE_RAW && attr->type < PERF_TYPE_MAX))
+		return 0;
+	return number == ARM_INST_RETIRED ? REGION_AN_INSTRUCTION :
+	       number == ARM_PC_WRITE_RETIRED || number == ARM_BR_RETIRED ? REGION_A_BRANCH : 0;
+}
+
+void region_bias_init(struct region_event *state)
+{
+	state->bias.counts = what_it_counts(state->source);
+}
+
+/**
+ * region_note_trap() - allow for a uprobe in the current thread, before any trigger fires
+ * @set: the probes that it is among
+ * @probe: tells it from others on the same instruction, which are part of the same trap
+ * @simulated: what the instruction is if the kernel simulates it, else 0
+ * @regs: where the thread is
+ *
+ * Return: whether the thread has an event that uses @set
+ */
+bool region_note_trap(struct region_probes *set, const void *probe, unsigned int simulated,
+		      struct pt_regs *regs)
+{
+	struct perf_event_context *ctx;
+	struct region_bias *bias;
+	struct perf_event *event;
+	bool measured = false;
+	int i;
+
+	rcu_read_lock();
+	region_for_each_thread_event(event, ctx, i) {
+		if (event->pmu != set->pmu)
+			continue;
+		measured |= to_region_event(event)->probes == set;
+		bias = &to_region_event(event)->bias;
+		if (!bias->counts || (bias->pc == instruction_pointer(regs) && bias->probe != probe))
+			continue;
+		bias->amount += bias->is_pending;
+		bias->is_pending = simulated & bias->counts;
+		bias->pc = instruction_pointer(regs);
+		bias->probe = probe;
+	}
+	rcu_read_unlock();
+	return measured;
+}
+
+/* Return: what to add to a reading at @regs, or just after the return instruction there. */
+s64 region_bias_at(const struct region_bias *bias, struct pt_regs *regs, bool after_return)
+{
+	bool is_past = bias->pc != instruction_pointer(regs);
+
+	return bias->amount + (is_past && bias->is_pending) + (after_return && bias->counts);
+}
+
+/* What the current thread's sources count while it is @paused belongs to no pass. */
+void region_set_paused(struct region_probes *set, bool paused)
+{
+	struct perf_event_context *ctx;
+	struct region_reading reading;
+	struct region_event *state;
+	struct perf_event *event;
+	unsigned long flags;
+	int i;
+
+	local_irq_save(flags);
+	rcu_read_lock();
+	region_for_each_thread_event(event, ctx, i) {
+		if (event->pmu != set->pmu)
+			continue;
+		state = to_region_event(event);
+		region_source_read(state->source, &reading);
+		if (!paused && state->bias.is_paused)
+			state->bias.amount -= reading.count - state->bias.paused_at;
+		state->bias.paused_at = reading.count;
+		state->bias.is_paused = paused;
+	}
+	rcu_read_unlock();
+	local_irq_restore(flags);
+}
