@@ -26,7 +26,7 @@ refuse-spaces = $(if $(word 2,$(1)), \
 all: modules dtbs
 	+@if $(MAKE_TOOL) -s libraries 2>/dev/null; then $(MAKE_TOOL); else \
 		echo "extpmu: leaving out the tool, which needs libdw-dev, libelf-dev," \
-			"libiberty-dev, libzstd-dev and zlib1g-dev" >&2; fi
+			"libiberty-dev, libzstd-dev and zlib1g-dev, and for x86-64 libcapstone-dev" >&2; fi
 
 modules modules_install: kernel-tree
 	+$(KBUILD) $@

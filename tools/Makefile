@@ -8,6 +8,11 @@ CC := $(CROSS_COMPILE)gcc
 endif
 
 LDLIBS := -ldw -lelf -liberty -lzstd -lz -lm
+# Only x86 needs a disassembler to tell where an instruction starts.
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+LDLIBS += -lcapstone
+AND_CAPSTONE := , with libcapstone-dev for x86-64
+endif
 
 OBJECTS := $(patsubst %.c,$(O)/%.o,$(filter-out share/%,$(wildcard *.c */*.c */*/*.c)))
 BINDIR := $(DESTDIR)$(PREFIX)/bin
@@ -32,7 +37,7 @@ libraries:
 		$(CFLAGS) $(LDFLAGS) -o /dev/null -x c - $(LDLIBS) || { \
 		echo "extpmu: the tool needs libdw, libelf, libiberty, libzstd and zlib for" \
 			"$(firstword $(CC)): on Debian, install libdw-dev, libelf-dev," \
-			"libiberty-dev, libzstd-dev and zlib1g-dev" >&2; exit 2; }
+			"libiberty-dev, libzstd-dev and zlib1g-dev$(AND_CAPSTONE)" >&2; exit 2; }
 
 install: $(O)/extpmu
 	install -D $< "$(BINDIR)/extpmu"

@@ -8,15 +8,15 @@
 	BUILD_PACKAGES=(
 		binutils-aarch64-linux-gnu binutils-arm-none-eabi bzip2 cpio debian-archive-keyring
 		device-tree-compiler dpkg-dev gcc gcc-aarch64-linux-gnu kmod libc6-dev
-		libc6-dev-arm64-cross libdw-dev libelf-dev libfdt-dev libglib2.0-dev
+		libc6-dev-arm64-cross libcapstone-dev libdw-dev libelf-dev libfdt-dev libglib2.0-dev
 		libiberty-dev libpixman-1-dev libzstd-dev make ninja-build patch pkgconf python3
 		python3-venv rsync xz-utils zlib1g-dev
 	)
 	# A part of those.
 	CHECK_PACKAGES=(
 		binutils-arm-none-eabi device-tree-compiler dpkg-dev gcc gcc-aarch64-linux-gnu
-		libc6-dev libdw-dev libelf-dev libiberty-dev libzstd-dev linux-perf make python3
-		rsync zlib1g-dev
+		libc6-dev libcapstone-dev libdw-dev libelf-dev libiberty-dev libzstd-dev linux-perf
+		make python3 rsync zlib1g-dev
 	)
 	KERNEL_BUILD_PACKAGES=(bc bison flex libssl-dev)
 	TEST_PACKAGES=(dt-schema gcc-arm-none-eabi linux-perf libdevel-nytprof-perl openocd)

@@ -44,7 +44,8 @@ unpack_root() {
 fetch_sysroot() {
 	local root=$1 link
 
-	unpack_root "$root" "$2" libdw-dev libelf-dev libiberty-dev libzstd-dev zlib1g-dev
+	unpack_root "$root" "$2" libcapstone-dev libdw-dev libelf-dev libiberty-dev libzstd-dev \
+		zlib1g-dev
 	find "$root" -lname '/*' | while read -r link; do
 		ln -sfn "$root$(readlink "$link")" "$link"
 	done

@@ -37,7 +37,8 @@ build_debian_system() {
 
 	unpack_root "$dir/root/debian" "$DEBIAN_ARCH" '?essential' usr-is-merged mawk udev \
 		"linux-image-$release" "linux-headers-$release" dkms gcc linux-perf git \
-		ccache device-tree-compiler libdw-dev libelf-dev libiberty-dev libzstd-dev zlib1g-dev
+		ccache device-tree-compiler libcapstone-dev libdw-dev libelf-dev libiberty-dev \
+		libzstd-dev zlib1g-dev
 	(cd "$dir/root/debian" && shrink_root && configure_root "$release")
 	pack "$dir/root" >"$dir/initramfs"
 	rm -rf "$dir/root"

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -110,8 +111,12 @@ int region_set_kind(const struct region *region, const char *role, const struct 
 int region_set_place(const struct region *region, const char *role, const struct trigger *trigger)
 {
 	int ret = trigger->file && !trigger->is_data ? set(region, role, "path", trigger->file) : 0;
+	__autofree char *outline = trigger->outline ? text_of("%s", trigger->outline) : NULL;
 
-	return ret ?: set(region, role, "address", trigger->address);
+	ret = ret ?: set(region, role, "address", trigger->address);
+	for (char *rest = outline; !ret && rest;)
+		ret = set(region, role, "outline", strsep(&rest, "\n"));
+	return ret;
 }
 
 int region_enable(const struct region *region, bool enabled)

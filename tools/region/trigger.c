@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "region/symbol.h"
+#include "region/outline.h"
+#include "region/place.h"
 #include "region/trigger.h"
 #include "util/alloc.h"
+#include "util/names.h"
 #include "util/text.h"
 
 #define DEFAULT_SIZE 4
+#define NM_DIGITS 16
 
 #if defined(__aarch64__)
 #define THIS_MACHINE EM_AARCH64
@@ -56,14 +57,44 @@ static char *cut_at(char *text, char sign)
 	return found + 1;
 }
 
-/* Return: the last colon that is not part of a name, as in ns::f[abi:cxx11], or NULL. */
+/* Whether the colon is no part of a C++ name, as in ns::f[abi:cxx11]. */
+static bool can_end_file_name(const char *text, const char *colon)
+{
+	return colon[1] != ':' && !ends_with(text, colon, ":") && !ends_with(text, colon, "[abi");
+}
+
+/* A file's name can have colons, and so can Go's symbols. Return: the one after a file, or NULL. */
+static char *end_of_existing_file(char *text)
+{
+	struct stat status;
+
+	for (char *colon = text + strlen(text); colon-- > text;) {
+		__autofree char *file = *colon == ':' ? checked(strndup(text, colon - text)) : NULL;
+
+		if (file && can_end_file_name(text, colon) && !stat(file, &status) &&
+		    !S_ISDIR(status.st_mode))
+			return colon;
+	}
+	return NULL;
+}
+
+/* Return: the colon that seems meant to end a file's name, or NULL. */
 static char *end_of_file_name(char *text)
 {
-	for (char *colon = text + strlen(text); colon-- > text;)
-		if (*colon == ':' && colon[1] != ':' && !ends_with(text, colon, ":") &&
-		    !ends_with(text, colon, "[abi"))
-			return colon;
-	return NULL;
+	char *colon = end_of_existing_file(text);
+
+	for (char *at = text + strlen(text); !colon && at-- > text;)
+		if (*at == ':' && can_end_file_name(text, at))
+			colon = at;
+	return colon;
+}
+
+/* nm pads an address with zeros, and writes no 0x. */
+static bool is_from_nm(const char *text)
+{
+	size_t digits = strspn(text, "0123456789abcdefABCDEF");
+
+	return !text[digits] && (digits == NM_DIGITS || (digits > 1 && *text == '0'));
 }
 
 static int parse_place(struct place *place, char *text)
@@ -71,6 +102,10 @@ static int parse_place(struct place *place, char *text)
 	char *end;
 
 	*place = (struct place) {};
+	if (is_from_nm(text) && strlen(text) <= NM_DIGITS) {
+		place->offset = strtoull(text, NULL, 16);
+		return 0;
+	}
 	if (!isdigit((unsigned char)*text)) {
 		place->symbol = text;
 		text = cut_at(text, '+');
@@ -86,33 +121,12 @@ static int parse_place(struct place *place, char *text)
 	return 0;
 }
 
-static int check_program(Elf *elf, const char *path)
+static void set_code_address(struct trigger *trigger, const struct program *program, __u64 address)
 {
-	GElf_Ehdr header;
+	__u64 offset = 0;
 
-	if (!elf || !gelf_getehdr(elf, &header))
-		return fail("%s is not an ELF program or library", path);
-	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
-		return fail("%s is not linked; give the program or library", path);
-	if (header.e_machine != THIS_MACHINE)
-		return fail("%s is built for another architecture (ELF machine %u)", path,
-			    header.e_machine);
-	return 0;
-}
-
-static int place_code(struct trigger *trigger, Elf *elf, __u64 address, const char *text)
-{
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
-		    address - segment.p_vaddr < segment.p_filesz) {
-			trigger->address = text_of("%llu",
-						   address - segment.p_vaddr + segment.p_offset);
-			return 0;
-		}
-	}
-	return fail("%s is not in the code of %s", text, trigger->file);
+	program_code_offset(program, address, &offset);
+	trigger->address = text_of("%llu", offset);
 }
 
 static int place_data(struct trigger *trigger, Elf *elf, __u64 address, const char *text)
@@ -133,41 +147,105 @@ static int place_data(struct trigger *trigger, Elf *elf, __u64 address, const ch
 	return fail("%s is not in the memory of %s", text, trigger->file);
 }
 
-static int place_in_elf(struct trigger *trigger, Elf *elf, struct place place, const char *text)
+/* Return: the phrase for an exec at the start of a function, or NULL if it sees every call. */
+static char *cover_of_entry(const struct program *program, const struct symbol *symbol)
 {
-	struct program_symbol symbol = {};
+	struct inlined_copies copies = inlined_find(program, symbol->address);
+	__autofree char *name = name_shown(symbol->name);
+	size_t count = copies.count;
 
-	if (place.symbol && symbol_find(&symbol, elf, trigger->file, place.symbol))
+	inlined_free(&copies);
+	return count ? text_of("calls of %s itself, and none of its %zu inlined copies", name, count) :
+		       NULL;
+}
+
+static int place_at_symbol(struct trigger *trigger, const struct program *program,
+			   struct place place, const char *text)
+{
+	struct symbol symbol = {};
+
+	if (place.symbol && symbol_find(&symbol, program, place.symbol))
 		return -1;
 
 	if (trigger->is_data) {
 		if (!trigger->size && place.symbol && (place.offset || symbol.size > 8))
 			return fail("say how many bytes of %s to watch, as in %s/4", text, text);
 		trigger->size = trigger->size ?: symbol.size;
-		return place_data(trigger, elf, symbol.address + place.offset, text);
+		return place_data(trigger, program->file.elf, symbol.address + place.offset, text);
 	}
 
 	if (symbol.type == STT_OBJECT)
 		return fail("'%s' is data, not code; use write or access", place.symbol);
-	/* Elsewhere, the probe would replace something other than the return address. */
-	if (place.symbol && !strcmp(trigger->kind, "return") &&
-	    (place.offset || symbol.type != STT_FUNC))
+	if (symbol.type == STT_FUNC)
+		trigger->covers = cover_of_entry(program, &symbol);
+	set_code_address(trigger, program, symbol.address + place.offset);
+	return place_check(program, symbol.address + place.offset, text);
+}
+
+/* The stubs of a linker share one extent, and have no symbols. */
+static bool is_within_a_function(const struct program *program, __u64 address)
+{
+	for (size_t i = 0; i < program->symbol_count; i++)
+		if (program->symbols[i].type == STT_FUNC &&
+		    address - program->symbols[i].address < program->symbols[i].size)
+			return true;
+	return false;
+}
+
+static int find_function(struct function_symbols *function, struct inlined_copies *copies,
+			 const struct program *program, struct place place, const char *text)
+{
+	int ret = place.symbol ? symbol_find_function(function, program, place.symbol) : 0;
+
+	if (ret > 0)
+		return inlined_find_by_name(copies, program, place.symbol) ?: -!copies->count;
+	if (ret)
+		return ret;
+	if (!place.symbol)
+		symbol_function_at(function, program, place.offset);
+
+	if (function->at->type == STT_OBJECT)
+		return fail("'%s' is data, not code; use write or access", text);
+	if (!function->at->name && is_within_a_function(program, place.offset))
+		return fail("return takes a function's first address, and %s is within one", text);
+	if (!function->is_one_clone)
+		*copies = inlined_find(program, function->at->address);
+	return 0;
+}
+
+static int place_return(struct trigger *trigger, const struct program *program, struct place place,
+			const char *text)
+{
+	struct function_symbols function = {};
+	struct inlined_copies copies = {};
+	struct outline outline = {};
+	int ret;
+
+	if (place.symbol && place.offset)
 		return fail("return takes a function, with no offset, and %s is none", text);
-	return place_code(trigger, elf, symbol.address + place.offset, text);
+	ret = find_function(&function, &copies, program, place, text) ?:
+	      outline_make(&outline, program, text, &function, &copies);
+	set_code_address(trigger, program, outline.address);
+	trigger->outline = outline.text;
+	trigger->covers = outline.covers;
+	inlined_free(&copies);
+	free(function.at);
+	return ret;
 }
 
 static int place_in_file(struct trigger *trigger, struct place place, const char *text)
 {
-	int fd = open(trigger->file, O_RDONLY | O_NONBLOCK | O_CLOEXEC), ret;
-	Elf *elf;
+	struct program program;
+	int ret = program_open(&program, trigger->file);
 
-	if (fd < 0)
-		return fail("cannot open %s: %m", trigger->file);
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	ret = check_program(elf, trigger->file) ?: place_in_elf(trigger, elf, place, text);
-	elf_end(elf);
-	close(fd);
+	if (!ret && program.file.header.e_machine != THIS_MACHINE)
+		ret = fail("%s is built for another architecture (ELF machine %u)", trigger->file,
+			   program.file.header.e_machine);
+	if (!ret && !strcmp(trigger->kind, "return"))
+		ret = place_return(trigger, &program, place, text);
+	else if (!ret)
+		ret = place_at_symbol(trigger, &program, place, text);
+	program_close(&program);
 	return ret;
 }
 
@@ -183,7 +261,7 @@ static int place(struct trigger *trigger, const char *where)
 	if (trigger->is_data && place.symbol)
 		return fail_usage("name the file that defines '%s', as in %s:./app:%s",
 				  place.symbol, trigger->kind, where);
-	trigger->address = where;
+	trigger->address = place.symbol ? where : text_of("%#llx", place.offset);
 	return 0;
 }
 
@@ -200,6 +278,14 @@ static int parse_kind(struct trigger *trigger, const char *option, const char *n
 			  option, name);
 }
 
+/* Go's symbols have slashes too, but more than a word follows those. */
+static char *cut_size(char *text)
+{
+	const char *slash = strrchr(text, '/');
+
+	return slash && !strchr(slash, '.') ? cut_at(text, '/') : NULL;
+}
+
 int trigger_parse(struct trigger *trigger, const char *option, const char *text)
 {
 	char *rest = text_of("%s", text), *colon, *where;
@@ -214,8 +300,8 @@ int trigger_parse(struct trigger *trigger, const char *option, const char *text)
 		rest = colon + 1;
 	}
 	where = rest;
-	rest = where ? cut_at(where, '/') : NULL;
-	if (!where || !*where || (rest && !trigger->is_data) || (!colon && *where == '.'))
+	rest = where && trigger->is_data ? cut_size(where) : NULL;
+	if (!where || !*where || (!colon && (*where == '.' || strchr(where, '/'))))
 		return fail_usage("%s takes KIND:FILE:SYMBOL or the kernel's KIND:SYMBOL, not '%s'",
 				  option, text);
 	ret = rest ? parse_number("the size after /", rest) : 0;
@@ -228,6 +314,60 @@ int trigger_parse(struct trigger *trigger, const char *option, const char *text)
 	ret = place(trigger, where);
 	trigger->size = trigger->size ?: DEFAULT_SIZE;
 	return ret;
+}
+
+/* The start of a pass that is one call of the function whose @end is known. */
+static void start_with_call(struct trigger *start, const struct trigger *end)
+{
+	*start = (struct trigger) {
+		.kind = "exec", .file = end->file, .address = end->address, .size = DEFAULT_SIZE,
+	};
+}
+
+static const char *after_kind(const char *text, const char *kind)
+{
+	return strncasecmp(text, kind, strlen(kind)) ? NULL : text + strlen(kind);
+}
+
+int triggers_parse(struct trigger *start, struct trigger *end, const char *start_text,
+		   const char *end_text)
+{
+	const char *entered = after_kind(start_text, "exec:"), *left = after_kind(end_text, "return:");
+	int ret;
+
+	/* An exec by itself takes one address, but a function can have several. */
+	if (entered && left && !strcmp(entered, left) && !start->data) {
+		ret = trigger_parse(end, "--end", end_text);
+		start_with_call(start, end);
+		return ret;
+	}
+
+	ret = trigger_parse(start, "--start", start_text) ?: trigger_parse(end, "--end", end_text);
+	if (!ret && !end->covers && !(end->outline && !strcmp(start->address ?: "", end->address)))
+		end->covers = start->covers;
+	return ret;
+}
+
+int triggers_around_function(struct trigger *start, struct trigger *end, const char *text,
+			     const char *default_file)
+{
+	char *name = text_of("%s", text), *colon = end_of_existing_file(name);
+	int ret;
+
+	*end = (struct trigger) { .kind = "return", .file = default_file, .size = DEFAULT_SIZE };
+	if (colon) {
+		*colon = '\0';
+		end->file = name;
+		name = colon + 1;
+	}
+	if (!*name)
+		return fail_usage("--func takes NAME or FILE:NAME, not '%s'", text);
+	ret = place(end, name);
+	start_with_call(start, end);
+
+	/* No function has a name like that, so it begins with a file that is missing. */
+	colon = ret && !colon ? end_of_file_name(name) : NULL;
+	return colon ? fail("cannot open %.*s: %s", (int)(colon - name), name, strerror(ENOENT)) : ret;
 }
 
 int trigger_relocate(struct trigger *trigger, pid_t pid)

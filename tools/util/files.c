@@ -66,6 +66,22 @@ glob_t find_paths(const char *format, ...)
 	return glob(path, GLOB_BRACE, NULL, &found) ? (glob_t) {} : found;
 }
 
+char *find_program(const char *name)
+{
+	char *folders = strchr(name, '/') ? NULL : strdupa(getenv("PATH") ?: "/bin:/usr/bin");
+	struct stat status;
+
+	while (folders) {
+		const char *folder = strsep(&folders, ":");
+		char *path = text_of("%s/%s", *folder ? folder : ".", name);
+
+		if (!access(path, X_OK) && !stat(path, &status) && S_ISREG(status.st_mode))
+			return path;
+		free(path);
+	}
+	return text_of("%s", name);
+}
+
 bool read_at(int fd, __u64 offset, void *to, size_t size)
 {
 	for (size_t done = 0; done < size;) {

@@ -17,6 +17,9 @@ __printf(1, 2) bool path_exists(const char *format, ...);
 /* Return: the paths that match, perhaps none, for globfree(). The pattern may have braces. */
 __printf(1, 2) glob_t find_paths(const char *format, ...);
 
+/* Return: the file that execvp() would run for @name, or else @name. The caller frees it. */
+char *find_program(const char *name);
+
 /* Return: whether all @size bytes could be read. */
 bool read_at(int fd, __u64 offset, void *to, size_t size);
 /* Return: a file with no name that takes up @size bytes in @folder until it is closed, or -1. */

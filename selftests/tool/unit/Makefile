@@ -10,9 +10,9 @@ VARIABLES := $(patsubst %,$(O)/variables-%.elf,dwarf-2 dwarf-5 lto)
 
 .PHONY: tool
 
-$(O)/parts: $(OBJECTS) tool $(RTOSES) $(VARIABLES)
+$(O)/parts: $(OBJECTS) tool $(RTOSES) $(VARIABLES) $(O)/program
 	$(CC) $(CFLAGS) -o $@ $(OBJECTS) $(O)/tool/*/*.o $(O)/tool/*/*/*.o \
-		-ldw -lelf -liberty -lzstd -lz -lm
+		-lcapstone -ldw -lelf -liberty -lzstd -lz -lm
 
 tool:
 	$(MAKE) -C $(TOOLS) O=$(O)/tool CFLAGS='$(CFLAGS)'
@@ -37,3 +37,7 @@ $(O)/variables-lto.elf: FLAGS := -O2 -flto
 $(VARIABLES): firmware/variables.c firmware/second.c
 	$(LINK_FIRMWARE) $^
 	$(MARK_AS_ARM)
+
+$(O)/program: FLAGS := -O2 -Wl,-z,noseparate-code
+$(O)/program: firmware/program.c
+	$(LINK_FIRMWARE) $<

@@ -48,14 +48,28 @@ fetch_userland() {
 		libiberty-dev libzstd-dev libzstd1 zlib1g-dev
 }
 
+# The tool links the static library, so that the initramfs stays as it is.
+add_capstone() {
+	cp -al "$2/initramfs" "$2/sdk" "$1"
+	debian_unpack "$1/debian" "$GUEST_SUITE" "$DEBIAN_ARCH" download libcapstone-dev
+	cp -r "$1/debian/usr/include/capstone" "$1/sdk/usr/include/"
+	cp "$1/debian/usr/lib/$TRIPLET/libcapstone.a" "$1/sdk/usr/lib/$TRIPLET/"
+	rm -r "$1/debian"
+}
+
 # guest_userland: print a folder with an initramfs and, in sdk, libraries to link with.
 guest_userland() {
+	local dir
+
 	if [[ $USERLAND == source ]]; then
 		source_userland
 		return
 	fi
-	cached "userland/$GUEST_SUITE-$DEBIAN_ARCH-$(recipe fetch_userland copy_libraries)" \
-		"Downloading Debian's $DEBIAN_ARCH perf, busybox and zlib" fetch_userland
+	dir=$(cached "userland/$GUEST_SUITE-$DEBIAN_ARCH-$(recipe fetch_userland copy_libraries)" \
+		"Downloading Debian's $DEBIAN_ARCH perf, busybox and zlib" fetch_userland) || return
+	[[ $DEBIAN_ARCH == amd64 ]] || { echo "$dir" && return; }
+	cached "userland/${dir##*/}-$(recipe add_capstone)" "Downloading Debian's Capstone" \
+		add_capstone "$dir"
 }
 
 add_new_perf() {

@@ -8,6 +8,8 @@ inherit bash-completion
 SRC_URI += "file://tools;subdir=extpmu"
 # binutils has libiberty.
 DEPENDS = "binutils elfutils zlib zstd"
+# From meta-oe.
+DEPENDS:append:x86-64 = " capstone"
 RDEPENDS:${PN} = "perf"
 RRECOMMENDS:${PN} = "extpmu-modules"
 # perf is built for one machine.
