@@ -62,6 +62,23 @@ TEST(files_take_text_as_typed_and_keep_their_value_on_an_error)
 	}
 }
 
+TEST(an_outline_takes_known_words_up_to_its_limit)
+{
+	static const char * const bad[] = { "exit", "exit=x", "leave=4", "exit/8=4", "goroutines=2" };
+	char many[64 * sizeof("exit=4")] = "";
+
+	region_make();
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		EXPECT_EQ(EINVAL, write_file(region_file("end/outline"), bad[i]));
+	for (int i = 0; i < 64; i++)
+		strcat(many, i ? " exit=4" : "exit=4");
+	for (int i = 0; i < EXTPMU_REGION_POINT_LIMIT / 64; i++)
+		ASSERT_EQ(0, write_file(region_file("end/outline"), many));
+	EXPECT_EQ(E2BIG, write_file(region_file("end/outline"), "exit=4"));
+	EXPECT_EQ(0, write_file(region_file("end/address"), "0"));
+	EXPECT_EQ(0, write_file(region_file("end/outline"), "length=8 caller/16=0x40\r\n"));
+}
+
 TEST(a_definition_that_cannot_work_is_not_enabled)
 {
 	static const struct {

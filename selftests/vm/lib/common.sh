@@ -21,7 +21,7 @@ use_arch() {
 	CROSS_MAKE=(make -j "$JOBS" "ARCH=$KERNEL_ARCH" "CROSS_COMPILE=$TRIPLET-")
 }
 
-for part in toolchain qemu kernel own-kernel userland source-userland product xen plan; do
+for part in toolchain qemu kernel own-kernel userland source-userland product languages xen plan; do
 	# shellcheck source=/dev/null
 	. "$VM/lib/$part.sh"
 done

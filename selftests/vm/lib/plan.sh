@@ -12,15 +12,17 @@ RUN_PROGRAMS='cd tests; for p; do echo "# Running $p"; "./$p" || status=1; done;
 # shellcheck disable=SC2034 # plans use it
 STRESS_ARGS="STRESS=${STRESS:-} STRESS_SEED=${STRESS_SEED:-1}"
 
-# guest NAME [--module FOLDER] [run's options] -- PROGRAM...: one boot for programs
-# under selftests/. The module in FOLDER is built for its kernel, and added.
+# guest NAME [--module FOLDER | --languages] [run's options] -- PROGRAM...: one boot for
+# programs under selftests/. The module in FOLDER is built for its kernel, and added.
+# --languages adds the folder that languages.sh builds.
 guest() {
 	local name=$1 options=(${plan_kernel:+--kernel "$plan_kernel"})
-	local arch=arm64 kernel=${plan_kernel:-debian} module='' needs=whole tests
+	local arch=arm64 kernel=${plan_kernel:-debian} module='' languages='' needs=whole tests
 	shift
 
 	is_wanted "$name" || return 0
 	[[ $1 != --module ]] || { module=$2 && shift 2; }
+	[[ $1 != --languages ]] || { languages=1 && shift; }
 	while [[ $1 != -- ]]; do
 		[[ $1 != --arch ]] || arch=$2
 		[[ $1 != --kernel ]] || kernel=$2
@@ -35,6 +37,7 @@ guest() {
 	"$VM/run" --build-only "${options[@]}"
 	tests=$(use_arch "$arch" && use_toolchain && guest_tests "$(guest_userland)")
 	[[ ! $module ]] || options+=(--add "$(test_module "$module" "$kernel")")
+	[[ ! $languages ]] || options+=(--add "$(use_arch "$arch" && guest_languages)")
 
 	start_job "$name" "$VM/run" --add "$tests/tests" "${options[@]}" -- \
 		sh -c "$RUN_PROGRAMS" sh "$@"
