@@ -17,7 +17,9 @@
 
 /* Work comes in bursts if it pauses for this long, and runs for less than that. */
 #define PAUSE_NS		(20 * NS_PER_MS)
-#define BURST_NS		(500 * NS_PER_MS)
+#define BURST_NS		(3 * NS_PER_SECOND)
+/* The first pause may only be the wait for work that never pauses again. */
+#define FIRST_BURST_NS		(500 * NS_PER_MS)
 
 /* The handler adds this when a counter overflows, in the middle of a program. */
 #define COUNTER_RANGE		0x1000000
@@ -52,7 +54,7 @@ void mvp_turns_begin(struct mvp_turns *turns, const struct mvp_poll *first)
 {
 	*turns = (struct mvp_turns) {
 		.last = *first, .began_ns = first->ns, .moved_ns = first->ns, .idle_ns = first->ns,
-		.paused_ns = first->ns - BURST_NS, .run_before_turn = first->run,
+		.run_before_turn = first->run,
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(turns->order); i++)
 		turns->order[i] = MVP_RUN + 1 + i;
@@ -61,12 +63,13 @@ void mvp_turns_begin(struct mvp_turns *turns, const struct mvp_poll *first)
 
 static void note_rhythm(struct mvp_turns *turns, const struct mvp_poll *poll, bool ended)
 {
+	turns->has_moved |= ended;
 	if (ended)
 		turns->moved_ns = poll->ns;
 	if (poll->idle || turns->last.idle)
 		turns->idle_ns = poll->ns;
 	if (poll->idle && turns->last.idle && poll->ns - turns->moved_ns >= PAUSE_NS)
-		turns->paused_ns = poll->ns;
+		turns->bursts_until_ns = poll->ns + (turns->has_moved ? BURST_NS : FIRST_BURST_NS);
 	turns->longest_program_ns = MAX(turns->longest_program_ns,
 					poll->ns - MAX(turns->moved_ns, turns->idle_ns));
 }
@@ -104,19 +107,17 @@ static void end_turn(struct mvp_turns *turns, const struct mvp_poll *poll)
 
 /*
  * A turn begins and ends at the same kind of point, or it would favour a part of the work: in a
- * pause if there are pauses, and otherwise just after a program. Either way, the program that
- * ran while the event was changed has ended by then.
+ * pause if there are pauses, and otherwise just after a program. It takes two polls with the
+ * new event to be sure that the program which ran during the change has ended.
  */
 void mvp_turns_add(struct mvp_turns *turns, const struct mvp_poll *poll)
 {
 	bool ended = (poll->run - turns->last.run) % COUNTER_RANGE, in_bursts, at_edge;
 
 	note_rhythm(turns, poll, ended);
-	in_bursts = poll->ns - turns->paused_ns < BURST_NS;
-	if (in_bursts)
-		at_edge = !ended && poll->idle && turns->last.idle;
-	else
-		at_edge = ended && turns->stage != TURN_SELECTING;
+	in_bursts = poll->ns < turns->bursts_until_ns;
+	at_edge = turns->stage != TURN_SELECTING &&
+		  (in_bursts ? !ended && poll->idle && turns->last.idle : ended);
 	turns->last = *poll;
 
 	if (!poll->in_place) {

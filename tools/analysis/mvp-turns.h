@@ -24,8 +24,8 @@ struct mvp_turns {
 	enum { TURN_SELECTING, TURN_SETTLING, TURN_COUNTING } stage;
 	size_t order[MVP_EVENTS - 1], position;
 	struct mvp_poll last, start;
-	bool began_in_bursts;
-	__s64 began_ns, moved_ns, paused_ns, idle_ns, longest_program_ns;
+	bool has_moved, began_in_bursts;
+	__s64 began_ns, moved_ns, bursts_until_ns, idle_ns, longest_program_ns;
 	__u64 run_before_turn, largest_turn;
 	/* Over each event's turns: x is the growth of mvp_run, and y that of the event. */
 	struct turn_sums {

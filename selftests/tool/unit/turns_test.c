@@ -17,6 +17,8 @@ struct load {
 	double shares[PROGRAMS][MVP_EVENTS];
 	/* From this time on, if it is not 0, every event comes half as often. */
 	__s64 changes_at;
+	/* The most time that a slow probe takes between two accesses. */
+	__s64 delay;
 };
 
 struct machine {
@@ -78,9 +80,15 @@ static double measure(const struct load *load, __s64 ns, int *missing)
 	srandom(any_word());
 	mvp_turns_begin(&turns, &machine.poll);
 	while (machine.now < ns) {
+		struct mvp_poll poll;
+
 		run_until(&machine, machine.now + 4 * MS + any_below(4 * MS));
-		machine.poll.in_place = machine.selected == turns.event;
-		mvp_turns_add(&turns, &machine.poll);
+		poll = machine.poll;
+		run_until(&machine, machine.now + any_below(load->delay + 1));
+		poll.idle = machine.poll.idle;
+		poll.in_place = machine.selected == turns.event;
+		mvp_turns_add(&turns, &poll);
+		run_until(&machine, machine.now + any_below(load->delay + 1));
 		machine.selected = turns.event;
 	}
 	figures.cycles[MVP_RUN] = machine.poll.run;
@@ -114,6 +122,21 @@ TEST(turns_estimate_a_fast_loop_in_five_seconds)
 TEST(turns_take_bursts_whole)
 {
 	check_within_3_percent(10 * MS, 170 * MS, 15);
+	check_within_3_percent(300 * MS, 100 * MS, 150);
+}
+
+/* A whole burst can pass between reading the totals and finding the MVP idle. */
+TEST(turns_count_no_program_that_began_under_another_event)
+{
+	for (int i = 0; i < cases(10); i++) {
+		struct load load = any_load(2 * MS, 200 * MS);
+		int missing;
+
+		load.lengths[0] = 20 * MS;
+		load.delay = 25 * MS;
+		CHECK_NEAR(measure(&load, 60 * NS_PER_SECOND, &missing), 0, 0.005);
+		CHECK_EQ(missing, 0);
+	}
 }
 
 TEST(turns_do_not_slight_long_programs)
