@@ -12,6 +12,7 @@
 #include "cmd/passes.h"
 #include "cmd/record.h"
 #include "cmd/region.h"
+#include "cmd/selftest.h"
 #include "cmd/stat.h"
 #include "cmd/status.h"
 #include "cmd/symbolize.h"
@@ -20,9 +21,7 @@
 #include "cmd/where.h"
 #include "util/alloc.h"
 #include "util/error.h"
-
-/* dkms.conf and debian/changelog must agree, which 'make check' tests. */
-#define VERSION "0.1.0"
+#include "util/version.h"
 
 static const struct subcommand {
 	const char *name;
@@ -38,6 +37,7 @@ static const struct subcommand {
 	{ "region", region_main, "measure any event between two points of Linux code" },
 	{ "stat", stat_main, "print a core's IPC, busy share, miss rates and stalls" },
 	{ "status", status_main, "say whether each PMU can be used now, and if not, why" },
+	{ "selftest", selftest_main, "check this board's cores, and print a report on them" },
 };
 
 static void print_usage(FILE *to)

@@ -8,6 +8,9 @@
 #include "sample.h"
 #include "sysfs.h"
 
+#define TIMINGS		8
+#define TIMED_PAIRS	16
+
 static enum a53_obstacle find_obstacle(struct a53_pmu *a53)
 {
 	enum a53_obstacle sampling = a53_try_sampling(a53);
@@ -89,6 +92,52 @@ static ssize_t emit_progress(struct a53_pmu *a53, char *buf)
 	return sysfs_emit(buf, "%u\n", READ_ONCE(a53->frames.progress));
 }
 
+static ssize_t emit_authentication(struct a53_pmu *a53, char *buf)
+{
+	struct a53_frames *frames = &a53->frames;
+	ssize_t result = -EBUSY;
+
+	raw_spin_lock_irq(&frames->lock);
+	if (!frames->pauses)
+		result = sysfs_emit(buf, "0x%02x\n", a53_debug_read(frames, CS_AUTHSTATUS));
+	raw_spin_unlock_irq(&frames->lock);
+	return result;
+}
+
+/* Return: the time of so many pairs of the reads that a sample begins with, or U64_MAX. */
+static u64 time_accesses(struct a53_frames *frames)
+{
+	u64 start, ns = U64_MAX;
+	int pairs = 0;
+
+	raw_spin_lock_irq(&frames->lock);
+	start = ktime_get_ns();
+	for (; pairs < TIMED_PAIRS && a53_debug_safe(a53_check(frames)); pairs++)
+		if (frames->pc_frame == A53_NO_FRAME)
+			a53_debug_read(frames, EDSCR);
+		else
+			a53_gives_pc(frames);
+	/* The clock could otherwise be read before the last access has ended. */
+	mb();
+	/* With an obstacle, each check takes several accesses. */
+	if (pairs == TIMED_PAIRS && !frames->state)
+		ns = ktime_get_ns() - start;
+	raw_spin_unlock_irq(&frames->lock);
+	return ns;
+}
+
+static ssize_t emit_access_ns(struct a53_pmu *a53, char *buf)
+{
+	u64 least = U64_MAX;
+	int i;
+
+	for (i = 0; i < TIMINGS; i++)
+		least = min(least, time_accesses(&a53->frames));
+	return least == U64_MAX ? -EBUSY : sysfs_emit(buf, "%llu\n", least / (2 * TIMED_PAIRS));
+}
+
+A53_ATTR_IN_USE(access_ns);
+A53_ATTR_IN_USE(authentication);
 A53_ATTR_IN_USE(status);
 A53_ATTR_IN_USE(state);
 A53_ATTR_IN_USE(restarts);
@@ -121,7 +170,25 @@ static ssize_t memory_show(struct device *dev, struct device_attribute *attr, ch
 }
 static DEVICE_ATTR_ADMIN_RO(memory);
 
+#define A53_ATTR_ID(name, format, field)						\
+static ssize_t name##_show(struct device *dev, struct device_attribute *attr, char *buf)	\
+{											\
+	return sysfs_emit(buf, format, to_a53(dev_get_drvdata(dev))->id.field);		\
+}											\
+static DEVICE_ATTR_RO(name)
+
+A53_ATTR_ID(id_affinity, "0x%08x\n", affinity);
+A53_ATTR_ID(id_debug, "0x%08x\n", pidr[A53_DEBUG_FRAME]);
+A53_ATTR_ID(id_name, "%s\n", type->name);
+A53_ATTR_ID(id_pmu, "0x%08x\n", pidr[A53_PMU_FRAME]);
+
 static struct attribute *a53_attrs[] = {
+	&dev_attr_access_ns.attr,
+	&dev_attr_authentication.attr,
+	&dev_attr_id_affinity.attr,
+	&dev_attr_id_debug.attr,
+	&dev_attr_id_name.attr,
+	&dev_attr_id_pmu.attr,
 	&dev_attr_linux_cpu.attr,
 	&dev_attr_memory.attr,
 	&dev_attr_progress.attr,

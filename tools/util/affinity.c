@@ -42,6 +42,13 @@ bool affinity_has_isolated_cpus(void)
 	return CPU_COUNT(&isolated);
 }
 
+bool affinity_is_isolated(int cpu)
+{
+	cpu_set_t isolated = find_isolated();
+
+	return CPU_ISSET(cpu, &isolated);
+}
+
 static cpu_set_t without(cpu_set_t cpus, const cpu_set_t *unwanted)
 {
 	cpu_set_t both;

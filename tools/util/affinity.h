@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 bool affinity_has_isolated_cpus(void);
+bool affinity_is_isolated(int cpu);
 /* Moves us off those, and off @cpu unless it is -1, if there is anywhere else to run. */
 void affinity_avoid(int cpu);
 /*
