@@ -378,7 +378,8 @@ static int busy_open(struct perf_event *event)
 
 	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv)
 		return extpmu_refuse(event, -EOPNOTSUPP,
-				     "a53_busy_time cannot tell exception levels apart; drop the exclude bits");
+				     "%s_busy_time cannot tell exception levels apart; drop the exclude bits",
+				     to_a53(event->pmu)->type->prefix);
 	set_tick(event, busy_tick);
 	return timer_event_open(event);
 }

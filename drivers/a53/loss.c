@@ -24,10 +24,10 @@ static const struct {
 		"the core has set its double lock; have it write 0 to OSDLR_EL1"
 	},
 	[A53_HOTPLUG] = { "hotplug",
-		"the core cannot be read while it goes offline or comes online; that time is in a53_lost_time"
+		"the core cannot be read while it goes offline or comes online; that time is in its lost_time event"
 	},
 	[A53_SUSPENDED] = { "suspended",
-		"the core cannot be read while the system suspends; that time is in a53_lost_time"
+		"the core cannot be read while the system suspends; that time is in its lost_time event"
 	},
 	[A53_IN_RESET] = { "reset", "the core is held in reset; waiting for it" },
 	[A53_OFF] = { "off", "the core is powered off; waiting for it" },
@@ -42,7 +42,7 @@ static const struct {
 		"counting is prohibited in Secure state; enable Secure debug (SPNIDEN), set MDCR_EL3.SPME, or run the firmware Non-secure"
 	},
 	[A53_COUNTERS_RESERVED] = { NULL,
-		"EL2 has reserved the event counters, as Xen does; count a53_cpu_cycles, or have the hypervisor set MDCR_EL2.HPMN to 6"
+		"EL2 has reserved the event counters, as Xen does; count its cpu_cycles event, or have the hypervisor set MDCR_EL2.HPMN to 6"
 	},
 	[A53_TOO_FEW_TURNS] = { NULL,
 		"an event had too few turns on the counters for an estimate, so it shows as not counted; measure for longer, or count fewer events"
@@ -100,7 +100,7 @@ static void log_losses(struct irq_work *work)
 		if (!__ratelimit(&loss->log_limit))
 			break;
 		if (obstacle == A53_RESTARTED)
-			pr_warn("%s: %s; up to %llu ns went uncounted (see a53_lost_time)\n",
+			pr_warn("%s: %s; up to %llu ns went uncounted (see its lost_time event)\n",
 				loss->pmu->name, obstacles[obstacle].explanation, ns);
 		else if (a53_is_down(obstacle))
 			pr_info("%s: %s\n", loss->pmu->name, obstacles[obstacle].explanation);

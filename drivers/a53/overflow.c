@@ -279,7 +279,8 @@ int a53_overflow_get_reads(struct perf_event *event)
 	if (a53->overflow.reads && a53->overflow.reads != a53_reads_of(event)) {
 		a53_put_reads(a53, a53_reads_id(event));
 		return extpmu_refuse(event, -EBUSY,
-				     "another counter samples with other reads; end that recording, or sample a53_pc");
+				     "another counter samples with other reads; end that recording, or sample %s_pc",
+				     a53->type->prefix);
 	}
 	a53->overflow.users_with_reads++;
 	set_reads(a53, a53_reads_of(event));

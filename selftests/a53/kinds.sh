@@ -12,13 +12,30 @@ LINUX_PMU=${FIRMWARE_PMU%_*}_$((${FIRMWARE_PMU##*_} - 1))
 
 record_profiles_firmware() {
 	stimulus reset
-	extpmu record --elf "$TESTS/shares.elf" -F 50000 -- \
-		sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.04
+	extpmu record --elf "$TESTS/shares.elf" -F 1000000 -- \
+		sh -c "$RUN_FOR" "$TESTS/shares.elf" 0.003
 	perf report --stdio --sort symbol >profile
 	has profile "${PREFIX}_pc"
 	within first "$(share profile first)" 70 3
 	extpmu passes --idle third >stretches
 	has stretches first
+	extpmu timeline -o timeline.json
+	has timeline.json second
+}
+
+the_live_commands_see_firmware() {
+	board start "$TESTS/control.elf"
+	extpmu top --elf "$TESTS/control.elf" --once >table
+	extpmu where --elf "$TESTS/control.elf" >place
+	board 'do' hold-reset
+	has table '(1[6-9]|2[0-3])[.][0-9]+ ?%.* filter'
+	has place "Core ${FIRMWARE_PMU##*_}: "
+	has place 'idle|filter'
+}
+
+selftest_passes() {
+	extpmu selftest --core "${LINUX_PMU##*_}" >report
+	has report '^5 passed, 0 failed, 0 skipped'
 }
 
 perf_finds_the_symbols_of_linux() {
@@ -70,5 +87,7 @@ tasks_are_told_apart() {
 	board 'do' hold-reset
 }
 
+# The last two take seconds each.
 run_tests record_profiles_firmware perf_finds_the_symbols_of_linux \
-	stat_shows_what_the_events_allow tasks_are_told_apart
+	stat_shows_what_the_events_allow tasks_are_told_apart \
+	${WHOLE:+the_live_commands_see_firmware} ${WHOLE:+selftest_passes}
