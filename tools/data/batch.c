@@ -119,6 +119,7 @@ int batch_unpack(const struct sample *sample, sample_fn *take, void *context)
 	memcpy(&batch, sample->raw, sizeof(batch));
 	memcpy(&one, sample, offsetof(struct sample, counts));
 	one.group_size = 0;
+	one.chain_depth = 0;
 	one.raw = &fields[EXTPMU_A53_FIELD_RECORD];
 
 	for (size_t i = 0; !ret && i < batch.entry_count; i++) {

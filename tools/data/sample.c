@@ -4,13 +4,21 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include <extpmu/a53.h>
+
 #include "data/sample.h"
-#include "util/alloc.h"
 #include "util/error.h"
 
 #define FIELDS_BEFORE_ID (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
 /* At the end of a record that is no sample. */
 #define FIELDS_AFTER_ID (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
+
+bool event_has_stacks(const struct perf_event_attr *attr)
+{
+	return attr->type >= PERF_TYPE_MAX && attr->config == EXTPMU_A53_PC &&
+	       attr->config1 & EXTPMU_A53_CONFIG1_STACKS && attr->sample_type & PERF_SAMPLE_RAW &&
+	       attr->sample_type & PERF_SAMPLE_CALLCHAIN;
+}
 
 /* One walk over the fields serves both directions. */
 struct cursor {
@@ -65,14 +73,27 @@ static void transfer_counts(struct cursor *at, struct sample *sample, __u64 form
 	}
 }
 
-/* This skips a chain, or writes one that has only the sample's own address. */
-static void transfer_call_chain(struct cursor *at, const struct sample *sample)
+/* perf's marks of user and kernel mode are left out. */
+static void read_call_chain(struct cursor *at, struct sample *sample)
 {
-	__u64 chain[] = { sample->kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER, sample->ip };
-	__u64 depth = ARRAY_SIZE(chain);
+	__u64 depth = 0, address = 0;
 
 	word_if(at, true, &depth);
-	transfer(at, at->writing ? chain : NULL, MIN(depth, UINT16_MAX) * sizeof(__u64));
+	while (depth-- && !at->overrun) {
+		word_if(at, true, &address);
+		if (address < PERF_CONTEXT_MAX && sample->chain_depth < MAX_CHAIN_DEPTH)
+			sample->chain[sample->chain_depth++] = address;
+	}
+}
+
+/* A sample that has no chain gets one of its own address. */
+static void write_call_chain(struct cursor *at, struct sample *sample)
+{
+	__u64 depth = sample->chain_depth ?: 1;
+	__u64 start[] = { 1 + depth, sample->kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER };
+
+	transfer(at, start, sizeof(start));
+	transfer(at, sample->chain_depth ? sample->chain : &sample->ip, depth * sizeof(__u64));
 }
 
 static void transfer_raw(struct cursor *at, struct sample *sample)
@@ -83,8 +104,7 @@ static void transfer_raw(struct cursor *at, struct sample *sample)
 	transfer(at, at->writing ? (void *)sample->raw : NULL, sample->raw_size);
 }
 
-/* What may follow the raw bytes is of no use to the tool. */
-static void transfer_fields(struct cursor *at, struct sample *sample)
+static void transfer_fields_before_chain(struct cursor *at, struct sample *sample)
 {
 	__u64 type = sample->event->attr.sample_type;
 
@@ -105,8 +125,16 @@ static void transfer_fields(struct cursor *at, struct sample *sample)
 	word_if(at, type & PERF_SAMPLE_PERIOD, &sample->period);
 	if (type & PERF_SAMPLE_READ)
 		transfer_counts(at, sample, sample->event->attr.read_format);
+}
+
+/* What may follow the raw bytes is of no use to the tool. */
+static void transfer_fields(struct cursor *at, struct sample *sample)
+{
+	__u64 type = sample->event->attr.sample_type;
+
+	transfer_fields_before_chain(at, sample);
 	if (type & PERF_SAMPLE_CALLCHAIN)
-		transfer_call_chain(at, sample);
+		(at->writing ? write_call_chain : read_call_chain)(at, sample);
 	if (type & PERF_SAMPLE_RAW)
 		transfer_raw(at, sample);
 }
@@ -168,6 +196,22 @@ int sample_encode(const struct sample *sample, void *record, size_t room)
 	transfer_fields(&at, (struct sample *)sample);
 	return end_writing(&at, record, PERF_RECORD_SAMPLE,
 			   sample->kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
+}
+
+int sample_replace_chain(const struct sample *sample, const void *old, void *record, size_t room)
+{
+	struct cursor from = start_reading(old), to = start_writing(record, room);
+	struct sample skipped = { .event = sample->event };
+	struct perf_event_header header;
+	char *start = from.next;
+
+	memcpy(&header, old, sizeof(header));
+	transfer_fields_before_chain(&from, &skipped);
+	transfer(&to, start, from.next - start);
+	read_call_chain(&from, &skipped);
+	write_call_chain(&to, (struct sample *)sample);
+	transfer(&to, from.next, from.left);
+	return end_writing(&to, record, header.type, header.misc);
 }
 
 int sample_encode_loss(const struct sample *sample, __u64 lost, void *record, size_t room)

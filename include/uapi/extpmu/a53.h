@@ -182,4 +182,35 @@ struct extpmu_a53_record {
 	__u8 watch_count, name_length;
 };
 
+/*
+ * With the term "stack", each sample halts the core and copies up to so many bytes of its
+ * stack. The term "stack_load" is the limit for when the core must load them itself.
+ */
+#define EXTPMU_A53_CONFIG1_STACKS	0xffffffff00000000ULL
+#define EXTPMU_A53_MAX_STACK		8192
+#define EXTPMU_A53_DEFAULT_STACK_LOAD	512
+
+/* The core was halted. Without this flag it was asleep, and the other fields are 0. */
+#define EXTPMU_A53_STACK_HALTED		0x1
+/* It had to load its stack itself, since Linux's view may be stale. */
+#define EXTPMU_A53_STACK_LOADED		0x2
+
+/**
+ * struct extpmu_a53_stack - the end of the raw data of a sample with a stack
+ * @sp: the core's stack pointer
+ * @x29: its frame pointer
+ * @x30: its link register
+ * @flags: EXTPMU_A53_STACK_*
+ * @size: how many @bytes there are. There are none outside the firmware's memory.
+ * @bytes: the stack, from @sp up
+ *
+ * It follows a struct extpmu_a53_record with its values and name, padded to a multiple of
+ * 8 bytes. That record is empty if the event has no reads.
+ */
+struct extpmu_a53_stack {
+	__u64 sp, x29, x30;
+	__u32 flags, size;
+	__u8 bytes[];
+};
+
 #endif

@@ -35,6 +35,10 @@ static void make_up(struct sample *sample, struct sample_event *event)
 		sample->counts[i] = (struct sample_count) {
 			any_if(format & PERF_FORMAT_ID), any_word(),
 		};
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		sample->chain_depth = 1 + any_below(MAX_CHAIN_DEPTH);
+	for (size_t i = 0; i < sample->chain_depth; i++)
+		sample->chain[i] = any_below(PERF_CONTEXT_MAX);
 	if (type & PERF_SAMPLE_RAW) {
 		sample->raw = raw_bytes;
 		sample->raw_size = any_below(sizeof(raw_bytes));
@@ -47,6 +51,8 @@ static void check_same(const struct sample *a, const struct sample *b)
 	CHECK(a->pid == b->pid && a->tid == b->tid && a->cpu == b->cpu && a->period == b->period);
 	CHECK(a->group_size == b->group_size);
 	CHECK(!memcmp(a->counts, b->counts, a->group_size * sizeof(*a->counts)));
+	CHECK(a->chain_depth == b->chain_depth);
+	CHECK(!memcmp(a->chain, b->chain, a->chain_depth * sizeof(*a->chain)));
 	CHECK(a->raw_size == b->raw_size && (!a->raw_size || !memcmp(a->raw, b->raw, a->raw_size)));
 }
 
@@ -114,10 +120,17 @@ TEST(the_fields_are_where_perf_event_h_puts_them)
 	struct sample decoded, wanted = {
 		.event = &event, .id = 1, .ip = 2, .pid = 3, .tid = 4, .time = 5, .cpu = 8,
 		.period = 10, .group_size = 2, .counts = { { 14, 13 }, { 17, 16 } },
-		.raw = "raw", .raw_size = 4,
+		.raw = "raw", .raw_size = 4, .chain_depth = 2, .chain = { 19, 20 },
 	};
+	char longer[512];
 
 	CHECK(!sample_decode(&decoded, &event, &record));
+	check_same(&wanted, &decoded);
+
+	wanted.chain[wanted.chain_depth++] = 21;
+	CHECK_EQ(sample_replace_chain(&wanted, &record, longer, sizeof(longer)), sizeof(record) + 16);
+	CHECK(!memcmp(longer + 8, &record.identifier, (char *)&record.depth - (char *)&record - 8));
+	CHECK(!sample_decode(&decoded, &event, longer));
 	check_same(&wanted, &decoded);
 }
 
