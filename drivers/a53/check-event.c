@@ -10,6 +10,7 @@
 #include "event-batch.h"
 #include "event-counter.h"
 #include "event-lost.h"
+#include "event-stack.h"
 #include "event-timer.h"
 #include "pmu.h"
 #include "sample.h"
@@ -20,6 +21,8 @@ static const struct extpmu_format common_formats[] = {
 	/* For VMID 0, which would otherwise mean "any". */
 	{ "by_vmid", 1, A53_CONFIG1_BY_VMID },
 	{ "batch", 1, EXTPMU_A53_CONFIG1_BATCH },
+	{ "stack", 1, A53_CONFIG1_STACK },
+	{ "stack_load", 1, A53_CONFIG1_STACK_LOAD },
 	{ "reads", 2, A53_CONFIG2_READS },
 	/* Ignored. A recording keeps it, even one that was cut short. */
 	{ "tag", 2, A53_CONFIG2_TAG },
@@ -89,6 +92,9 @@ static int check_sampling(struct perf_event *event)
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "%s_lost_time and %s_busy_time can only be counted; to record them, use '{%s_pc,...}:S'",
 				     prefix, prefix, prefix);
+	if (config != EXTPMU_A53_PC && a53_wants_stacks(event))
+		return extpmu_refuse(event, -EOPNOTSUPP, "only %s_pc can halt the core for its stack",
+				     prefix);
 	if (config != EXTPMU_A53_PC && !a53->overflow.irq)
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "sampling a counter needs its overflow interrupt; add it to the device-tree node, or sample %s_pc",
@@ -112,6 +118,8 @@ const struct extpmu_event_ops *a53_check_event(struct perf_event *event)
 
 	switch (event->attr.config) {
 	case EXTPMU_A53_PC:
+		if (a53_wants_stacks(event))
+			return &a53_stack_ops;
 		return event->attr.config1 & EXTPMU_A53_CONFIG1_BATCH ? &a53_batch_ops : &a53_pc_ops;
 	case EXTPMU_A53_LOST_TIME:
 		return &a53_lost_time_ops;

@@ -71,15 +71,20 @@ static __always_inline void forward_timer(struct perf_event *event, u64 interval
 	hrtimer_set_expires(&hw->hrtimer, max(hw_due_ns(hw), earliest));
 }
 
-/* Return: whether there is a sample all the same. */
-static noinline bool handle_obstacle(struct perf_event *event, enum a53_obstacle obstacle,
-				     struct extpmu_sample *sample)
+/* Ends a tick that is not pc_tick(). The next one comes after @interval. */
+enum hrtimer_restart a53_pc_forward(struct perf_event *event, u64 interval)
+{
+	if (event->hw.state & PERF_HES_STOPPED)
+		return HRTIMER_NORESTART;
+	forward_timer(event, interval);
+	return HRTIMER_RESTART;
+}
+
+/* For the sample that is due now. Hold the frames' lock. */
+void a53_pc_lose_sample(struct perf_event *event, enum a53_obstacle obstacle)
 {
 	struct a53_loss *loss = &to_a53(event->pmu)->loss;
 	struct hw_perf_event *hw = &event->hw;
-
-	if (obstacle == A53_NO_PC && a53_build_sleep_sample(event, sample))
-		return true;
 
 	if (a53_is_down(obstacle)) {
 		a53_report(loss, obstacle);
@@ -87,6 +92,15 @@ static noinline bool handle_obstacle(struct perf_event *event, enum a53_obstacle
 		a53_lose_time(loss, obstacle, hw_due_ns(hw) - hw_interval_ns(hw), hw_due_ns(hw));
 		extpmu_lose_samples(event, 1);
 	}
+}
+
+/* Return: whether there is a sample all the same. */
+static noinline bool handle_obstacle(struct perf_event *event, enum a53_obstacle obstacle,
+				     struct extpmu_sample *sample)
+{
+	if (obstacle == A53_NO_PC && a53_build_sleep_sample(event, sample))
+		return true;
+	a53_pc_lose_sample(event, obstacle);
 	return false;
 }
 
@@ -175,7 +189,7 @@ static u64 dither(struct a53_pmu *a53, u64 period)
 }
 
 /* An event that was stopped takes up its period where it left off. A new period clears that. */
-static void pc_start(struct perf_event *event)
+void a53_pc_start(struct perf_event *event)
 {
 	struct hw_perf_event *hw = &event->hw;
 	u64 now = ktime_get_ns();
@@ -190,7 +204,7 @@ static void pc_start(struct perf_event *event)
 	hrtimer_start(&hw->hrtimer, hw_due_ns(hw), HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
-static void pc_stop(struct perf_event *event)
+void a53_pc_stop(struct perf_event *event)
 {
 	struct hw_perf_event *hw = &event->hw;
 	u64 now = ktime_get_ns();
@@ -206,7 +220,7 @@ static void pc_stop(struct perf_event *event)
 	local64_set(&hw->period_left, max_t(s64, hw_due_ns(hw) - now, 1));
 }
 
-static void pc_move(struct perf_event *event, bool arrived)
+void a53_pc_move(struct perf_event *event, bool arrived)
 {
 	if (is_sampling_event(event))
 		move_timer(event, arrived);
@@ -238,7 +252,7 @@ static int get_core(struct perf_event *event)
 	return a53_refuse(event, obstacle);
 }
 
-static void set_tick(struct perf_event *event, enum hrtimer_restart (*tick)(struct hrtimer *))
+void a53_set_tick(struct perf_event *event, enum hrtimer_restart (*tick)(struct hrtimer *))
 {
 	hrtimer_setup(&event->hw.hrtimer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 }
@@ -290,17 +304,17 @@ int a53_pc_open(struct perf_event *event, unsigned int min_period_ns)
 
 static int pc_open(struct perf_event *event)
 {
-	set_tick(event, a53_reads_id(event) ? pc_tick_with_reads : pc_tick);
+	a53_set_tick(event, a53_reads_id(event) ? pc_tick_with_reads : pc_tick);
 	return a53_pc_open(event, EXTPMU_A53_TIMER_PERIOD);
 }
 
 const struct extpmu_event_ops a53_pc_ops = {
 	.open = pc_open,
 	.close = a53_timer_event_close,
-	.start = pc_start,
-	.stop = pc_stop,
+	.start = a53_pc_start,
+	.stop = a53_pc_stop,
 	.read = a53_pc_read,
-	.move = pc_move,
+	.move = a53_pc_move,
 	.min_period = EXTPMU_A53_TIMER_PERIOD,
 	.runs_in_transit = true,
 };
@@ -380,7 +394,7 @@ static int busy_open(struct perf_event *event)
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "%s_busy_time cannot tell exception levels apart; drop the exclude bits",
 				     to_a53(event->pmu)->type->prefix);
-	set_tick(event, busy_tick);
+	a53_set_tick(event, busy_tick);
 	return timer_event_open(event);
 }
 

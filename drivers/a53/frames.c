@@ -9,11 +9,6 @@
 /* Together these reads outlast a miss to DRAM, which could pass for sleep. */
 #define AWAKE_PROBES 4
 
-static void debug_write(struct a53_frames *frames, unsigned int reg, u32 value)
-{
-	writel_relaxed(value, frames->base[A53_DEBUG_FRAME] + reg);
-}
-
 /* Other software can set the software lock at any time, which then drops our writes. */
 void a53_unlock(struct a53_frames *frames, enum a53_frame frame)
 {
@@ -55,7 +50,7 @@ static void hold_power(struct a53_frames *frames, u32 request)
 	if (!(frames->held_requests & request) && !(edprcr & request))
 		frames->our_requests |= request;
 	frames->held_requests |= request;
-	debug_write(frames, EDPRCR, edprcr | request);
+	a53_debug_write(frames, EDPRCR, edprcr | request);
 }
 
 /* The slow half of a53_check(). */
@@ -72,7 +67,7 @@ enum a53_obstacle a53_regain_access(struct a53_frames *frames, u32 edprsr)
 	edprsr = a53_debug_read(frames, EDPRSR);
 	/* With EDAD set, even the write that clears the OS Lock may fault. */
 	if (decode(edprsr) == A53_OS_LOCKED && !(edprsr & EDPRSR_EDAD)) {
-		debug_write(frames, OSLAR, 0);
+		a53_debug_write(frames, OSLAR, 0);
 		seen |= edprsr;
 		edprsr = a53_debug_read(frames, EDPRSR);
 	}
@@ -98,8 +93,8 @@ void a53_release_power(struct a53_frames *frames)
 	/* An OS Lock that was set since the last check would drop the write. */
 	a53_check(frames);
 	a53_unlock(frames, A53_DEBUG_FRAME);
-	debug_write(frames, EDPRCR,
-		    a53_debug_read(frames, EDPRCR) & EDPRCR_REQUESTS & ~frames->our_requests);
+	a53_debug_write(frames, EDPRCR,
+			a53_debug_read(frames, EDPRCR) & EDPRCR_REQUESTS & ~frames->our_requests);
 	frames->held_requests = 0;
 	frames->our_requests = 0;
 }
@@ -134,7 +129,7 @@ bool a53_poll_progress(struct a53_frames *frames)
 		return false;
 
 	a53_unlock(frames, A53_DEBUG_FRAME);
-	debug_write(frames, EDRCR, EDRCR_CSPA);
+	a53_debug_write(frames, EDRCR, EDRCR_CSPA);
 	frames->progress++;
 	return true;
 }
@@ -149,4 +144,16 @@ bool a53_is_awake(struct a53_frames *frames)
 		if (a53_poll_progress(frames))
 			return true;
 	return false;
+}
+
+/* The same with fewer accesses. Return: EDSCR, whose PIPEADV is set if the core is awake. */
+u32 a53_watch_for_progress(struct a53_frames *frames)
+{
+	u32 edscr = 0;
+	int probe;
+
+	a53_poll_progress(frames);
+	for (probe = 0; probe < AWAKE_PROBES && !(edscr & EDSCR_PIPEADV); probe++)
+		edscr = a53_debug_read(frames, EDSCR);
+	return edscr;
 }

@@ -9,7 +9,7 @@
 #include "regs.h"
 
 /**
- * struct a53_frames - the two CoreSight frames of one core
+ * struct a53_frames - the CoreSight frames of one core
  * @base: their mappings
  * @pc_frame: the one that holds the PC sample, or A53_NO_FRAME
  * @lock: guards the frames, the fields below, and every part that uses the frames
@@ -50,6 +50,11 @@ static inline u32 a53_debug_read(struct a53_frames *frames, unsigned int reg)
 	return readl_relaxed(frames->base[A53_DEBUG_FRAME] + reg);
 }
 
+static inline void a53_debug_write(struct a53_frames *frames, unsigned int reg, u32 value)
+{
+	writel_relaxed(value, frames->base[A53_DEBUG_FRAME] + reg);
+}
+
 void a53_unlock(struct a53_frames *frames, enum a53_frame frame);
 void a53_note_lock(struct a53_frames *frames, enum a53_frame frame);
 void a53_restore_lock(struct a53_frames *frames, enum a53_frame frame);
@@ -58,7 +63,16 @@ void a53_release_power(struct a53_frames *frames);
 void a53_frames_pause(struct a53_frames *frames, enum a53_obstacle cause, bool pause);
 bool a53_poll_progress(struct a53_frames *frames);
 bool a53_is_awake(struct a53_frames *frames);
+u32 a53_watch_for_progress(struct a53_frames *frames);
 bool a53_gives_pc(struct a53_frames *frames);
+
+/* As a53_check(), for a caller that needs EDPRSR itself. Reading that clears its sticky bits. */
+static __always_inline enum a53_obstacle a53_check_status(struct a53_frames *frames, u32 edprsr)
+{
+	if (likely((edprsr & EDPRSR_WATCHED) == EDPRSR_PU && !frames->state))
+		return A53_NO_OBSTACLE;
+	return a53_regain_access(frames, edprsr);
+}
 
 /**
  * a53_check() - find out what may be touched now, clearing the OS Lock if need be
@@ -68,16 +82,10 @@ bool a53_gives_pc(struct a53_frames *frames);
  */
 static __always_inline enum a53_obstacle a53_check(struct a53_frames *frames)
 {
-	u32 edprsr;
-
 	lockdep_assert_held(&frames->lock);
 	if (unlikely(frames->pauses))
 		return frames->state;
-
-	edprsr = a53_debug_read(frames, EDPRSR);
-	if (likely((edprsr & EDPRSR_WATCHED) == EDPRSR_PU && !frames->state))
-		return A53_NO_OBSTACLE;
-	return a53_regain_access(frames, edprsr);
+	return a53_check_status(frames, a53_debug_read(frames, EDPRSR));
 }
 
 #endif

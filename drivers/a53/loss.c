@@ -68,6 +68,33 @@ static const struct {
 	[A53_INTERRUPT_MISSING] = { NULL,
 		"an overflow interrupt never arrived, so samples are lost; check the node's interrupts, and that the firmware leaves the GIC distributor alone"
 	},
+	[A53_HALTING_LINUX] = { NULL,
+		"Linux runs on this core, so it cannot be halted for its stack; use perf record -g on armv8_pmuv3"
+	},
+	[A53_HALTING_DISABLED] = { NULL,
+		"halting is disabled; enable invasive debug (DBGEN), or record without stacks"
+	},
+	[A53_HALTING_PROHIBITED] = { NULL,
+		"halting is prohibited in Secure state; enable Secure invasive debug (SPIDEN) or run the firmware Non-secure"
+	},
+	[A53_DEBUGGER_ACTIVE] = { NULL,
+		"a debugger has halted the core, or the debug channel (DCC) holds data, so samples are lost"
+	},
+	[A53_HALT_UNANSWERED] = { NULL,
+		"the core did not halt in time, so the request was withdrawn and its sample is lost"
+	},
+	[A53_NOT_AARCH64] = { NULL,
+		"the core was running 32-bit code, which gives no stack; such samples count as lost"
+	},
+	[A53_HALT_DISTURBED] = { NULL,
+		"a reset or other software cut into a halt, so its sample is lost"
+	},
+	[A53_HALT_HARMED] = { NULL,
+		"a halt went wrong and may have changed the firmware's state, so there will be no other; restart the firmware"
+	},
+	[A53_HALTS_LIMITED] = { NULL,
+		"the sampling rate is lowered, to keep halts under 5% of the core's time"
+	},
 };
 
 int a53_refuse(struct perf_event *event, enum a53_obstacle obstacle)

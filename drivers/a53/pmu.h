@@ -9,6 +9,7 @@
 
 #include "frames.h"
 #include "identity.h"
+#include "halt.h"
 #include "linux-core.h"
 #include "loss.h"
 #include "pace.h"
@@ -81,6 +82,7 @@ struct a53_pmu {
 	struct mutex users_lock;
 	unsigned int users, counter_users;
 	u64 common_events;
+	struct a53_stack_event *stack_event;
 
 	/* The lock in here guards the rest. */
 	struct a53_frames frames;
@@ -89,6 +91,7 @@ struct a53_pmu {
 	struct a53_poll poll;
 	struct a53_overflow overflow;
 	struct a53_pc pc;
+	struct a53_halt halt;
 	struct a53_task last_task;
 	u64 dither_seed, sleep_ns_at_suspend;
 

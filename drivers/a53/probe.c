@@ -99,6 +99,7 @@ static int map_frames(struct platform_device *pdev, struct a53_pmu *a53)
 {
 	struct resource *pmu = platform_get_resource_byname(pdev, IORESOURCE_MEM, "pmu");
 	struct resource *debug = platform_get_resource_byname(pdev, IORESOURCE_MEM, "debug");
+	struct resource *cti = platform_get_resource_byname(pdev, IORESOURCE_MEM, "cti");
 	void __iomem **base = a53->frames.base;
 	struct device *dev = &pdev->dev;
 
@@ -114,6 +115,13 @@ static int map_frames(struct platform_device *pdev, struct a53_pmu *a53)
 	base[A53_DEBUG_FRAME] = devm_ioremap(dev, debug->start, A53_FRAME_SIZE);
 	if (!base[A53_DEBUG_FRAME])
 		return -ENOMEM;
+
+	/* Likewise for coresight-cti. Only an event that asks for stacks touches it. */
+	if (cti) {
+		base[A53_CTI_FRAME] = devm_ioremap(dev, cti->start, A53_FRAME_SIZE);
+		if (!base[A53_CTI_FRAME])
+			return -ENOMEM;
+	}
 
 	dev_notice(dev,
 		   "reading the CoreSight frames at %pa and %pa; if the system stops here, boot with module_blacklist=%s\n",

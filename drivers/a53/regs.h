@@ -10,6 +10,8 @@
 enum a53_frame {
 	A53_PMU_FRAME,
 	A53_DEBUG_FRAME,
+	/* Optional, and only for halting. */
+	A53_CTI_FRAME,
 	A53_FRAMES,
 	A53_NO_FRAME = A53_FRAMES
 };
@@ -22,7 +24,9 @@ enum a53_frame {
 #define CS_LSR			0xfb4
 #define  CS_LSR_LOCKED		BIT(1)
 #define CS_AUTHSTATUS		0xfb8
+#define  CS_AUTHSTATUS_NSID	BIT(0)
 #define  CS_AUTHSTATUS_NSNID	BIT(2)
+#define  CS_AUTHSTATUS_SID	BIT(4)
 #define  CS_AUTHSTATUS_SNID	BIT(6)
 #define CS_DEVARCH		0xfbc
 #define  CS_DEVARCH_REVISION	GENMASK(19, 16)
@@ -34,6 +38,8 @@ enum a53_frame {
 #define  PMDEVID_PMPCSR		1
 #define  EDDEVID_EDVIDSR	3
 #define  EDDEVID_DEBUG_POWER	GENMASK(7, 4)
+#define CS_DEVTYPE		0xfcc
+#define  CS_DEVTYPE_CTI		0x14
 #define CS_PIDR0		0xfe0
 #define  CS_PIDR_PART		GENMASK(11, 0)
 #define  CS_PIDR_DESIGNER	GENMASK(19, 12)
@@ -85,11 +91,29 @@ enum a53_frame {
 #define A53_COMMON_EVENTS	0x40
 
 /* The debug frame. Only EDPRCR and EDPRSR never fault. */
+#define DBGDTRRX		0x080
+#define EDITR			0x084
 #define EDSCR			0x088
 #define  EDSCR_STATUS		GENMASK(5, 0)
 #define  EDSCR_STATUS_RUNNING	0x02
+#define  EDSCR_STATUS_REQUESTED	0x13
+#define  EDSCR_ERR		BIT(6)
+#define  EDSCR_EL		GENMASK(9, 8)
+#define  EDSCR_RW		GENMASK(13, 10)
+#define  EDSCR_NS		BIT(18)
+#define  EDSCR_MA		BIT(20)
+#define  EDSCR_ITE		BIT(24)
 #define  EDSCR_PIPEADV		BIT(25)
+#define  EDSCR_TXU		BIT(26)
+#define  EDSCR_RXO		BIT(27)
+#define  EDSCR_ITO		BIT(28)
+#define  EDSCR_TXFULL		BIT(29)
+#define  EDSCR_RXFULL		BIT(30)
+#define  EDSCR_TOO_SOON		(EDSCR_TXU | EDSCR_RXO | EDSCR_ITO)
+#define  EDSCR_CHANNEL_IN_USE	(EDSCR_MA | EDSCR_TXFULL | EDSCR_RXFULL)
+#define DBGDTRTX		0x08c
 #define EDRCR			0x090
+#define  EDRCR_CSE		BIT(2)
 #define  EDRCR_CSPA		BIT(3)
 #define EDPCSR_LO		0x0a0
 #define EDCIDSR			0x0a4
@@ -110,12 +134,25 @@ enum a53_frame {
 #define  EDPRSR_SPD		BIT(1)
 #define  EDPRSR_R		BIT(2)
 #define  EDPRSR_SR		BIT(3)
+#define  EDPRSR_HALTED		BIT(4)
 #define  EDPRSR_OSLK		BIT(5)
 #define  EDPRSR_DLK		BIT(6)
 #define  EDPRSR_EDAD		BIT(7)
 #define  EDPRSR_EPMAD		BIT(9)
+#define  EDPRSR_SDR		BIT(11)
 #define  EDPRSR_RESTARTED	(EDPRSR_SPD | EDPRSR_SR)
 #define  EDPRSR_WATCHED \
 	(EDPRSR_PU | EDPRSR_R | EDPRSR_OSLK | EDPRSR_DLK | EDPRSR_EPMAD | EDPRSR_RESTARTED)
+
+/* The cross-trigger interface. It never faults while the debug power domain is up. */
+#define CTICONTROL		0x000
+#define  CTICONTROL_ENABLE	BIT(0)
+#define CTIINTACK		0x010
+#define CTIAPPPULSE		0x01c
+#define CTIOUTEN(trigger)	(0x0a0 + 4 * (trigger))
+#define  CTI_HALT_TRIGGER	0
+#define  CTI_RESTART_TRIGGER	1
+#define CTITRIGOUTSTATUS	0x134
+#define CTIGATE			0x140
 
 #endif

@@ -170,6 +170,19 @@ static ssize_t memory_show(struct device *dev, struct device_attribute *attr, ch
 }
 static DEVICE_ATTR_ADMIN_RO(memory);
 
+static ssize_t halts_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct a53_pmu *a53 = to_a53(dev_get_drvdata(dev));
+	struct a53_halt_totals totals;
+
+	raw_spin_lock_irq(&a53->frames.lock);
+	totals = a53->halt.totals;
+	raw_spin_unlock_irq(&a53->frames.lock);
+	return sysfs_emit(buf, "%llu %llu %llu %llu\n", totals.count, totals.longest_ns,
+			  totals.halted_ns, totals.running_ns);
+}
+static DEVICE_ATTR_ADMIN_RO(halts);
+
 #define A53_ATTR_ID(name, format, field)						\
 static ssize_t name##_show(struct device *dev, struct device_attribute *attr, char *buf)	\
 {											\
@@ -185,6 +198,7 @@ A53_ATTR_ID(id_pmu, "0x%08x\n", pidr[A53_PMU_FRAME]);
 static struct attribute *a53_attrs[] = {
 	&dev_attr_access_ns.attr,
 	&dev_attr_authentication.attr,
+	&dev_attr_halts.attr,
 	&dev_attr_id_affinity.attr,
 	&dev_attr_id_debug.attr,
 	&dev_attr_id_name.attr,

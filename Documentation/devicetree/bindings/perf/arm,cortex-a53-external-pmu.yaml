@@ -32,15 +32,20 @@ properties:
         description: Any Armv8-A core. Its frames say which kind it is.
 
   reg:
+    minItems: 2
     items:
       - description: the PMU frame
       - description:
           the debug frame, which an arm,coresight-cpu-debug node may cover too
+      - description:
+          the cross-trigger interface of that core, through which it can be halted
 
   reg-names:
+    minItems: 2
     items:
       - const: pmu
       - const: debug
+      - const: cti
 
   interrupts:
     maxItems: 1
