@@ -221,8 +221,8 @@ struct location imageset_at(const struct imageset *set, __u64 address)
 	if (index == set->range_count || address < set->ranges[index].start)
 		return at;
 	range = &set->ranges[index];
-	at.function = image_function_at(&set->images[range->image],
-					address - range->start + range->linked_at);
+	at.linked_at = address - range->start + range->linked_at;
+	at.function = image_function_at(&set->images[range->image], at.linked_at);
 	if (!at.function)
 		return at;
 
@@ -241,7 +241,7 @@ struct location imageset_function(const struct imageset *set, size_t number)
 		const struct image *image = &set->images[i];
 
 		if (rest < image->function_count)
-			return (struct location) { image, &image->functions[rest], number };
+			return (struct location) { image, &image->functions[rest], number, 0 };
 	}
 	return (struct location) { .number = set->function_count };
 }

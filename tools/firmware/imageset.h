@@ -35,6 +35,8 @@ struct location {
 	const struct image *image;
 	const struct function *function;
 	size_t number;
+	/* From imageset_at(): the address in the image, without the bias. */
+	__u64 linked_at;
 };
 
 /*

@@ -10,7 +10,7 @@ VARIABLES := $(patsubst %,$(O)/variables-%.elf,dwarf-2 dwarf-5 lto)
 
 .PHONY: tool
 
-$(O)/parts: $(OBJECTS) tool $(RTOSES) $(VARIABLES) $(O)/program
+$(O)/parts: $(OBJECTS) tool $(RTOSES) $(VARIABLES) $(O)/program $(O)/frames.elf
 	$(CC) $(CFLAGS) -o $@ $(OBJECTS) $(O)/tool/*/*.o $(O)/tool/*/*/*.o \
 		-lcapstone -ldw -lelf -liberty -lzstd -lz -lm
 
@@ -41,3 +41,7 @@ $(VARIABLES): firmware/variables.c firmware/second.c
 $(O)/program: FLAGS := -O2 -Wl,-z,noseparate-code
 $(O)/program: firmware/program.c
 	$(LINK_FIRMWARE) $<
+
+$(O)/frames.elf: firmware/frames.S
+	aarch64-linux-gnu-gcc -g -nostdlib -static -Wl,-Ttext=0,--gc-sections,--build-id=none \
+		-Wl,--undefined=in_leaf -o $@ $<
