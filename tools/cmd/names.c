@@ -93,14 +93,11 @@ static int open_in(const char *folder, const char *name)
 	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid,
-	      const struct threads *threads)
+void cache_images(const char *folder, const struct imageset *images, __u64 left_out)
 {
-	const char *folder = dirname(text_of("%s", file->path));
-	int ret = annotate_recording(file, images, left_out, pid, threads);
 	bool cached = true;
 
-	for (size_t i = 0; !ret && i < images->count; i++) {
+	for (size_t i = 0; i < images->count; i++) {
 		const struct kept_copy *copies = images->images[i].copies;
 
 		for (size_t j = 0; !(left_out >> i & 1) && j < KEPT_COPIES; j++)
@@ -109,6 +106,15 @@ int add_names(struct data_file *file, const struct imageset *images, __u64 left_
 	}
 	if (!cached)
 		warnx("perf will find the symbols only when run in %s", folder);
+}
+
+int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid,
+	      const struct threads *threads)
+{
+	int ret = annotate_recording(file, images, left_out, pid, threads);
+
+	if (!ret)
+		cache_images(dirname(text_of("%s", file->path)), images, left_out);
 	return ret;
 }
 

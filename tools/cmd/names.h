@@ -16,6 +16,8 @@ void add_image(struct imageset *images, const char *option);
 int rescue_if_needed(struct data_file *file, const struct cpu_pmu *pmu);
 /* Warns of samples that are in no function. Return: false if there are no others. */
 bool check_fit(const struct census *census);
+/* Gives perf's cache the copies that are kept in @folder, so that it finds them anywhere. */
+void cache_images(const char *folder, const struct imageset *images, __u64 left_out);
 /* Replaces the names of @pid. Keep the images first. Bit N of @left_out stands for image N. */
 int add_names(struct data_file *file, const struct imageset *images, __u64 left_out, __u32 pid,
 	      const struct threads *threads);

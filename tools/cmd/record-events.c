@@ -10,6 +10,7 @@
 #include "cmd/batches.h"
 #include "cmd/perf-values.h"
 #include "cmd/record-events.h"
+#include "cmd/stacks.h"
 #include "data/batch.h"
 #include "pmu/event.h"
 #include "pmu/sysfs.h"
@@ -43,11 +44,14 @@ int events_parse(struct record_events *events, const struct recording *recording
 	return ret || events->list.count ? ret : add_events(events, recording->pmu, pc);
 }
 
-static void choose_rate(struct perf_event_attr *attr, const struct perf_settings *settings)
+static void choose_rate(struct perf_event_attr *attr, const struct record_options *options)
 {
+	const struct perf_settings *settings = &options->settings;
+	__u64 usual = options->stacks.size ? STACK_FREQUENCY : DEFAULT_FREQUENCY;
+
 	if (!attr->sample_period) {
 		attr->freq = !settings->period;
-		attr->sample_period = settings->period ?: settings->frequency ?: DEFAULT_FREQUENCY;
+		attr->sample_period = settings->period ?: settings->frequency ?: usual;
 	}
 	if (attr->freq)
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
@@ -105,7 +109,9 @@ static int configure(struct listed_event *event, const struct listed_event *lead
 		attr->sample_period = 0;
 		return ret;
 	}
-	choose_rate(attr, settings);
+	choose_rate(attr, &recording->options);
+	if (recording->options.stacks.size && event->pmu == recording->pmu)
+		ret = ret ?: stack_adjust_attr(attr, event->pmu, &recording->options.stacks);
 	ret = ret ?: batch_adjust_attr(attr);
 	return ret < 0 ? ret : limit_frequency(attr, settings);
 }
@@ -153,6 +159,9 @@ static size_t sample_size(const struct listed_event *event, const struct recordi
 		size += 3 * WORD * MAX(event->group_size, 1);
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		size += 2 * WORD;
+	if (event_has_stacks(&event->attr))
+		size += sizeof(struct extpmu_a53_record) + sizeof(struct extpmu_a53_stack) +
+			stack_limits_of(&event->attr).size;
 	return size + reading;
 }
 
@@ -216,6 +225,8 @@ int events_open(struct record_events *events, const struct recording *recording)
 		leader = event->group_size ? fd : leader;
 		if (is_batch_event(&event->attr))
 			announce_batches(event->pmu);
+		if (event_has_stacks(&event->attr))
+			announce_halts(event->pmu);
 		ret = give_ring(events, i, size);
 	}
 	return ret;

@@ -9,6 +9,7 @@
 #include "cmd/options.h"
 #include "cmd/perf-values.h"
 #include "cmd/record-options.h"
+#include "cmd/stacks.h"
 #include "cmd/tasks-options.h"
 #include "pmu/cpu.h"
 #include "util/alloc.h"
@@ -16,8 +17,9 @@
 
 static const char usage[] =
 	"usage: extpmu record --elf FIRMWARE[@+OFFSET]... [--core N] [--tasks[=SOURCE]]\n"
-	"                     [--watch VARIABLE]... [--last TIME] [--until FUNCTION]...\n"
-	"                     [--until-stuck TIME] [perf record options] [-- COMMAND]\n"
+	"                     [--watch VARIABLE]... [--stacks[=BYTES]] [--last TIME]\n"
+	"                     [--until FUNCTION]... [--until-stuck TIME]\n"
+	"                     [perf record options] [-- COMMAND]\n"
 	"       extpmu record --core N [OPTION]... [-- COMMAND]\n\n"
 	"Samples a core until COMMAND ends or Ctrl-C. A copy of the ELF goes in\n"
 	"extpmu-firmware/, beside the recording: move the two together, and run\n"
@@ -28,6 +30,8 @@ static const char usage[] =
 	"  --tasks[=SOURCE]    make each task of FreeRTOS, Zephyr or ThreadX a thread; SOURCE\n"
 	"                      is auto, the default, or memory or contextidr\n"
 	"  --watch VARIABLE    record a global or static with each sample; up to 8 times\n"
+	"  --stacks[=BYTES]    halt the core for each sample, 100 times a second, and give\n"
+	"                      each its call chain from up to BYTES of the stack\n"
 	"  --last TIME         keep only the last TIME, such as 2s, in memory until the end\n"
 	"  --until FUNCTION    stop at a sample in that function, and exit with 3\n"
 	"  --until-stuck TIME  stop after that long in one small loop, and exit with 4\n"
@@ -37,7 +41,7 @@ static const char usage[] =
 	"  -o, --output FILE   the recording; the default is perf.data\n";
 
 enum {
-	ELF = LONG_ONLY, CORE, TASKS, WATCH, LAST, UNTIL, UNTIL_STUCK, IDLE,
+	ELF = LONG_ONLY, CORE, TASKS, WATCH, STACKS, LAST, UNTIL, UNTIL_STUCK, IDLE,
 	/* perf's. */
 	FILTER, PFM_EVENTS, CLANG_OPT, CLANG_PATH, MMAP_FLUSH, CALL_GRAPH, PROC_MAP_TIMEOUT,
 	VMLINUX, AFFINITY, MAX_SIZE, NUM_THREAD_SYNTHESIZE, CONTROL, SYNTH, SETUP_FILTER,
@@ -54,6 +58,7 @@ static const struct option names[] = {
 	{ "core", required_argument, NULL, CORE },
 	{ "tasks", optional_argument, NULL, TASKS },
 	{ "watch", required_argument, NULL, WATCH },
+	{ "stacks", optional_argument, NULL, STACKS },
 	{ "last", required_argument, NULL, LAST },
 	{ "until", required_argument, NULL, UNTIL },
 	{ "until-stuck", required_argument, NULL, UNTIL_STUCK },
@@ -258,6 +263,9 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 			break;
 		case WATCH:
 			watch_option(&options->reads, optarg);
+			break;
+		case STACKS:
+			options->stacks = stacks_option(optarg);
 			break;
 		case LAST:
 			options->flight.last_ns = time_option("--last", optarg);

@@ -5,6 +5,7 @@
 
 #include <time.h>
 
+#include "pmu/stacks.h"
 #include "tasks/plan.h"
 
 struct perf_argument {
@@ -35,6 +36,8 @@ struct record_options {
 	const char *output;
 	int core;
 	struct plan_request reads;
+	/* Zero without --stacks. */
+	struct stack_limits stacks;
 	struct flight_request flight;
 	/* The value of -C, or NULL. */
 	const char *cpus;

@@ -12,6 +12,7 @@
 #include "cmd/record-perf.h"
 #include "cmd/record-stale.h"
 #include "cmd/record.h"
+#include "cmd/stacks.h"
 #include "cmd/tasks.h"
 #include "firmware/keep.h"
 #include "pmu/isolation.h"
@@ -39,7 +40,7 @@ static bool name_samples(const struct recording *recording, struct data_file *fi
 	or_exit(add_names(file, images, stale, census->pid, &recorded.findings.threads));
 	is_whole = report_recorded(&recorded);
 	if (!stale && check_fit(census))
-		return is_whole;
+		return finish_stacks(file, images, census->pid) && is_whole;
 	warnx("%s has every sample, but lacks those names; add them with 'extpmu symbolize'",
 	      file->path);
 	return false;
@@ -95,6 +96,8 @@ static void prepare(struct recording *recording)
 	recording->folder = dirname(text_of("%s", options->output));
 	for (size_t i = 0; i < options->elf_count; i++)
 		add_image(images, options->elfs[i]);
+	if (options->stacks.size)
+		check_stack_images(images);
 	if (has_reads)
 		or_exit(plan_open(&recording->plan, images, &options->reads));
 	recording->pmu = choose_pmu(options);
@@ -124,6 +127,8 @@ static bool needs_perf(const struct recording *recording, struct record_events *
 	cause = cause ? text_of("only perf record knows '%s'", cause) : error_message();
 	if (is_flight(&options->flight))
 		errx(EXIT_USAGE, "%s; --last, --until and --until-stuck work without perf", cause);
+	if (options->stacks.size)
+		errx(EXIT_USAGE, "%s; --stacks works without perf", cause);
 	if (recording->pmu->runs_linux || affinity_has_isolated_cpus())
 		warnx("%s; so perf takes the samples, and it interrupts every CPU", cause);
 	return true;
@@ -157,6 +162,8 @@ static int take_samples(struct recording *recording, struct capture *capture,
 	ret = by_perf ? record_with_perf(recording, command) : capture_run(capture, command);
 	repeat_driver_messages();
 	warn_of(ret, &status);
+	if (recording->options.stacks.size)
+		report_halts(recording->pmu);
 
 	/* The samples cannot be had again, so they are written even if this fails. */
 	ret = writes_at_end ? keep_firmware(recording) : 0;

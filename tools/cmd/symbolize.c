@@ -7,6 +7,7 @@
 #include "cmd/messages.h"
 #include "cmd/names.h"
 #include "cmd/options.h"
+#include "cmd/stacks.h"
 #include "cmd/symbolize.h"
 #include "cmd/tasks.h"
 #include "data/expand.h"
@@ -107,5 +108,6 @@ int symbolize_main(int argc, char **argv)
 	warnx("nothing was compared with the core's memory; %s",
 	      "the names are right if the core ran this very build");
 	is_whole = report_recorded(&recorded);
-	return !(finish_batches(&file) && is_whole);
+	return !(finish_batches(&file) && finish_stacks(&file, &options.images, census.pid) &&
+		 is_whole);
 }

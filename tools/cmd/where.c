@@ -8,7 +8,9 @@
 
 #include "cmd/messages.h"
 #include "cmd/options.h"
+#include "cmd/stacks.h"
 #include "cmd/tasks-options.h"
+#include "cmd/where-stack.h"
 #include "cmd/where-view.h"
 #include "cmd/where.h"
 #include "live/monitor.h"
@@ -25,13 +27,14 @@
 #define ALL_TRIAL_ROUNDS 4
 
 static const char usage[] =
-	"usage: extpmu where [--elf FIRMWARE]... [--core N] [--idle FUNCTIONS]\n\n"
+	"usage: extpmu where [--elf FIRMWARE]... [--core N] [--idle FUNCTIONS] [--stacks[=BYTES]]\n\n"
 	"Says what state each core is in, where in its code, and whether it is stuck.\n\n"
 	"  --elf FIRMWARE     give functions, lines and tasks; may be repeated\n"
 	"  --core N           look at this core alone\n"
-	"  --idle FUNCTIONS   functions whose loop is idle, and not stuck\n";
+	"  --idle FUNCTIONS   functions whose loop is idle, and not stuck\n"
+	"  --stacks[=BYTES]   halt a firmware core once, briefly, and print its backtrace\n";
 
-enum { ELF = LONG_ONLY, CORE, IDLE };
+enum { ELF = LONG_ONLY, CORE, IDLE, STACKS };
 
 struct look {
 	struct monitor monitor;
@@ -44,6 +47,8 @@ struct where {
 	struct imageset images;
 	struct monitor_options options;
 	int core;
+	/* Zero without --stacks. */
+	struct stack_limits stacks;
 	struct look *looks;
 	size_t count;
 };
@@ -54,6 +59,7 @@ static void parse_options(struct where *where, int argc, char **argv)
 		{ "elf", required_argument, NULL, ELF },
 		{ "core", required_argument, NULL, CORE },
 		{ "idle", required_argument, NULL, IDLE },
+		{ "stacks", optional_argument, NULL, STACKS },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
@@ -74,10 +80,19 @@ static void parse_options(struct where *where, int argc, char **argv)
 		case IDLE:
 			idle = optarg;
 			break;
+		case STACKS:
+			where->stacks = stacks_option(optarg);
+			/* There is only one halt, so it may as well give the whole chain. */
+			where->stacks.load_size = where->stacks.size;
+			break;
 		}
 	}
 	if (optind < argc)
 		errx(EXIT_USAGE, "'%s' is no option; name an ELF file with --elf", argv[optind]);
+	if (where->stacks.size && !where->images.count)
+		errx(EXIT_USAGE, "--stacks needs the firmware's ELF file; name it with --elf");
+	if (where->stacks.size)
+		check_stack_images(&where->images);
 	where->options.idle_functions = idle_option(&where->images, idle);
 }
 
@@ -167,21 +182,30 @@ static bool print_look(struct look *look)
 	return !obstacle.cause && !look->failure;
 }
 
+/* A core that Linux runs is passed over, unless the user chose it and so is owed the refusal. */
+static bool wants_backtrace(const struct where *where, const struct look *look)
+{
+	return where->stacks.size && !look->failure && look->report.activity <= CPU_ASLEEP &&
+	       (!look->monitor.pmu->runs_linux || where->core != ANY_CORE);
+}
+
 int where_main(int argc, char **argv)
 {
 	struct where where = {
 		.options = { .images = &where.images, .period_ns = PERIOD_NS, .poll_ns = POLL_NS },
 		.core = ANY_CORE,
 	};
-	bool has_answer = false;
+	bool has_answer = false, was_refused = false;
 
 	parse_options(&where, argc, argv);
 	open_looks(&where);
 	watch(where.looks, where.count);
 	for (size_t i = 0; i < where.count; i++) {
 		has_answer |= print_look(&where.looks[i]);
+		if (wants_backtrace(&where, &where.looks[i]))
+			was_refused |= !print_backtrace(&where.looks[i].monitor.atlas, &where.stacks);
 		report_free(&where.looks[i].report);
 		monitor_close(&where.looks[i].monitor);
 	}
-	return !has_answer;
+	return !has_answer || was_refused;
 }

@@ -44,6 +44,8 @@ static int shorten_attrs(struct data_file *file)
 	header.attrs.size = file->event_count * header.attr_size;
 	memcpy(headers, &header, sizeof(header));
 	file->header = header;
+	for (size_t i = 0; i < file->event_count; i++)
+		file->events[i].attr.size = short_size;
 	return file_write(file, 0, headers, end);
 }
 

@@ -15,8 +15,8 @@ static int put_in_stream(const struct perf_event_header *record, void *stream)
 	return 0;
 }
 
-static void make_range(const struct maker *maker, const struct range *range,
-		       const struct kept_copy *copy, __u32 pid)
+static int make_range(const struct maker *maker, const struct range *range,
+		      const struct kept_copy *copy, __u32 pid)
 {
 	struct mapping mapping = {
 		.pid = pid, .address = range->start, .size = range->end - range->start,
@@ -25,7 +25,22 @@ static void make_range(const struct maker *maker, const struct range *range,
 	};
 
 	memcpy(mapping.build_id.bytes, copy->build_id, sizeof(copy->build_id));
-	make_mapping(maker, &mapping);
+	return make_mapping(maker, &mapping);
+}
+
+int annotate_mappings(const struct maker *maker, const struct imageset *images, __u64 left_out,
+		      __u32 pid)
+{
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < images->range_count; i++) {
+		const struct range *range = &images->ranges[i];
+		const struct image *image = &images->images[range->image];
+
+		if (!(left_out >> range->image & 1))
+			ret = make_range(maker, range, &image->copies[range->copy], pid);
+	}
+	return ret;
 }
 
 int annotate_recording(struct data_file *file, const struct imageset *images, __u64 left_out,
@@ -41,13 +56,7 @@ int annotate_recording(struct data_file *file, const struct imageset *images, __
 
 	snprintf(comm, sizeof(comm), "%s", basename(images->images->path));
 	make_comm(&maker, pid, pid, comm);
-	for (size_t i = 0; i < images->range_count; i++) {
-		const struct range *range = &images->ranges[i];
-		const struct image *image = &images->images[range->image];
-
-		if (!(left_out >> range->image & 1))
-			make_range(&maker, range, &image->copies[range->copy], pid);
-	}
+	annotate_mappings(&maker, images, left_out, pid);
 	/* This gives a name to the samples of a core that hides its PC in WFI. */
 	make_label(&maker, pid, cpu_asleep_ip(), 1, "[asleep]");
 	for (size_t i = 0; i < threads->count; i++)

@@ -7,6 +7,7 @@
 #define TOOLS_PROFILE_ANNOTATE_H
 
 #include "data/file.h"
+#include "data/make.h"
 #include "firmware/imageset.h"
 #include "tasks/threads.h"
 
@@ -17,5 +18,8 @@
  */
 int annotate_recording(struct data_file *file, const struct imageset *images, __u64 left_out,
 		       __u32 pid, const struct threads *threads);
+/* Makes only the records that map the images. */
+int annotate_mappings(const struct maker *maker, const struct imageset *images, __u64 left_out,
+		      __u32 pid);
 
 #endif

@@ -12,10 +12,10 @@
 /* As much as perf_event_mlock_kb allows by default. */
 #define RING_SIZE (512 * 1024)
 
-static int open_event(struct sampler *sampler, const struct cpu_pmu *pmu, int reads_id,
+int sampler_open_with(struct sampler *sampler, const struct cpu_pmu *pmu, const char *more_terms,
 		      __u64 period_ns)
 {
-	__autofree char *terms = text_of("%spc,reads=%d", pmu->prefix, reads_id);
+	__autofree char *terms = text_of("%spc,%s", pmu->prefix, more_terms);
 	struct perf_event_attr *attr = &sampler->event.attr;
 	int fd, ret;
 
@@ -43,10 +43,11 @@ static int open_event(struct sampler *sampler, const struct cpu_pmu *pmu, int re
 int sampler_open_at(struct sampler *sampler, const struct cpu_pmu *pmu,
 		    const struct extpmu_a53_reads *reads, __u64 period_ns)
 {
-	struct defined_reads defined;
-	int ret;
+	struct defined_reads defined = {};
+	int ret = reads_define(&defined, pmu, reads);
+	__autofree char *terms = text_of("reads=%d", defined.id);
 
-	ret = reads_define(&defined, pmu, reads) ?: open_event(sampler, pmu, defined.id, period_ns);
+	ret = ret ?: sampler_open_with(sampler, pmu, terms, period_ns);
 	reads_release(&defined);
 	return ret;
 }

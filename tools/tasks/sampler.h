@@ -20,6 +20,9 @@ int sampler_open(struct sampler *sampler, const struct cpu_pmu *pmu,
 		 const struct extpmu_a53_reads *reads);
 int sampler_open_at(struct sampler *sampler, const struct cpu_pmu *pmu,
 		    const struct extpmu_a53_reads *reads, __u64 period_ns);
+/* The same with any terms of the PC event. */
+int sampler_open_with(struct sampler *sampler, const struct cpu_pmu *pmu, const char *more_terms,
+		      __u64 period_ns);
 void sampler_enable(struct sampler *sampler, bool enable);
 int sampler_drain(struct sampler *sampler, sample_fn *take, void *context);
 /* Return: how many samples have been missed so far, by the driver or for want of room. */
