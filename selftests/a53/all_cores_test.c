@@ -3,6 +3,7 @@
 
 #include <kselftest_harness.h>
 
+#include "halts.h"
 #include "linux.h"
 
 FIXTURE(core) {
@@ -68,6 +69,15 @@ TEST_F(core, names_the_right_task_or_none)
 	EXPECT_GT(total, 100);
 	EXPECT_GE(right, task_ids ? total - 5 : total);
 	EXPECT_EQ(!task_ids, log_has("lacks CONFIG_PID_IN_CONTEXTIDR"));
+}
+
+TEST(another_cores_cti_is_refused)
+{
+	set_cpu_online(CORE, false);
+	log_mark();
+	EXPECT_EQ(-EOPNOTSUPP, event_open(stack_attr(PMU), -1));
+	EXPECT_TRUE(log_has("not this core's cross-trigger interface"));
+	set_cpu_online(CORE, true);
 }
 
 TEST_HARNESS_MAIN

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_LIBRARY += a53/batches.c a53/kinds.c a53/linux.c a53/reads.c a53/rig.c
+TEST_LIBRARY += a53/batches.c a53/halts.c a53/kinds.c a53/linux.c a53/reads.c a53/rig.c
 
 # Builds of one program, all under one file name.
 SHARES := $(patsubst %,$(O)/tests/%/shares.elf,at-zero at-top swapped build-id stripped)
@@ -25,9 +25,11 @@ $(O)/objects/aarch32.o: firmware/aarch32.S
 	$(CC) -E -o $(@:.o=.s) $<
 	arm-none-eabi-as -g -o $@ $(@:.o=.s)
 
-tests: $(AARCH32) $(SHARES) $(patsubst %,$(O)/tests/%.elf,bursts control locked phases rig roaming shares)
+tests: $(AARCH32) $(SHARES) $(O)/tests/checksum.elf
+tests: $(patsubst %,$(O)/tests/%.elf,bursts control locked phases rig roaming shares)
 
-tests: $(O)/tests/a53/stimulus
-$(O)/tests/a53/stimulus: $(O)/objects/a53/stimulus.o $(O)/objects/library.a
+A53_PROGRAMS := $(patsubst %,$(O)/tests/a53/%,abort-in-halt stimulus)
+tests: $(A53_PROGRAMS)
+$(A53_PROGRAMS): $(O)/tests/%: $(O)/objects/%.o $(O)/objects/library.a
 	mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^ -lelf

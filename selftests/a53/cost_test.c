@@ -10,6 +10,7 @@
 #include <kselftest_harness.h>
 
 #include "batches.h"
+#include "halts.h"
 #include "linux.h"
 
 #define THEIR_PMU	"armv8_cortex_a53"
@@ -436,6 +437,20 @@ TEST_F(cost, of_an_overflow_in_skid)
 	skid = median_skid();
 	TH_LOG("median skid: %d instructions", skid);
 	EXPECT_LE(skid, 4);
+}
+
+TEST_F(cost, of_a_halt)
+{
+	unsigned int by_linux, by_core;
+
+	start_checksum(1);
+	by_linux = accesses_in_a_halt();
+	start_checksum(3);
+	by_core = accesses_in_a_halt();
+	printf("# a halt: %u bus accesses if Linux copies the stack, %u if the core loads it\n",
+	       by_linux, by_core);
+	EXPECT_LE(by_linux, 45);
+	EXPECT_LE(by_core, 240);
 }
 
 TEST_HARNESS_MAIN

@@ -6,6 +6,7 @@
 
 #include <kselftest_harness.h>
 
+#include "halts.h"
 #include "linux.h"
 
 #define TIMEOUT_S 120
@@ -86,6 +87,20 @@ TEST_F_TIMEOUT(debug, every_path_keeps_the_locking_rules, TIMEOUT_S)
 	EXPECT_EQ(7, event_count(refills));
 	EXPECT_GT(event_count(lost), 0);
 	EXPECT_NE(NULL, ring_next(&ring));
+}
+
+TEST_F_TIMEOUT(debug, a_core_can_be_halted_for_its_stack, TIMEOUT_S)
+{
+	struct perf_event_attr attr = stack_attr(PMU);
+	struct sampler sampler;
+
+	start_checksum(1);
+	attr.sample_period = 2 * NS_PER_MS;
+	sampler = start_sampler(attr);
+	halt_for(sampler.fd, 8);
+	EXPECT_TRUE(checksum_holds());
+	board_command(CORE, A53_HOLD_RESET);
+	EXPECT_GE(count_samples(&sampler.ring), 8);
 }
 
 TEST_HARNESS_MAIN

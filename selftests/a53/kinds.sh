@@ -87,7 +87,15 @@ tasks_are_told_apart() {
 	board 'do' hold-reset
 }
 
+stacks_give_callers() {
+	board start "$TESTS/calls/framed.elf"
+	extpmu record --elf "$TESTS/calls/framed.elf" --stacks -q -F 5000 -- \
+		sh -c 'sleep 0.01; board do hold-reset'
+	perf script -F ip,sym --no-inline >chains
+	has chains ' poll_sensor$'
+}
+
 # The last two take seconds each.
 run_tests record_profiles_firmware perf_finds_the_symbols_of_linux \
-	stat_shows_what_the_events_allow tasks_are_told_apart \
+	stat_shows_what_the_events_allow tasks_are_told_apart stacks_give_callers \
 	${WHOLE:+the_live_commands_see_firmware} ${WHOLE:+selftest_passes}

@@ -5,7 +5,7 @@
 
 #include <kselftest_harness.h>
 
-#include "reads.h"
+#include "halts.h"
 
 TEST(a_disabled_node_is_never_touched)
 {
@@ -29,6 +29,13 @@ TEST(without_an_interrupt_counters_cannot_sample)
 	EXPECT_TRUE(log_has("needs its overflow interrupt"));
 	EXPECT_STREQ("0", pmu_file(PMU, "caps/overflow_interrupt"));
 	EXPECT_EQ(10, take_profile(sampling_attr(PMU, "a53_pc", 10000), 10)->samples);
+}
+
+TEST(without_a_cti_there_are_no_stacks)
+{
+	log_mark();
+	EXPECT_EQ(-EOPNOTSUPP, event_open(stack_attr(PMU), -1));
+	EXPECT_TRUE(log_has("add a \"cti\" frame"));
 }
 
 TEST(without_an_interrupt_totals_are_exact_across_wraps)

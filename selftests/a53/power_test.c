@@ -3,6 +3,7 @@
 
 #include <kselftest_harness.h>
 
+#include "halts.h"
 #include "linux.h"
 
 #define LATENCY_LIMIT "/sys/devices/system/cpu/cpu2/power/pm_qos_resume_latency_us"
@@ -177,6 +178,25 @@ TEST_F(power, system_suspend_is_lost_time_and_no_more)
 	EXPECT_EQ(21, event_count(ours));
 	EXPECT_EQ(21, event_count(firmware));
 	EXPECT_STREQ("1", pmu_file("a53_pmu_0", "cpumask"));
+}
+
+/* The cluster loses its power, and so the firmware has to be started again. */
+TEST_F(power, halts_go_on_after_a_system_suspend)
+{
+	struct perf_event_attr attr = stack_attr(PMU);
+	int fd;
+
+	start_checksum(1);
+	attr.sample_period = NS_PER_MS;
+	fd = event_open(attr, -1);
+	halt_for(fd, 2);
+	event_enable(fd);
+	ASSERT_EQ(0, write_file("/sys/power/mem_sleep", "deep"));
+	ASSERT_EQ(0, write_file("/sys/power/state", "mem"));
+
+	start_checksum(1);
+	halt_for(fd, 2);
+	EXPECT_TRUE(checksum_holds());
 }
 
 TEST_HARNESS_MAIN

@@ -3,22 +3,9 @@
 
 #include <kselftest_harness.h>
 
-#include "rig.h"
+#include "refusal.h"
 
 #define NOBODY 65534
-
-static void expect_refusal(struct __test_metadata *_metadata, int result, int error,
-			   const char *cause)
-{
-	EXPECT_EQ(-error, result)
-		TH_LOG("%s", cause);
-	EXPECT_TRUE(log_has(cause))
-		TH_LOG("%s", cause);
-	log_mark();
-}
-
-#define EXPECT_REFUSED(attr, error, cause) \
-	expect_refusal(_metadata, event_open(attr, -1), error, cause)
 
 FIXTURE(refused) {
 	struct perf_event_attr counter, pc;

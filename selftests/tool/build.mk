@@ -46,7 +46,17 @@ $(WORKERS): tool/worker.c
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -D_GNU_SOURCE -fno-ipa-icf -fno-toplevel-reorder \
 		-Wl,--build-id $(WORKER_FLAGS) -o $@ $<
 
+# calls/framed.elf has call frame information and no frame pointer, and bare.elf the opposite.
+CALLS := $(patsubst %,$(O)/tests/calls/%.elf,framed framed-busy bare-busy slow)
+$(filter-out %/bare-busy.elf,$(CALLS)): FIRMWARE_FLAGS += -fomit-frame-pointer \
+	-fno-asynchronous-unwind-tables -fno-unwind-tables
+$(filter %-busy.elf,$(CALLS)): FIRMWARE_FLAGS += -DTURNS=1
+$(O)/tests/calls/slow.elf: FIRMWARE_FLAGS += -DTURNS=400000
+$(CALLS): firmware/calls.c $(FIRMWARE)
+	$(build-firmware)
+
 ifeq ($(ARCH),arm64)
+tests: $(CALLS)
 tests: $(WORKERS)
 tests: layouts $(TASKS)
 tests: $(RATES) $(patsubst %,$(O)/tests/%.elf,late overrun)
