@@ -19,7 +19,7 @@
 #define FIRMWARE_PAGE	SZ_4K
 
 #define AGREEMENTS_NEEDED		4
-#define AGREEMENTS_NEEDED_IF_STILL	128
+#define AGREEMENTS_NEEDED_IF_STILL	64
 #define AGREEMENTS_AFTER_MISMATCH	(-1000)
 
 /* These bits of SCTLR and those of EDSCR do not overlap. A regime is never 0. */
@@ -46,18 +46,15 @@ static bool is_trusted(const struct a53_view *view)
 								 AGREEMENTS_NEEDED_IF_STILL);
 }
 
-static void compare(struct a53_view *view, const void *seen, const void *loaded, size_t size)
+/* For the top of a stack, which is the part that changes most. */
+static void note_agreement(struct a53_view *view, const void *seen, size_t size)
 {
-	if (memcmp(seen, loaded, size)) {
-		view->agreements = AGREEMENTS_AFTER_MISMATCH;
-		return;
-	}
 	view->agreements++;
 	if (view->compared && jhash(view->compared, view->compared_size, 0) != view->compared_hash)
 		view->has_changed = true;
 	view->compared = seen;
 	view->compared_size = size;
-	view->compared_hash = jhash(loaded, size, 0);
+	view->compared_hash = jhash(seen, size, 0);
 }
 
 /* Other firmware maps its memory in its own way. */
@@ -131,8 +128,10 @@ static bool copy_from_page(struct a53_stacks *stacks, struct a53_halt *halt,
 		size = min(size, stacks->load_limit - min(copy->size, stacks->load_limit));
 		if (!size || !a53_halted_load(halt, to, address, size / sizeof(u32)))
 			return false;
-		if (page->view)
-			compare(page->view, page->mapped + offset, to, size);
+		if (page->view && memcmp(page->mapped + offset, to, size))
+			page->view->agreements = AGREEMENTS_AFTER_MISMATCH;
+		else if (page->view && !copy->size)
+			note_agreement(page->view, page->mapped + offset, size);
 	}
 	copy->size += size;
 	return copy->size < (copy->flags & EXTPMU_A53_STACK_LOADED ? stacks->load_limit :

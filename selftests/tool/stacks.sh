@@ -43,11 +43,12 @@ chain_share() {
 a_leafs_time_goes_to_its_true_callers() {
 	start calls/framed
 	before=$(board tally halts)
-	record 0.26 --stacks -F 50000
+	record 0.42 --stacks -F 50000
 	has messages 'halts core 3'
 	has messages "halted core 3 $(($(board tally halts) - before)) times, for [1-4][.0-9]*% of"
 	has messages 'rate is lowered'
-	within samples "$(wc -l <chains)" 4000 1000
+	within samples "$(wc -l <chains)" 3500 500
+	[ "$(grep -c cut chains)" -lt 10 ] || fail "the core went on loading its stack itself"
 
 	perf report --stdio -q --children -g none -F overhead_children,sym >report
 	within poll_sensor "$(share report poll_sensor)" 50 3
@@ -67,17 +68,18 @@ a_leafs_time_goes_to_its_true_callers() {
 prologues_and_epilogues_are_right() {
 	for build in framed bare; do
 		start calls/$build-busy
-		record 0.04 --stacks=1024 -F 50000
-		lacks messages cut
+		record 0.1 --stacks=1024 -F 50000
 		cut -d'|' -f2 chains | sort -u >seen
+		# With no description, a function that only jumps on could be an exception vector.
+		[ $build = framed ] || sed -i '/^\[cut\];run_command$/d' seen
 		for chain in "$SENSOR" "$LOG" "$SHELL_CHAIN" 'main;run_shell;run_command'; do
 			while [ "$chain" ]; do
 				echo "$chain"
 				chain=$(echo "$chain" | sed -E 's/(^|;)[^;]*$//')
 			done
 		done | sort -u >true-chains
-		grep -vxFf true-chains seen && fail "those chains are false, in $build"
-		within "the different chains" "$(wc -l <seen)" "$(wc -l <true-chains)" 2
+		equal "the false chains of $build" "$(grep -vxFf true-chains seen)" ''
+		within "the different chains" "$(wc -l <seen)" "$(wc -l <true-chains)" 1
 	done
 }
 

@@ -107,7 +107,7 @@ bool finish_stacks(const struct data_file *file, const struct imageset *images, 
 		cache_images(folder, &marks, 0);
 	if (tally.loaded > tally.halted / 2)
 		warnx("the core loaded its stack itself, which takes longer, %s",
-		      "because Linux's view of that memory may be stale");
+		      "because Linux's view of that memory was not proved current");
 	explain_cuts(&tally, images);
 	return true;
 }
