@@ -136,10 +136,15 @@ static void recalibrate(void)
 	work_for(1000);
 }
 
+static int read_sensor(void)
+{
+	return __atomic_load_n(&sensor_is_ready, __ATOMIC_RELAXED);
+}
+
 static void wait_for_sensor(void)
 {
-	while (!__atomic_load_n(&sensor_is_ready, __ATOMIC_RELAXED))
-		work(1);
+	while (!read_sensor())
+		asm volatile(".rept 40; nop; .endr");
 }
 
 /* The task also runs near the start, so that it is no stranger when it matters. */

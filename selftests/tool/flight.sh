@@ -27,9 +27,9 @@ list_samples() {
 	equal "perf's warnings" "$(cat warnings)" ''
 }
 
-# first_time FUNCTION
+# first_time PATTERN
 first_time() {
-	awk -v name="$1" '$3 == name { print $2; exit }' samples
+	awk -v name="$1" '$3 ~ name { print $2; exit }' samples
 }
 
 last_time() {
@@ -44,7 +44,7 @@ a_hang_leaves_the_path_that_led_to_it() {
 	has values ' 99 +-5 +motor.current'
 
 	list_samples
-	within "the time before it stuck" "$(first_time wait_for_sensor)" 20 0.3
+	within "the time before it stuck" "$(first_time _sensor)" 20 0.3
 	within "the rare path's start" "$(first_time recalibrate)" 19 0.4
 	within "the end" "$(last_time)" 35 5
 	has samples '^repair .* recalibrate$'
@@ -61,13 +61,15 @@ a_hang_leaves_the_path_that_led_to_it() {
 	within "the rare task's pass" "$(sed -n 's/.*"max_us": *\([0-9.]*\).*/\1/p' figures)" 700 400
 }
 
-# The samples of the rare path and of the whole hang then come in one batch, with later ones.
+# The rare path and the whole hang then come in one drain, with later samples. The tick stands
+# still for long enough to look like a stale view.
 a_stalled_recorder_keeps_the_same_span() {
 	# shellcheck disable=SC2016 # the command expands it
-	fly 4 "$HANGS" 'kill -STOP $PPID; sleep 0.45; kill -CONT $PPID; exec sleep 5' \
-		--tasks -F 5000 --last 20ms --until-stuck 10ms
+	fly 4 "$HANGS" 'kill -STOP $PPID; sleep 0.55; kill -CONT $PPID; exec sleep 5' \
+		--tasks -F 5000 --last 20ms --until-stuck 150ms
+	lacks messages stale
 	list_samples
-	within "the time before it stuck" "$(first_time wait_for_sensor)" 20 0.5
+	within "the time before it stuck" "$(first_time _sensor)" 20 0.5
 	has samples '^repair .* recalibrate$'
 }
 
@@ -129,7 +131,8 @@ what_cannot_work_is_refused_at_once() {
 		'nearest names are: recalibrate|--until recalibrat' \
 		'needs 32 samples|--until-stuck 1ms' \
 		'needs the event a53_pc|--until-stuck 1s -e a53_inst_retired' \
-		"only perf record knows '-d'|--last 1s -d" \
+		'its events begin with a53_|-e a72_pc' \
+		'only perf record knows .-d|--last 1s -d' \
 		'cannot create absent/perf.data|--last 1s -o absent/perf.data'; do
 		# shellcheck disable=SC2086 # it is several words
 		fails_with "${case%|*}" extpmu record --elf "$HANGS" ${case#*|} -- touch ran

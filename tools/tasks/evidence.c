@@ -97,6 +97,22 @@ static void follow_view(struct evidence *evidence, enum view view, const struct 
 	seen->all.promises += promises_change(plan, view, sample, observation, in_idle_code);
 }
 
+static void follow_confinement(struct evidence *evidence, const struct sample *sample)
+{
+	const struct plan *plan = evidence->plan;
+	size_t function = imageset_at(plan->catalogue.images, sample->ip).number;
+	struct confinement *confinement = &evidence->confinement;
+	bool is_idle = code_spans_hold(&plan->rtos.idle_code, sample->ip);
+
+	for (size_t i = 0; !is_idle && i < confinement->count; i++)
+		if (confinement->functions[i] == function)
+			return;
+	if (is_idle || !confinement->count || confinement->count == MAX_HANG_FUNCTIONS)
+		*confinement = (struct confinement) { .since_ns = sample->time };
+	if (!is_idle)
+		confinement->functions[confinement->count++] = function;
+}
+
 void evidence_add_thread(struct evidence *evidence, __u32 tid)
 {
 	unsigned int kind = EXTPMU_A53_THREAD_OF(tid);
@@ -125,6 +141,7 @@ void evidence_add(struct evidence *evidence, const struct sample *sample,
 		evidence->first_ns = sample->time;
 	for (enum view view = 0; view < VIEWS; view++)
 		follow_view(evidence, view, sample, observation);
+	follow_confinement(evidence, sample);
 	evidence->thread_has_changed = false;
 
 	if (reading->record.flags & EXTPMU_A53_RECORD_HAS_PC) {
@@ -168,7 +185,14 @@ bool evidence_shows_hook(const struct evidence *evidence)
 	       (evidence->contextidr_set && evidence->plan->rtos.has_hook);
 }
 
-/* Firmware that hangs with interrupts off stands still too, but in one function. */
+/* Return: whether the view was seen to tick, and most of @still_ns then went to one loop. */
+static bool ticked_until_a_hang(const struct evidence *evidence, enum view view, __u64 still_ns)
+{
+	return evidence->values[RTOS_TICK][view].changes >= TELLING_CHANGES &&
+	       2 * (evidence->last_ns - evidence->confinement.since_ns) > still_ns;
+}
+
+/* Firmware that hangs with interrupts off stands still too, but in one function or loop. */
 static bool stands_still(const struct evidence *evidence, enum view view)
 {
 	const struct stillness *all = &evidence->views[view].all;
@@ -176,7 +200,8 @@ static bool stands_still(const struct evidence *evidence, enum view view)
 
 	return still_ns > MAX_TICK_NS && all->promises >= MIN_SAMPLES &&
 	       still_ns * TOLERATED_PART > evidence->last_ns - evidence->first_ns &&
-	       (all->left_function || all->was_idle);
+	       (all->left_function || all->was_idle) &&
+	       !ticked_until_a_hang(evidence, view, still_ns);
 }
 
 /* Return: how often the view has shown a change that the other view could have shown too. */

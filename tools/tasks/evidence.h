@@ -24,6 +24,15 @@ struct stillness {
 	bool left_function, was_idle;
 };
 
+/* A loop in which firmware hangs may call a few functions, such as a register's accessor. */
+#define MAX_HANG_FUNCTIONS 6
+
+/* The latest samples that keep to so few functions, none of which is idle. */
+struct confinement {
+	__u64 since_ns;
+	size_t functions[MAX_HANG_FUNCTIONS], count;
+};
+
 struct view_evidence {
 	/* Of the tick, and of all the RTOS's variables. */
 	struct stillness tick, all;
@@ -41,6 +50,7 @@ struct evidence {
 	bool thread_has_changed;
 	/* Samples in which CONTEXTIDR was not 0, and was or was not the running task's block. */
 	__u64 contextidr_set, contextidr_is_task, contextidr_is_other;
+	struct confinement confinement;
 	struct view_evidence views[VIEWS];
 };
 
