@@ -116,10 +116,11 @@ static struct place place_of(struct atlas *atlas, const struct spot *spot)
 /* Only such a place is likely to be the loop that calls all the others. */
 static bool ends_in_new_function(const struct place *places, size_t count)
 {
-	for (size_t i = 0; i + 1 < count; i++)
-		if (places[i].function == places[count - 1].function &&
-		    (places[i].function ||
-		     places[i].address / MAX_LOOP_BYTES == places[count - 1].address / MAX_LOOP_BYTES))
+	const struct place *last = &places[count - 1];
+
+	for (const struct place *place = places; place < last; place++)
+		if (place->function == last->function &&
+		    (place->function || (place->address ^ last->address) < MAX_LOOP_BYTES))
 			return false;
 	return true;
 }

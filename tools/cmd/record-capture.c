@@ -44,13 +44,15 @@ int capture_prepare(struct capture *capture, const struct recording *recording)
 		return ret;
 
 	capture->sink = (struct maker) {
-		.attr = &events->written->event.attr, .take = writer_add, .context = &capture->writer,
+		.attr = &events->written->event.attr,
+		.take = writer_add, .context = &capture->writer,
 	};
 	if (flight->last_ns) {
 		capture->sink.take = recent_add;
 		capture->sink.context = &capture->recent;
 		capture->narrator.repeat_ns = LAST_REPEAT_NS;
-		ret = last_prepare(&capture->recent, recording, triggers_delay_ns(&capture->triggers),
+		ret = last_prepare(&capture->recent, recording,
+				   triggers_delay_ns(&capture->triggers),
 				   events_bytes_per_second(events, recording));
 	}
 	capture->narrator.maker = capture->sink;
@@ -61,13 +63,13 @@ int capture_prepare(struct capture *capture, const struct recording *recording)
 static void follow_linux_if_there(struct capture *capture)
 {
 	const struct event_list *list = &capture->events.list;
+	clockid_t clock = capture->recording->options.settings.clock;
 	struct triggers *triggers = &capture->triggers;
 
 	for (size_t i = 0; !triggers->resolver && i < list->count; i++) {
 		if (!file_says(list->events[i].pmu->path, "runs", "linux"))
 			continue;
-		triggers_use_resolver(triggers,
-				      resolver_open_live(capture->recording->options.settings.clock));
+		triggers_use_resolver(triggers, resolver_open_live(clock));
 		capture->narrator.processes = resolver_processes(triggers->resolver);
 	}
 }
@@ -156,7 +158,7 @@ static int drain(struct capture *capture)
 	__u64 before = capture->latest;
 	int ret = events_drain(&capture->events, take_record, capture);
 
-	/* Now, because the total will not tell what was lost before a trigger from what came after. */
+	/* A later total could not tell what was lost before a trigger from what came after. */
 	if (!ret && is_flight(flight) && !capture->triggers.fired && capture->latest != before)
 		ret = note_lost_samples(capture);
 	if (!ret && is_flight(flight))
@@ -192,7 +194,8 @@ static void say_why(const struct capture *capture, enum wake wake)
 	else if (is_full(capture))
 		warnx("stopped because the recording reached its --max-size");
 	else if (is_flight(&capture->recording->options.flight))
-		warnx("stopped because %s", wake == WAKE_CHILD ? "the command ended" : "a signal came");
+		warnx("stopped because %s",
+		      wake == WAKE_CHILD ? "the command ended" : "a signal came");
 }
 
 static int sample_until_stopped(struct capture *capture, struct command *command)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -42,6 +43,24 @@ int events_parse(struct record_events *events, const struct recording *recording
 		if (options->arguments[i].is_events)
 			ret = add_events(events, recording->pmu, options->arguments[i].text);
 	return ret || events->list.count ? ret : add_events(events, recording->pmu, pc);
+}
+
+int events_check_kind(const struct recording *recording)
+{
+	const struct record_options *options = &recording->options;
+	const struct cpu_pmu *pmu = recording->pmu;
+
+	for (size_t i = 0; i < options->count; i++) {
+		__autofree char *aimed = cpu_pmu_aim_events(pmu, options->arguments[i].text);
+		char *rest = options->arguments[i].is_events ? aimed : NULL, *word;
+
+		while ((word = strsep(&rest, "{}, ")))
+			if (!fnmatch("a[0-9][0-9]_!(pmu*)", word, FNM_EXTMATCH | FNM_CASEFOLD) &&
+			    strncasecmp(word, pmu->prefix, strlen(pmu->prefix)))
+				return fail_usage("core %d has no event '%s'; %s %s", pmu->core,
+						  word, "its events begin with", pmu->prefix);
+	}
+	return 0;
 }
 
 static void choose_rate(struct perf_event_attr *attr, const struct record_options *options)

@@ -30,6 +30,8 @@ struct record_events {
 
 /* Fails, with the reason, if an event is one for perf alone. */
 int events_parse(struct record_events *events, const struct recording *recording);
+/* Refuses a bare name that is for another kind of core than the chosen one. */
+int events_check_kind(const struct recording *recording);
 /* Applies the options, and the recording's reads. */
 int events_configure(struct record_events *events, const struct recording *recording);
 /* They start disabled. */

@@ -13,7 +13,7 @@
 #include "util/duration.h"
 #include "util/error.h"
 
-#define MIB		(1 << 20)
+#define MIB		(1024 * 1024)
 #define MAX_MEMORY	(512 * MIB)
 /* For the end of the file, and for the names that are added to it. */
 #define SPARE_ROOM	(64 << 10)
@@ -45,7 +45,8 @@ int last_prepare(struct recent *recent, const struct recording *recording, __u64
 		return fail_usage("--last%s would need %.0f MiB of memory, and %s %zu MiB; %s",
 				  flight->stuck_ns ? " and --until-stuck" : "", ceil(needed / MIB),
 				  available < MAX_MEMORY ? "this machine has only" : "the limit is",
-				  recent->limit / MIB, "give a shorter time, or a lower rate with -F");
+				  recent->limit / MIB,
+				  "give a shorter time, or a lower rate with -F");
 	/* To find that out after days would be too late. */
 	if (faccessat(AT_FDCWD, recording->folder, W_OK | X_OK, AT_EACCESS))
 		return fail("cannot create %s: %m", recording->options.output);
@@ -82,9 +83,9 @@ static void fit_to_disk(struct recent *recent, const struct recording *recording
 int last_write(struct writer *writer, struct recent *recent, const struct recording *recording,
 	       __u64 moment)
 {
+	__autofree char *kept = NULL;
 	__u64 start = start_of_span(recording, moment), first;
 	bool outgrew_memory = recent->dropped_until > start;
-	__autofree char *kept = NULL;
 	int ret;
 
 	fit_to_disk(recent, recording);

@@ -60,6 +60,9 @@ int triggers_start(struct triggers *triggers, const struct recording *recording,
 		return fail_usage("--until-stuck needs %d samples in its time; %s %.0f",
 				  MIN_STUCK_SAMPLES, "give a longer one, or a -F of at least",
 				  1 + (double)MIN_STUCK_SAMPLES * NS_PER_SECOND / flight->stuck_ns);
+	/* Only root may, and it is better to learn that now. */
+	if (is_flight(flight) && cpu_state_read(&triggers->state, recording->pmu))
+		return -1;
 	return flight->until ? choose_functions(triggers) : 0;
 }
 
@@ -129,10 +132,10 @@ static void check_function(struct triggers *triggers, const struct sample *sampl
 
 static void check_stuck(struct triggers *triggers, const struct sample *sample)
 {
-	__u64 stuck_ns = triggers->recording->options.flight.stuck_ns;
 	__autofree char *time = NULL, *place = NULL;
+	const struct recording *recording = triggers->recording;
+	__u64 stuck_ns = recording->options.flight.stuck_ns, taken, rest;
 	struct stuck_verdict verdict;
-	__u64 taken;
 
 	stuck_add(sample, &triggers->stuck);
 	if (sample->time < triggers->next_judgement)
@@ -140,15 +143,15 @@ static void check_stuck(struct triggers *triggers, const struct sample *sample)
 	taken = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	stuck_judge(&verdict, &triggers->stuck, &triggers->atlas, stuck_ns);
 	taken = clock_ns(CLOCK_THREAD_CPUTIME_ID) - taken;
-	triggers->next_judgement = sample->time + MAX(judgement_interval(triggers),
-						      MIN(TIME_PER_JUDGING * taken, slack_ns(triggers)));
+	rest = MIN(TIME_PER_JUDGING * taken, slack_ns(triggers));
+	triggers->next_judgement = sample->time + MAX(judgement_interval(triggers), rest);
 	if (verdict.kind != CORE_STUCK)
 		return;
 
 	time = duration_text(stuck_ns);
 	place = describe_loop(&verdict);
 	fire(triggers, TRIGGER_STUCK, verdict.since_ns,
-	     text_of("core %d was stuck for %s in %s", triggers->recording->pmu->core, time, place));
+	     text_of("core %d was stuck for %s in %s", recording->pmu->core, time, place));
 }
 
 int triggers_add(const struct sample *sample, void *context)

@@ -124,6 +124,8 @@ static bool needs_perf(const struct recording *recording, struct record_events *
 
 	if (!cause && !events_parse(events, recording))
 		return false;
+	if (!cause)
+		or_exit(events_check_kind(recording));
 	cause = cause ? text_of("only perf record knows '%s'", cause) : error_message();
 	if (is_flight(&options->flight))
 		errx(EXIT_USAGE, "%s; --last, --until and --until-stuck work without perf", cause);

@@ -7,7 +7,7 @@
 #include "data/reader.h"
 
 /* In an entry of the list of build IDs: the byte after the longest ID gives its size. */
-#define MISC_BUILD_ID_SIZE (1 << 15)
+#define MISC_BUILD_ID_SIZE 0x8000
 
 #define WORD sizeof(__u64)
 

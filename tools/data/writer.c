@@ -92,7 +92,7 @@ int writer_open(struct writer *writer, const char *path, const struct written_ev
 }
 
 /* The records make one stream. perf refuses one that gives no bytes, so each is flushed. */
-static int compress(struct writer *writer, const char *bytes, size_t size)
+static int append_packed(struct writer *writer, const char *bytes, size_t size)
 {
 	struct {
 		struct perf_event_header header;
@@ -117,7 +117,8 @@ static int flush(struct writer *writer)
 	if (!writer->stream)
 		return append(writer, writer->buffer, size);
 	for (size_t done = 0; !ret && done < size; done += COMPRESSED_PIECE)
-		ret = compress(writer, writer->buffer + done, MIN(size - done, COMPRESSED_PIECE));
+		ret = append_packed(writer, writer->buffer + done,
+				    MIN(size - done, COMPRESSED_PIECE));
 	return ret;
 }
 

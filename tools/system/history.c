@@ -74,15 +74,15 @@ static void add_change(struct changes *changes, struct change change)
 
 static void add_name(struct history *history, const struct note *note)
 {
-	struct change change = { .id = note->tid, .time = note->time, .kind = RENAMED };
 	__autofree char *no_name = text_of(":%u", note->tid);
+	struct change change = { .id = note->tid, .time = note->time, .kind = RENAMED };
+	const struct change exec = { .id = note->pid, .time = note->time, .kind = CLEARED };
 
 	if (strcmp(note->name, no_name))
 		change.mapping.path = intern(history, printable(note->name));
 	add_change(&history->threads, change);
 	if (note->is_exec)
-		add_change(&history->processes,
-			   (struct change) { .id = note->pid, .time = note->time, .kind = CLEARED });
+		add_change(&history->processes, exec);
 }
 
 static void add_fork(struct history *history, const struct note *note)
@@ -152,7 +152,8 @@ static int by_id_and_time(const void *a, const void *b)
 
 static bool is_kernel_text(const struct mapping *mapping)
 {
-	return mapping->pid == KERNEL_PID && !strncmp(mapping->path, KERNEL_PATH, strlen(KERNEL_PATH));
+	return mapping->pid == KERNEL_PID &&
+	       !strncmp(mapping->path, KERNEL_PATH, strlen(KERNEL_PATH));
 }
 
 /* perf record lists the build IDs at the end of the file, by path. */
@@ -220,20 +221,22 @@ static const struct change *search_back(const struct changes *changes, const str
 					__u64 address)
 {
 	for (int ancestors = 0; change && change->kind != CLEARED && ancestors < MAX_ANCESTORS;) {
-		if (change->kind == FORKED) {
-			change = latest_change(changes, change->parent, change->time);
-			ancestors++;
-		} else if (address - change->mapping.address < change->mapping.size) {
+		/* A fork has no addresses. */
+		if (address - change->mapping.address < change->mapping.size)
 			return change;
-		} else {
-			change = change > changes->at && change[-1].id == change->id ? change - 1 :
-										       NULL;
-		}
+		ancestors += change->kind == FORKED;
+		if (change->kind == FORKED)
+			change = latest_change(changes, change->parent, change->time);
+		else if (change > changes->at && change[-1].id == change->id)
+			change--;
+		else
+			change = NULL;
 	}
 	return NULL;
 }
 
-static const struct change *mapping_at(struct history *history, __u32 pid, __u64 time, __u64 address)
+static const struct change *mapping_at(struct history *history, __u32 pid, __u64 time,
+				       __u64 address)
 {
 	const struct change *from = latest_change(&history->processes, pid, time);
 	__u64 page = address >> PAGE_BITS;

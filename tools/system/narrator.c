@@ -16,7 +16,7 @@
 /* For perf's cache, which can do without the rest. */
 #define MAX_PROGRAMS	1024
 
-#define USER_SPACE_SIZE (1ULL << 63)
+#define USER_SPACE_SIZE 0x8000000000000000
 
 /* Each time is that of a record, or 0 if the recording no longer says so. */
 struct told_task {
@@ -24,7 +24,7 @@ struct told_task {
 	char name[THREAD_NAME_SIZE];
 	__u64 named;
 
-	/* For the process of that ID. The first time stays, for the sake of samples out of order. */
+	/* For the process of that ID. The first time stays, for samples that are out of order. */
 	__u64 last_blanked, blanked;
 	struct {
 		__u64 serial, time;

@@ -50,7 +50,8 @@ bool proc_read_thread(struct proc_thread *thread, __u32 tid)
 		.marks = {
 			strtoull(words[MINOR_FAULTS], NULL, 10) +
 			strtoull(words[MAJOR_FAULTS], NULL, 10),
-			strtoull(words[CODE_START], NULL, 10), strtoull(words[STACK_START], NULL, 10),
+			strtoull(words[CODE_START], NULL, 10),
+			strtoull(words[STACK_START], NULL, 10),
 		},
 	};
 	/* Here alone, a worker's name goes on with its latest job. */
@@ -113,7 +114,7 @@ int proc_open_mapped(const struct proc_mapping *mapped, __u32 tid)
 	__autofree char *by_path = text_of("/proc/%u/root%s", tid, mapping->path);
 	__autofree char *by_address = text_of("/proc/%u/map_files/%llx-%llx", tid, mapping->address,
 					      mapping->address + mapping->size);
-	const char *paths[] = { by_path, mapping->path, by_address };
+	const char * const paths[] = { by_path, mapping->path, by_address };
 	struct stat status;
 
 	for (size_t i = 0; mapped->inode && i < ARRAY_SIZE(paths); i++)

@@ -49,7 +49,8 @@ int program_file_open_vdso(void)
 		return -1;
 	fd = memfd_create("vdso", MFD_CLOEXEC);
 	/* It ends with the table of its sections. */
-	if (fd < 0 || write(fd, header, header->e_shoff + header->e_shnum * header->e_shentsize) > 0)
+	if (fd < 0 ||
+	    write(fd, header, header->e_shoff + header->e_shnum * header->e_shentsize) > 0)
 		return fd;
 	close(fd);
 	return -1;
@@ -84,11 +85,12 @@ static int open_plain(const char *path)
 
 int program_file_open(const struct mapping *mapping)
 {
+	__autofree char *cached = NULL;
 	const struct build_id *id = &mapping->build_id;
 	bool is_vdso = !strcmp(mapping->path, VDSO_PATH);
-	__autofree char *cached = program_file_in_cache(id, is_vdso ? "vdso" : "elf");
 	int fd = -1;
 
+	cached = program_file_in_cache(id, is_vdso ? "vdso" : "elf");
 	if (*mapping->path == '/')
 		fd = if_built_as(open_plain(mapping->path), id);
 	else if (is_vdso && id->size)

@@ -147,7 +147,8 @@ struct linux_place resolver_find(struct resolver *resolver, const struct sample 
 		return place;
 
 	program = program_of(resolver, &sighting);
-	place.program = sighting.mapping == kernel_of(resolver) ? "[kernel]" : program->mapping.path;
+	place.program = sighting.mapping == kernel_of(resolver) ? "[kernel]" :
+								  program->mapping.path;
 	place.linked_at = symbol_table_link_address(&program->table, sighting.mapping, sample->ip);
 	symbol = symbol_table_find(&program->table, place.linked_at);
 	if (symbol)

@@ -138,9 +138,9 @@ static bool find_shift(__u64 *shift, FILE *kallsyms, const struct mapping *kerne
 /* A kernel is placed anew at each boot. Without a build ID, only the same place will do. */
 static FILE *open_kallsyms(__u64 *shift, const struct mapping *kernel)
 {
+	__autofree char *cached = program_file_in_cache(&kernel->build_id, "kallsyms");
 	const struct build_id running = kernel_build_id(KERNEL_PATH), *id = &kernel->build_id;
-	__autofree char *cached = program_file_in_cache(id, "kallsyms");
-	const char *paths[] = {
+	const char * const paths[] = {
 		!id->size || build_ids_equal(id, &running) ? RUNNING_SYMBOLS : NULL,
 		id->size ? cached : NULL,
 	};
@@ -239,7 +239,9 @@ struct linux_symbol *symbol_table_find(const struct symbol_table *table, __u64 l
 	size_t count = count_keys_up_to(table->symbols, table->count, sizeof(*table->symbols),
 					offsetof(struct linux_symbol, start), linked_at);
 
-	return count && linked_at < table->symbols[count - 1].end ? &table->symbols[count - 1] : NULL;
+	if (!count || linked_at >= table->symbols[count - 1].end)
+		return NULL;
+	return &table->symbols[count - 1];
 }
 
 void symbol_table_free(struct symbol_table *table, void (*free_function)(void *function))
