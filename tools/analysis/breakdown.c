@@ -61,11 +61,11 @@ static void add_interval(struct tally *tally, int index, const struct profile_sa
 	const struct profile_sample *last = &tally->last;
 	struct gap gap = gap_between(last->ns, sample->ns, tally->profile->period_ns);
 
-	charge(tally->breakdown, index, last->task, tally->last_function,
+	charge(tally->breakdown, index, last->activity.task, tally->last_function,
 	       overlap(span, last->ns, gap.from));
 	span->gap_ns += overlap(span, gap.from, gap.to);
-	charge(tally->breakdown, index, sample->task, sample->functions[sample->depth - 1],
-	       overlap(span, gap.to, sample->ns));
+	charge(tally->breakdown, index, sample->activity.task,
+	       activity_innermost(&sample->activity), overlap(span, gap.to, sample->ns));
 	for (size_t i = 0; i < tally->profile->event_count; i++)
 		span->counts[i] += sample->counts[i] - last->counts[i];
 }
@@ -78,11 +78,11 @@ static int add_sample(const struct profile_sample *sample, void *context)
 		struct breakdown_span *span = &tally->breakdown->spans[i];
 
 		span->samples += span->ns && sample->ns - span->from <= span->ns;
-		if (tally->last.depth && overlap(span, tally->last.ns, sample->ns))
+		if (overlap(span, tally->last.ns, sample->ns))
 			add_interval(tally, i, sample);
 	}
 	tally->last = *sample;
-	tally->last_function = sample->functions[sample->depth - 1];
+	tally->last_function = activity_innermost(&sample->activity);
 	return sample->ns > tally->end ? PAST_ALL_SPANS : 0;
 }
 
@@ -124,14 +124,16 @@ static void sort(struct breakdown_table *table, comparison_fn_t compare)
 
 int breakdown_find(struct breakdown *breakdown, struct profile *profile)
 {
-	struct tally tally = { .breakdown = breakdown, .profile = profile };
+	struct tally tally = {
+		.breakdown = breakdown, .profile = profile, .last.ns = profile->first_ns,
+	};
 	int ret;
 
 	for (int i = 0; i < BREAKDOWN_SPANS; i++)
 		tally.end = MAX(tally.end, breakdown->spans[i].from + breakdown->spans[i].ns);
 	ret = profile_walk(profile, add_sample, &tally);
 	sort(&breakdown->passes, by_excess);
-	add_up_tasks(&breakdown->wait, profile->task_count);
+	add_up_tasks(&breakdown->wait, profile->naming.task_count);
 	sort(&breakdown->wait, by_wait);
 	return ret == PAST_ALL_SPANS ? 0 : ret;
 }

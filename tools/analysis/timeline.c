@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "analysis/interval.h"
 #include "analysis/timeline.h"
-#include "util/alloc.h"
 #include "util/clock.h"
 
 /*
@@ -30,11 +28,11 @@ struct timeline {
 	/* The one that has the next sample, or that follows it. */
 	const struct time_span *span, *spans_end;
 
-	/* Its list of functions has gone. Its depth is 0 before the first sample. */
+	/* Its list of functions has gone. */
 	struct profile_sample last;
 	/* Those of the last sample, from the outermost on, unless it was outside the span. */
-	struct open_slice *slices;
-	size_t depth, room;
+	struct open_slice slices[MAX_CHAIN_DEPTH + 1];
+	size_t depth;
 
 	long double values[MAX_WATCHES];
 	bool has_values;
@@ -44,9 +42,9 @@ struct timeline {
 	double rates[MAX_PROFILE_EVENTS];
 };
 
-static size_t function_at(const struct profile_sample *sample, size_t depth)
+static size_t function_at(const struct activity *now, size_t depth)
 {
-	return sample->is_cut && !depth ? CUT_CALLERS : sample->functions[depth - sample->is_cut];
+	return now->is_cut && !depth ? CUT_CALLERS : now->functions[depth - now->is_cut];
 }
 
 static void close_slices(struct timeline *timeline, size_t kept, __u64 ns)
@@ -54,32 +52,26 @@ static void close_slices(struct timeline *timeline, size_t kept, __u64 ns)
 	const struct timeline_sink *sink = timeline->sink;
 
 	for (size_t i = kept; i < timeline->depth; i++)
-		sink->slice(sink->context, timeline->last.task, timeline->slices[i].function,
-			    timeline->slices[i].from, ns);
+		sink->slice(sink->context, timeline->last.activity.task,
+			    timeline->slices[i].function, timeline->slices[i].from, ns);
 	timeline->depth = kept;
 }
 
 /* Return: whether any slice has ended or begun. */
-static bool follow_functions(struct timeline *timeline, const struct profile_sample *sample,
-			     __u64 ns)
+static bool follow_functions(struct timeline *timeline, const struct activity *now, __u64 ns)
 {
-	size_t depth = sample->depth + sample->is_cut, kept = 0;
+	size_t depth = now->depth + now->is_cut, kept = 0;
 
-	while (sample->task == timeline->last.task && kept < MIN(depth, timeline->depth) &&
-	       timeline->slices[kept].function == function_at(sample, kept))
+	while (now->task == timeline->last.activity.task && kept < MIN(depth, timeline->depth) &&
+	       timeline->slices[kept].function == function_at(now, kept))
 		kept++;
 	if (kept == depth && kept == timeline->depth)
 		return false;
 
 	close_slices(timeline, kept, ns);
-	if (depth > timeline->room) {
-		timeline->room = 2 * depth;
-		timeline->slices = checked(reallocarray(timeline->slices, timeline->room,
-							sizeof(*timeline->slices)));
-	}
 	for (; timeline->depth < depth; timeline->depth++)
 		timeline->slices[timeline->depth] = (struct open_slice) {
-			function_at(sample, timeline->depth), ns,
+			function_at(now, timeline->depth), ns,
 		};
 	return true;
 }
@@ -159,7 +151,8 @@ static void add_within_span(struct timeline *timeline, const struct profile_samp
 		enter_span(timeline, sample);
 	else if (gap.to > gap.from)
 		stop_at(timeline, gap.from);
-	has_changed = follow_functions(timeline, sample, MAX(gap.to, timeline->span->from));
+	has_changed = follow_functions(timeline, &sample->activity,
+				       MAX(gap.to, timeline->span->from));
 
 	/* The interval in which a slice ends belongs to neither rate, so it gets its own. */
 	if (has_changed && timeline->last.ns > timeline->window_ns)
@@ -172,8 +165,7 @@ static void add_within_span(struct timeline *timeline, const struct profile_samp
 static int add_sample(const struct profile_sample *sample, void *context)
 {
 	struct timeline *timeline = context;
-	struct gap gap = gap_between(timeline->last.depth ? timeline->last.ns : sample->ns,
-				     sample->ns, timeline->profile->period_ns);
+	struct gap gap = gap_between(timeline->last.ns, sample->ns, timeline->profile->period_ns);
 
 	mark_gap(timeline, gap);
 	while (sample->ns > timeline->span->to) {
@@ -194,10 +186,10 @@ int timeline_walk(struct profile *profile, const struct readings *readings,
 	struct timeline timeline = {
 		.profile = profile, .readings = readings, .sink = sink,
 		.span = spans->list, .spans_end = spans->list + spans->count,
+		.last.ns = profile->first_ns,
 	};
 	int ret = profile_walk(profile, add_sample, &timeline);
 
 	stop_at(&timeline, timeline.last.ns);
-	free(timeline.slices);
 	return ret == PAST_ALL_SPANS ? 0 : ret;
 }

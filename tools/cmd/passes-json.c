@@ -71,7 +71,7 @@ static void put_comparison(struct json *json, const struct passes_report *report
 		const struct breakdown_row *row = breakdown->passes.rows[i];
 
 		json_open(json, NULL, '{');
-		json_string(json, "name", profile_function_name(profile, row->function));
+		json_string(json, "name", naming_function(&profile->naming, row->function));
 		put_us(json, "worst_us", true, row->ns[WORST_PASS]);
 		put_us(json, "typical_us", report->passes.count, row->ns[TYPICAL_PASS]);
 		json_close(json, '}');
@@ -100,9 +100,9 @@ static void put_holders(struct json *json, const struct passes_report *report)
 		const struct breakdown_row *row = wait->rows[i];
 
 		json_open(json, NULL, '{');
-		json_string(json, "task", profile->tasks[row->task]->name);
-		json_number(json, "tid", (__s32)profile->tasks[row->task]->tid, 0);
-		json_string(json, "function", profile_function_name(profile, row->function));
+		json_string(json, "task", profile->naming.tasks[row->task]->name);
+		json_number(json, "tid", (__s32)profile->naming.tasks[row->task]->tid, 0);
+		json_string(json, "function", naming_function(&profile->naming, row->function));
 		put_us(json, "us", true, row->ns[LONGEST_WAIT]);
 		json_close(json, '}');
 	}

@@ -80,7 +80,7 @@ static void print_comparison(const struct breakdown *breakdown, const struct pro
 		const struct breakdown_row *row = breakdown->passes.rows[i];
 
 		print_times(row->ns[WORST_PASS], row->ns[TYPICAL_PASS],
-			    profile_function_name(profile, row->function));
+			    naming_function(&profile->naming, row->function));
 	}
 	if (worst->gap_ns || typical->gap_ns)
 		print_times(worst->gap_ns, typical->gap_ns, "[gaps]");
@@ -146,7 +146,7 @@ static void print_histogram(const struct spread *spread, const char *what)
 static size_t print_holder(struct breakdown_row * const *rows, size_t count,
 			   const struct profile *profile)
 {
-	const struct profile_task *task = profile->tasks[rows[0]->task];
+	const struct named_task *task = profile->naming.tasks[rows[0]->task];
 	__u64 rest = rows[0]->task_ns;
 	size_t i;
 
@@ -155,7 +155,7 @@ static size_t print_holder(struct breakdown_row * const *rows, size_t count,
 		if (i >= MAX_FUNCTIONS_SHOWN)
 			continue;
 		printf("%14.1f    %s\n", in_us(rows[i]->ns[LONGEST_WAIT]),
-		       profile_function_name(profile, rows[i]->function));
+		       naming_function(&profile->naming, rows[i]->function));
 		rest -= rows[i]->ns[LONGEST_WAIT];
 	}
 	if (rest)

@@ -39,20 +39,21 @@ static int open_recording(struct passes_report *report)
 		ret = readings_open(&readings, &report->profile);
 		readings_close(&readings);
 	}
-	return ret ?: choice_make(&report->choice, &report->profile, options->form, options->names);
+	return ret ?: choice_make(&report->choice, &report->profile.naming, options->form,
+				  options->names);
 }
 
 static int add_sample(const struct profile_sample *sample, void *context)
 {
 	struct passes_report *report = context;
-	enum membership membership = choice_test(&report->choice, sample);
+	enum membership membership = choice_test(&report->choice, &sample->activity);
 
 	if (membership == SAMPLE_CANNOT_TELL)
 		report->cut_samples++;
 	else
 		passes_add(&report->passes, (struct moment) {
 			.ns = sample->ns, .inside = membership == SAMPLE_INSIDE,
-			.idle = choice_is_idle(&report->choice, sample),
+			.idle = choice_is_idle(&report->choice, &sample->activity),
 		});
 	return 0;
 }
@@ -127,6 +128,8 @@ static void give_warnings(const struct passes_report *report)
 	if (report->cut_samples)
 		warnx("%zu samples count as missing, because their call chains are cut",
 		      report->cut_samples);
+	if (report->choice.unsampled)
+		warnx("no sample is in a function '%s'", report->choice.unsampled);
 	if (report->choice.task_count > 1)
 		warnx("%zu tasks have that name, and count as one; to choose, give an ID",
 		      report->choice.task_count);

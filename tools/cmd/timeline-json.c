@@ -91,7 +91,7 @@ static void put_slice(struct trace *trace, __u32 tid, const char *name, __u64 fr
 
 static __u32 track_of(struct trace *trace, size_t number)
 {
-	const struct profile_task *task = trace->profile->tasks[number];
+	const struct named_task *task = trace->profile->naming.tasks[number];
 
 	if (!trace->tids[number]) {
 		trace->tids[number] = (__s32)task->tid > 0 && !task->shares_tid ?
@@ -107,7 +107,7 @@ static const char *name_of(struct trace *trace, size_t function)
 		return "\"[cut]\"";
 	if (!trace->function_names[function])
 		trace->function_names[function] =
-			json_quoted(profile_function_name(trace->profile, function));
+			json_quoted(naming_function(&trace->profile->naming, function));
 	return trace->function_names[function];
 }
 
@@ -185,9 +185,10 @@ static void free_all(char **texts, size_t count)
 int timeline_write_json(FILE *to, struct profile *profile, const struct readings *readings,
 			const struct time_spans *spans)
 {
-	__autofree char **function_names = checked(calloc(profile->function_count, sizeof(char *)));
-	__autofree __u32 *tids = checked(calloc(profile->task_count, sizeof(*tids)));
-	__autofree char *process = json_quoted(profile_name(profile));
+	const struct naming *naming = &profile->naming;
+	__autofree char **function_names = checked(calloc(naming->function_count, sizeof(char *)));
+	__autofree __u32 *tids = checked(calloc(naming->task_count, sizeof(*tids)));
+	__autofree char *process = json_quoted(naming_software(naming));
 	struct trace trace = {
 		.to = to, .profile = profile, .readings = readings,
 		.function_names = function_names, .tids = tids,
@@ -203,7 +204,7 @@ int timeline_write_json(FILE *to, struct profile *profile, const struct readings
 	ret = timeline_walk(profile, readings, spans, &sink);
 	put(&trace, "\n]}\n");
 
-	free_all(function_names, profile->function_count);
+	free_all(function_names, naming->function_count);
 	free_all(trace.variable_names, MAX_WATCHES);
 	free_all(trace.event_names, MAX_PROFILE_EVENTS);
 	return ret;

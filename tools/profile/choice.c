@@ -12,6 +12,9 @@
 #include "util/search.h"
 #include "util/text.h"
 
+/* Linux keeps no more of a thread's name. */
+#define LINUX_NAME_LENGTH 15
+
 /* As with a plain name, the compiler's clones go with their function. */
 static bool fits_pattern(const char *pattern, const char *name)
 {
@@ -20,27 +23,33 @@ static bool fits_pattern(const char *pattern, const char *name)
 	return !fnmatch(pattern, name, 0) || !fnmatch(pattern, original, 0);
 }
 
-static int choose_by_pattern(struct choice *choice, const char *pattern)
+/* Return: whether any function fits. */
+static bool choose_fitting(struct choice *choice, const char *name)
 {
-	const struct profile *profile = choice->profile;
-	__autofree char *safe = printable(pattern);
+	const struct naming *naming = choice->naming;
 	bool found = false;
 
-	for (size_t i = 0; i < profile->images.function_count; i++) {
-		if (fits_pattern(pattern, profile_function_name(profile, i))) {
+	for (size_t i = 0; i < naming->function_count; i++) {
+		const struct linux_function *function = naming_linux_function(naming, i);
+
+		if (fits_pattern(name, naming_function(naming, i)) ||
+		    (function && name_fits(name, function->symbol))) {
 			choice->functions[i] = true;
 			found = true;
 		}
 	}
-	return found ? 0 : fail("no function fits the pattern '%s'", safe);
+	return found;
 }
 
 /* A name such as operator* is no pattern if a function has it. */
-static int choose_function(struct choice *choice, const char *name)
+static int choose_in_firmware(struct choice *choice, const char *name)
 {
-	int ret = lookup_functions(choice->functions, &choice->profile->images, name);
+	int ret = lookup_functions(choice->functions, &choice->naming->images, name);
+	__autofree char *safe = printable(name);
 
-	return ret && strpbrk(name, "*?[") ? choose_by_pattern(choice, name) : ret;
+	if (!ret || !strpbrk(name, "*?["))
+		return ret;
+	return choose_fitting(choice, name) ? 0 : fail("no function fits the pattern '%s'", safe);
 }
 
 static int choose_functions(struct choice *choice, const char *names)
@@ -48,74 +57,99 @@ static int choose_functions(struct choice *choice, const char *names)
 	__autofree char *list = text_of("%s", names);
 	int ret = 0;
 
-	for (char *rest = list; !ret && rest;)
-		ret = choose_function(choice, name_next(&rest));
+	for (char *rest = list; !ret && rest;) {
+		const char *name = name_next(&rest);
+
+		if (!naming_has_linux(choice->naming))
+			ret = choose_in_firmware(choice, name);
+		else if (!choose_fitting(choice, name) && !choice->unsampled)
+			choice->unsampled = printable(name);
+	}
+	if (!ret && !memchr(choice->functions, true, choice->naming->function_count))
+		return fail("no sample is in a function '%s'; if it was inlined, name its caller",
+			    choice->unsampled);
 	return ret;
 }
 
-static int refuse_task(const struct profile *profile, const char *name)
+static int refuse_task(const struct naming *naming, const char *name)
 {
 	__autofree char *known = NULL;
 	size_t size;
 	FILE *to;
 
-	if (profile->task_count == 1 && cpu_is_firmware_pid(profile->tasks[0]->tid))
+	if (naming->task_count == 1 && cpu_is_firmware_pid(naming->tasks[0]->tid))
 		return fail("the recording has no tasks; record with --tasks");
 	to = checked(open_memstream(&known, &size));
-	for (size_t i = 0; i < profile->task_count && i < MAX_LISTED; i++)
-		fprintf(to, "\n  %10d  %s", profile->tasks[i]->tid, profile->tasks[i]->name);
-	if (profile->task_count > MAX_LISTED)
-		fprintf(to, "\n  and %zu more", profile->task_count - MAX_LISTED);
+	for (size_t i = 0; i < naming->task_count && i < MAX_LISTED; i++)
+		fprintf(to, "\n  %10d  %s", naming->tasks[i]->tid, naming->tasks[i]->name);
+	if (naming->task_count > MAX_LISTED)
+		fprintf(to, "\n  and %zu more", naming->task_count - MAX_LISTED);
 	fclose(to);
 	return fail("no sample is of a task '%s'; these tasks have samples:%s", name, known);
 }
 
-static void choose_tasks_with(struct choice *choice, const char *name, __s64 tid)
+/* Goes by the @tid if @name is NULL. Return: how many tasks fit. */
+static size_t choose_tasks_with(struct choice *choice, const char *name, __s64 tid)
 {
-	for (size_t i = 0; i < choice->profile->task_count; i++) {
-		const struct profile_task *task = choice->profile->tasks[i];
+	size_t count = 0;
+
+	for (size_t i = 0; i < choice->naming->task_count; i++) {
+		const struct named_task *task = choice->naming->tasks[i];
 
 		choice->tasks[i] = name ? !strcmp(task->name, name) : task->tid == tid;
-		choice->task_count += name && choice->tasks[i];
+		count += choice->tasks[i];
 	}
+	return count;
 }
 
-static bool has_chosen_task(const struct choice *choice)
+/* The recording can lack a Linux thread's name for a while. It is the same thread then. */
+static void add_unnamed_parts(struct choice *choice)
 {
-	return memchr(choice->tasks, true, choice->profile->task_count);
+	struct named_task * const *tasks = choice->naming->tasks;
+	size_t count = choice->naming->task_count;
+
+	for (size_t i = 0; i < count; i++)
+		for (size_t j = 0; choice->tasks[i] && j < count; j++)
+			choice->tasks[j] |= tasks[j]->is_unnamed && tasks[j]->tid == tasks[i]->tid;
 }
 
 static int choose_task(struct choice *choice, const char *typed)
 {
-	__autofree char *trimmed = text_of("%s", typed), *name = NULL;
+	size_t length = strcspn(typed, "\r\n");
+	__autofree char *name = printable(strndupa(typed, length));
+	__autofree char *short_name = printable(strndupa(typed, LINUX_NAME_LENGTH));
 
-	trimmed[strcspn(trimmed, "\r\n")] = '\0';
-	name = printable(trimmed);
-	choose_tasks_with(choice, name, 0);
-	if (!has_chosen_task(choice))
-		choose_tasks_with(choice, NULL, parse_number("--task", name));
-	return has_chosen_task(choice) ? 0 : refuse_task(choice->profile, name);
+	choice->task_count = choose_tasks_with(choice, name, 0);
+	if (!choice->task_count && length > LINUX_NAME_LENGTH && naming_has_linux(choice->naming))
+		choice->task_count = choose_tasks_with(choice, short_name, 0);
+	add_unnamed_parts(choice);
+	if (choice->task_count || choose_tasks_with(choice, NULL, parse_number("--task", name)))
+		return 0;
+	return refuse_task(choice->naming, name);
 }
 
-static int check_idle_task(const struct profile *profile)
+static int check_idle_task(const struct naming *naming)
 {
-	for (size_t i = 0; i < profile->task_count; i++)
-		if (profile->tasks[i]->is_idle)
+	for (size_t i = 0; i < naming->task_count; i++)
+		if (naming->tasks[i]->is_idle)
 			return 0;
+	/* Linux has one even if it never ran. */
+	if (naming_has_linux(naming))
+		return 0;
 	return fail_usage("the recording shows no idle task; %s",
 			  "say what a pass is with --idle, --in or --task");
 }
 
-int choice_make(struct choice *choice, const struct profile *profile, enum choice_form form,
+int choice_make(struct choice *choice, const struct naming *naming, enum choice_form form,
 		const char *names)
 {
 	*choice = (struct choice) {
-		.form = form, .profile = profile,
-		.functions = checked(calloc(profile->function_count, sizeof(bool))),
-		.tasks = checked(calloc(profile->task_count, sizeof(bool))),
+		.form = form, .naming = naming,
+		.functions = checked(calloc(naming->function_count, sizeof(bool))),
+		.tasks = checked(calloc(naming->task_count, sizeof(bool))),
 	};
 	if (!names)
-		return check_idle_task(profile);
+		return check_idle_task(naming);
 	return form == IN_TASK ? choose_task(choice, names) : choose_functions(choice, names);
 }
 
@@ -123,25 +157,25 @@ void choice_free(struct choice *choice)
 {
 	free(choice->functions);
 	free(choice->tasks);
+	free(choice->unsampled);
 }
 
-/* An interrupt handler can have an idle function among its callers, so only the last counts. */
-bool choice_is_idle(const struct choice *choice, const struct profile_sample *sample)
+/* An interrupt handler can have an idle function among its callers, so they do not count. */
+bool choice_is_idle(const struct choice *choice, const struct activity *activity)
 {
-	return sample->asleep || choice->profile->tasks[sample->task]->is_idle ||
-	       (choice->form == OUTSIDE_IDLE &&
-		choice->functions[sample->functions[sample->depth - 1]]);
+	return activity->asleep || choice->naming->tasks[activity->task]->is_idle ||
+	       (choice->form == OUTSIDE_IDLE && choice->functions[activity_innermost(activity)]);
 }
 
-enum membership choice_test(const struct choice *choice, const struct profile_sample *sample)
+enum membership choice_test(const struct choice *choice, const struct activity *activity)
 {
 	if (choice->form == OUTSIDE_IDLE)
-		return choice_is_idle(choice, sample) ? SAMPLE_OUTSIDE : SAMPLE_INSIDE;
+		return choice_is_idle(choice, activity) ? SAMPLE_OUTSIDE : SAMPLE_INSIDE;
 	if (choice->form == IN_TASK)
-		return choice->tasks[sample->task] ? SAMPLE_INSIDE : SAMPLE_OUTSIDE;
+		return choice->tasks[activity->task] ? SAMPLE_INSIDE : SAMPLE_OUTSIDE;
 
-	for (size_t i = 0; i < sample->depth; i++)
-		if (choice->functions[sample->functions[i]])
+	for (size_t i = 0; i < activity->depth; i++)
+		if (choice->functions[activity->functions[i]])
 			return SAMPLE_INSIDE;
-	return sample->is_cut ? SAMPLE_CANNOT_TELL : SAMPLE_OUTSIDE;
+	return activity->is_cut ? SAMPLE_CANNOT_TELL : SAMPLE_OUTSIDE;
 }

@@ -49,7 +49,7 @@ static int add_sample(const struct sample *sample, void *context)
 	struct look *look = context;
 	struct sampled_core *core;
 
-	if (!cpu_is_pc_event(attr) || !cpu_is_firmware_pid(sample->pid))
+	if (!cpu_is_pc_event(attr))
 		return 0;
 	if (!(attr->sample_type & PERF_SAMPLE_TIME))
 		return fail("the samples have no times; record without --no-timestamp");

@@ -4,16 +4,17 @@
 int readings_open(struct readings *readings, struct profile *profile)
 {
 	const struct findings *findings = &readings->recorded.findings;
-	int ret = recorded_open(&readings->recorded, &profile->file, &profile->images, true);
+	struct naming *naming = &profile->naming;
+	int ret = recorded_open(&readings->recorded, &profile->file, &naming->images, true);
 
 	readings->count = 0;
 	if (ret || !findings->plan)
 		return ret;
 
-	for (size_t i = 0; i < profile->task_count; i++) {
-		struct thread *thread = threads_find(&findings->threads, profile->tasks[i]->tid);
+	for (size_t i = 0; i < naming->task_count; i++) {
+		struct thread *thread = threads_find(&findings->threads, naming->tasks[i]->tid);
 
-		profile->tasks[i]->is_idle |= thread && thread->is_idle;
+		naming->tasks[i]->is_idle |= thread && thread->is_idle;
 	}
 	for (size_t i = FIRST_WATCH; i < findings->plan->value_count; i++) {
 		enum view view = findings->watches[i - FIRST_WATCH].view;

@@ -73,7 +73,7 @@ static void damage(char *bytes, size_t size)
 
 static int add_moment(const struct profile_sample *sample, void *passes)
 {
-	passes_add(passes, (struct moment) { sample->ns, sample->functions[0] });
+	passes_add(passes, (struct moment) { sample->ns, sample->activity.functions[0] });
 	return 0;
 }
 

@@ -128,6 +128,19 @@ TEST(a_callee_counts_only_if_it_is_listed)
 	CHECK_HAS(passes("--in work --task own", 2), "only one of");
 }
 
+TEST(with_stacks_a_callee_counts_and_a_cut_one_is_a_gap)
+{
+	record_stacks(". s w ws cws w . s . w ?s ?ws ?s ?s ?s w z");
+	CHECK_HAS(passes("--in work", 0),
+		  "passes                2 of which 1 with gaps\n"
+		  "minimum            40.0 us\n"
+		  "median             40.0 us\n"
+		  "maximum            40.0 us, from time 0.000020\n"
+		  "  up to            70.0 us could hide in gaps elsewhere");
+	CHECK_HAS(passes("--in work", 0), "20.0           20.0           +0.0  \\x1b[2Jslow\n");
+	CHECK_HAS(passes("--in work --max 60us", 3), "4 samples count as missing");
+}
+
 TEST(a_task_goes_by_its_name_or_its_id)
 {
 	record_sketch("..WWSS.www.WWW..");

@@ -37,13 +37,28 @@ static const struct sample_event events[] = {
 	{ .attr = { SKETCH_ATTR, .config = 8 } },
 };
 
+static const struct sample_event stack_event = {
+	.attr = {
+		.type = PERF_TYPE_MAX, .config = EXTPMU_A53_PC,
+		.config1 = EXTPMU_A53_CONFIG1_STACKS,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			       PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW,
+	},
+};
+
+static __u64 address_of(char letter)
+{
+	if (letter == 'z' || letter == '?')
+		return letter == 'z' ? cpu_asleep_ip() : CHAIN_CUT_IP;
+	return functions[strchr(letters, tolower(letter)) - letters].start;
+}
+
 static void put_letter(FILE *to, char letter, __u64 time, __u64 count)
 {
 	put_sample(to, &(struct sample) {
 		.event = events, .id = FIRST_ID, .time = time,
 		.pid = cpu_firmware_pid(3), .tid = isupper(letter) ? OTHER_TID : OWN_TID,
-		.ip = letter == 'z' ? cpu_asleep_ip() :
-		      functions[strchr(letters, tolower(letter)) - letters].start,
+		.ip = address_of(letter),
 		.group_size = 2, .counts = { { FIRST_ID, time }, { FIRST_ID + 1, count } },
 	});
 }
@@ -78,6 +93,29 @@ void record_sketch(const char *sketch)
 			put_letter(to, sketch[i], i * SKETCH_PERIOD_NS, count);
 	fclose(to);
 	make_recording("perf.data", events, ARRAY_SIZE(events), records, size);
+	add_names();
+}
+
+void record_stacks(const char *sketch)
+{
+	struct sample sample = {
+		.event = &stack_event, .pid = cpu_firmware_pid(3), .tid = OWN_TID,
+	};
+	__autofree char *records = NULL;
+	size_t size;
+	FILE *to = open_memstream(&records, &size);
+
+	for (char *rest = strdupa(sketch); rest; sample.time += SKETCH_PERIOD_NS) {
+		const char *word = strsep(&rest, " ");
+
+		sample.chain_depth = strlen(word);
+		for (size_t i = 0; i < sample.chain_depth; i++)
+			sample.chain[i] = address_of(word[sample.chain_depth - 1 - i]);
+		sample.ip = sample.chain[0];
+		put_sample(to, &sample);
+	}
+	fclose(to);
+	make_recording("perf.data", &stack_event, 1, records, size);
 	add_names();
 }
 

@@ -12,6 +12,8 @@
  * The samples are stored backwards.
  */
 void record_sketch(const char *sketch);
+/* Here each word is a sample's stack, from the outermost on. One that starts with ? is cut. */
+void record_stacks(const char *sketch);
 
 /*
  * Runs a command's main function with the words of @line, and checks its @status.

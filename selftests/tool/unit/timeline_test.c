@@ -35,6 +35,22 @@ TEST(tasks_are_tracks_and_neighbouring_samples_are_one_slice)
 		  "end\n");
 }
 
+TEST(stacks_nest_and_a_cut_one_gets_no_callers)
+{
+	record_stacks("w wc wcc wc ?c w. w. z");
+	CHECK_HAS(as_parsed("-o out.json"),
+		  "begin\n"
+		  "own: 0 35 work\n"
+		  "own: 5 30 work/work.cold\n"
+		  "own: 15 10 work/work.cold/work.cold\n"
+		  "own: 35 10 [cut]\n"
+		  "own: 35 10 [cut]/work.cold\n"
+		  "own: 45 20 work\n"
+		  "own: 45 20 work/idle\n"
+		  "own: 65 5 [asleep]\n"
+		  "end\n");
+}
+
 static off_t size_for(size_t samples_in_each_function)
 {
 	__autofree char *sketch = calloc(3, samples_in_each_function + 1);
