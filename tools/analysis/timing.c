@@ -72,10 +72,11 @@ static void find_periods(struct timing *timing, const struct passes *passes, __u
 		most = MAX(most, times[count]);
 		count++;
 	}
-	for (const struct pass *pass = passes->list + 1; count && pass < end; pass++) {
+	for (const struct pass *pass = passes->list + 1; pass < end; pass++) {
 		struct gap first = pass_start(passes, pass - 1), second = pass_start(passes, pass);
 
-		if (has_sharp_ends(passes, pass) || is_blinded(passes, pass, blinding))
+		timing->period_at_most = MAX(timing->period_at_most, second.to - first.from);
+		if (!count || has_sharp_ends(passes, pass) || is_blinded(passes, pass, blinding))
 			continue;
 		if (second.from - first.to > most)
 			times[count++] = second.from - first.to;

@@ -14,6 +14,8 @@ struct timing {
 	struct spread lengths, periods;
 	/* Of all passes, if each went on through its gaps. */
 	__u64 p99_at_most;
+	/* Of all periods, if no gap hides a start. */
+	__u64 period_at_most;
 };
 
 void timing_find(struct timing *timing, const struct passes *passes);

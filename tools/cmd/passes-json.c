@@ -51,12 +51,15 @@ static void put_lengths(struct json *json, const struct passes_report *report)
 	put_histogram(json, "histogram", lengths);
 }
 
-static void put_periods(struct json *json, const struct spread *periods)
+static void put_periods(struct json *json, const struct timing *timing)
 {
+	const struct spread *periods = &timing->periods;
+
 	put_us(json, "period_min_us", periods->count, periods->min);
 	put_us(json, "period_median_us", periods->count, periods->median);
 	put_us(json, "period_p99_us", periods->count, periods->p99);
 	put_us(json, "period_max_us", periods->count, periods->max);
+	put_us(json, "period_max_at_most_us", timing->period_at_most, timing->period_at_most);
 	put_us(json, "jitter_us", periods->count > 1, periods->max - periods->min);
 	put_us(json, "jitter_stddev_us", periods->count > 1, periods->deviation);
 }
@@ -145,7 +148,7 @@ void passes_print_json(const struct passes_report *report)
 
 	json_open(&json, NULL, '{');
 	put_lengths(&json, report);
-	put_periods(&json, &report->timing.periods);
+	put_periods(&json, &report->timing);
 	put_comparison(&json, report);
 	if (report->options.period_ns)
 		put_lateness(&json, report);

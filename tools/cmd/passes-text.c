@@ -121,6 +121,10 @@ static void print_spreads(const struct passes_report *report)
 	if (timing->lengths.count && timing->p99_at_most > timing->lengths.p99 + passes->period_ns)
 		printf("  the 99th percentile of the length could thus be up to %.1f us\n",
 		       in_us(timing->p99_at_most));
+	if (periods->count + 1 < passes->starts &&
+	    timing->period_at_most > periods->max + GAP_PERIODS * passes->period_ns)
+		printf("  the longest period could thus be up to %.1f us\n",
+		       in_us(timing->period_at_most));
 }
 
 static void print_histogram(const struct spread *spread, const char *what)
@@ -173,13 +177,15 @@ static void print_lateness(const struct passes_report *report)
 	if (lateness->unseen)
 		printf("  and      %12llu that the samples cannot time\n", lateness->unseen);
 	if (lateness->extra)
-		printf("  besides  %12zu passes that began no period\n", lateness->extra);
-	printf("missed     %12llu periods\n", lateness->missed);
+		printf("  besides  %12zu %s that began no period\n", lateness->extra,
+		       lateness->extra > 1 ? "passes" : "pass");
+	printf("missed     %12llu period%s\n", lateness->missed, lateness->missed == 1 ? "" : "s");
 	printf("drift      %+12.1f ppm\n", lateness->drift_ppm);
 	printf("latest     %12.1f us late, due at time %.6f\n", in_us(lateness->spread.max),
 	       in_seconds(lateness->worst_due_ns));
-	if (lateness->gap_sets_most)
-		printf("  up to    %12.1f us could hide in gaps\n", in_us(lateness->at_most_ns));
+	if (lateness->at_most_ns > lateness->spread.max + GAP_PERIODS * report->passes.period_ns)
+		printf("  up to    %12.1f us, counting the periods with no start to time\n",
+		       in_us(lateness->at_most_ns));
 
 	if (lateness->spread.max)
 		printf("\n%14s  who held the core meanwhile\n", "time (us)");

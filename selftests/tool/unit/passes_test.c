@@ -103,6 +103,7 @@ TEST(a_gap_that_could_hide_a_pass_makes_no_period)
 
 	CHECK_HAS(report, "period             60.0         60.0         60.0         60.0");
 	CHECK_HAS(report, "gaps leave 0 of the lengths and 1 of the periods");
+	CHECK_HAS(report, "the longest period could thus be up to 140.0 us");
 }
 
 TEST(a_long_period_counts_even_if_it_begins_in_a_gap)
