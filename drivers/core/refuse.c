@@ -7,6 +7,26 @@
 #include <linux/sched.h>
 
 #include <extpmu/pmu.h>
+#include <extpmu/refusals.h>
+
+/* The last refused event that was for a thread on one CPU: who asked, and perf's ID of it. */
+static pid_t bound_opener;
+static atomic64_t bound_id;
+
+/**
+ * extpmu_refused_bound_event() - find out about a refusal that came after another event
+ * @opener: the thread that opened both
+ * @id: perf's ID of the other event
+ *
+ * perf stat opens the events that are bound to a CPU last, wherever its user has put them.
+ *
+ * Return: whether such an event was refused for a thread
+ */
+bool extpmu_refused_bound_event(const struct task_struct *opener, u64 id)
+{
+	return READ_ONCE(bound_opener) == opener->pid && atomic64_read(&bound_id) > id;
+}
+EXPORT_SYMBOL_GPL(extpmu_refused_bound_event);
 
 /**
  * extpmu_refuse() - log why an event cannot be opened
@@ -24,6 +44,11 @@ int extpmu_refuse(struct perf_event *event, int err, const char *fmt, ...)
 	va_list args;
 	u32 refusal;
 	int length;
+
+	if (event->cpu >= 0 && event->attach_state & PERF_ATTACH_TASK) {
+		WRITE_ONCE(bound_opener, current->pid);
+		atomic64_set(&bound_id, event->id);
+	}
 
 	va_start(args, fmt);
 	length = vscnprintf(cause, sizeof(cause), fmt, args);

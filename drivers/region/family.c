@@ -3,6 +3,8 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include <extpmu/refusals.h>
+
 #include "family.h"
 #include "perf-stat.h"
 
@@ -83,6 +85,8 @@ static struct region_family *create_family(struct perf_event *event)
 	INIT_LIST_HEAD(&family->members);
 	if (region_is_from_perf_stat(event))
 		family->perf_stat = get_task_struct(current);
+	if (family->perf_stat && to_region_event(event)->source_by_order)
+		family->id = event->id;
 	family->first_thread = event->hw.target;
 	family->lock = (arch_spinlock_t)__ARCH_SPIN_LOCK_UNLOCKED;
 	family->maker = event;
@@ -142,6 +146,12 @@ void region_family_join(struct region_event *state)
 	raw_spin_lock(&family->members_lock);
 	list_add_tail_rcu(&state->in_family, &family->members);
 	raw_spin_unlock(&family->members_lock);
+
+	/* By now perf stat has tried all its events. */
+	if (family->id && extpmu_refused_bound_event(family->perf_stat, family->id)) {
+		family->wrong_source = true;
+		region_family_withhold(family);
+	}
 }
 
 void region_family_leave(struct region_event *state)
@@ -157,6 +167,8 @@ void region_family_leave(struct region_event *state)
 
 	if (!refcount_dec_and_test(&family->refs))
 		return;
+	if (family->wrong_source)
+		pr_warn_ratelimited("region: a count is withheld, because an event that was refused may have been meant as its source; remove that one\n");
 	if (family->perf_stat)
 		put_task_struct(family->perf_stat);
 	kfree_rcu(family, rcu);

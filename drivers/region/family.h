@@ -16,6 +16,8 @@
  * @members: the events that have ever been scheduled
  * @withheld: whether a pass is missing from the figure
  * @perf_stat: the thread of perf stat that opened the events, or NULL for another program
+ * @id: perf's ID of the first event, if perf stat's order alone chose its source; else 0
+ * @wrong_source: whether another event may have been meant as the source
  * @first_thread: the thread of the first event; only for comparing
  * @lock: guards the rest. On x86 a kprobe runs as an NMI, where lockdep allows no ordinary
  *	lock. This one is safe, because region_hit() does not interrupt itself.
@@ -32,6 +34,8 @@ struct region_family {
 	struct list_head members;
 	bool withheld;
 	struct task_struct *perf_stat;
+	u64 id;
+	bool wrong_source;
 	struct task_struct *first_thread;
 	arch_spinlock_t lock;
 	unsigned int parents;

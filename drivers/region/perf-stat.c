@@ -54,14 +54,14 @@ static bool all_exist(u64 first, u64 count)
 }
 
 /* Finds out whether an event has failed to open since the last one that could be a source. */
-int region_stat_check(struct perf_event *event)
+void region_stat_check(struct perf_event *event)
 {
 	struct region_event *state = to_region_event(event);
 	struct perf_event *previous;
 	u64 last_id;
 
 	if (!region_is_from_perf_stat(event))
-		return 0;
+		return;
 
 	mutex_lock(extpmu_opened_events_mutex());
 	previous = extpmu_last_opened_event();
@@ -75,7 +75,6 @@ int region_stat_check(struct perf_event *event)
 			state->follows_failure |= !all_exist(last_id + 1, event->id - last_id - 1);
 	}
 	mutex_unlock(extpmu_opened_events_mutex());
-	return 0;
 }
 
 /* Planting probes is slow, and uses up IDs of its own. A new event tells how far they have got. */

@@ -15,7 +15,7 @@ static inline bool region_is_from_perf_stat(const struct perf_event *event)
 }
 
 bool region_stat_is_copy(const struct perf_event *event, const struct perf_event *previous);
-int region_stat_check(struct perf_event *event);
+void region_stat_check(struct perf_event *event);
 void region_stat_pin(struct perf_event *event, const struct region_source *source);
 int region_stat_finish(struct perf_event *event);
 

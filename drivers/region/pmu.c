@@ -122,9 +122,10 @@ static void inherit(struct region_event *state, struct region_event *parent)
 
 static int open_event(struct perf_event *event)
 {
-	return region_stat_check(event) ?: region_source_open(event) ?:
-	       extpmu_prepare_software_context(event->hw.target) ?: region_probes_open(event) ?:
-	       region_summary_open(event) ?: region_stat_finish(event) ?: region_family_open(event);
+	region_stat_check(event);
+	return region_source_open(event) ?: extpmu_prepare_software_context(event->hw.target) ?:
+	       region_probes_open(event) ?: region_summary_open(event) ?:
+	       region_stat_finish(event) ?: region_family_open(event);
 }
 
 static int region_event_init(struct perf_event *event)

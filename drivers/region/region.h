@@ -304,6 +304,7 @@ struct region_bias {
  * @summary: where it also keeps all statistics, or NULL
  * @missed: region_probes_missed() when it last looked
  * @last_id: the ID that perf gave out last while opening it; for perf stat only
+ * @source_by_order: whether its source is an earlier event, and not its group's leader
  * @follows_failure: whether perf stat may have failed to open the event meant as its source
  */
 struct region_event {
@@ -322,6 +323,7 @@ struct region_event {
 	struct region_summary *summary;
 	unsigned long missed;
 	u64 last_id;
+	bool source_by_order;
 	bool follows_failure;
 };
 

@@ -54,11 +54,12 @@ static int check_leader(struct perf_event *event, struct perf_event *leader)
 {
 	unsigned int plus = FIELD_GET(REGION_PLUS, event->attr.config1);
 	unsigned int minus = FIELD_GET(REGION_MINUS, event->attr.config1);
+	struct region_event *state = to_region_event(event);
 
 	if (!leader)
 		return extpmu_refuse(event, -EINVAL,
 				     "it has no source; put the event to measure before it, as in -e instructions:u,region_max/id=1/");
-	if (leader != event->group_leader && to_region_event(event)->follows_failure)
+	if (state->source_by_order && state->follows_failure)
 		return extpmu_refuse(event, -EINVAL,
 				     "the event before it, which would be its source, seems to have failed to open; remove that one, or if it did open, try again");
 	if (can_be_throttled(leader))
@@ -126,6 +127,7 @@ int region_source_open(struct perf_event *event)
 	mutex_lock(extpmu_opened_events_mutex());
 	rcu_read_lock();
 	leader = find_leader(event);
+	to_region_event(event)->source_by_order = leader != event->group_leader;
 	err = check_leader(event, leader);
 	if (!err) {
 		source = find_earlier_source(event, leader);

@@ -219,12 +219,13 @@ static void fire(const struct watcher *watcher, const struct access *access, str
 static void leave_sequence(const struct watcher *watcher, struct access *access,
 			   bool reached_store, struct pt_regs *regs)
 {
+	enum region_kind other_kind = reached_store ? REGION_READ : REGION_WRITE;
 	unsigned long retry = PARKED;
 	struct a64_sequence sequence;
 	int role;
 
 	for (role = 0; role < REGION_ROLES; role++)
-		if (watcher->set->triggers[role].kind == (reached_store ? REGION_READ : REGION_WRITE))
+		if (watcher->set->triggers[role].kind == other_kind)
 			access->roles &= ~BIT(role);
 
 	if (!reached_store) {
@@ -245,22 +246,24 @@ static void on_breakpoint(struct perf_event *breakpoint, struct perf_sample_data
 	struct a64_sequence sequence;
 	struct watcher watcher;
 	struct access access;
+	bool is_after;
 
 	extpmu_move_breakpoint(breakpoint, PARKED);
 	if (!find_watcher(&watcher, breakpoint))
 		return;
 
 	access = *watcher.access;
-	if (access.in_sequence || counter_arch_bp(watcher.events[AFTER])->address == regs->pc ||
-	    breakpoint == watcher.events[AFTER]) {
+	is_after = breakpoint == watcher.events[AFTER];
+	/* Both can be on one instruction, and then the access comes first. */
+	if (is_after || access.in_sequence ||
+	    counter_arch_bp(watcher.events[AFTER])->address == regs->pc) {
 		*watcher.access = (struct access) {};
 		extpmu_move_breakpoint(watcher.events[AFTER], PARKED);
 		if (access.in_sequence)
-			leave_sequence(&watcher, &access, breakpoint == watcher.events[AFTER], regs);
+			leave_sequence(&watcher, &access, is_after, regs);
 		fire(&watcher, &access, regs);
 	}
-	if (!access.in_sequence && breakpoint == watcher.events[SPARE] &&
-	    a64_find_sequence(regs->pc, &sequence))
+	if (!is_after && !access.in_sequence && a64_find_sequence(regs->pc, &sequence))
 		enter_sequence(&watcher, &sequence, regs);
 }
 
@@ -295,5 +298,6 @@ int region_watch_plant(struct perf_event *event, struct region_probes *set)
 
 	return region_watch_add(event, set, AFTER, &attr, on_breakpoint) ?:
 	       region_watch_add(event, set, SPARE, &attr, on_breakpoint) ?:
-	       plant_watchpoint(event, set, REGION_START) ?: plant_watchpoint(event, set, REGION_END);
+	       plant_watchpoint(event, set, REGION_START) ?:
+	       plant_watchpoint(event, set, REGION_END);
 }

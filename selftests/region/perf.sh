@@ -110,6 +110,14 @@ the_source_keeps_its_counter_while_others_take_turns() {
 	has counts ';r08:u;[0-9]+;[0-9]{2}\.'
 }
 
+# perf stat opens it after the region's events, although it stands before them.
+no_event_stands_in_for_that_of_a_watched_core() {
+	define spin spin_end
+	perf stat -x';' -o counts -e instructions:u,a53_pmu_3/a53_inst_retired/,region_max/id=1/ \
+		"$APP" spin 100 2>errors
+	has counts '^<not (counted|supported)>;;region_max'
+}
+
 # Linux has no counters on this board's CPU 2.
 a_figure_that_lacks_a_pass_is_not_counted() {
 	define spin spin_end
@@ -132,7 +140,8 @@ set -- stat_gives_five_statistics_over_threads_and_children script_shows_the_out
 	attaching_gives_the_extremes_of_the_whole_process each_thread_shows_its_own_extreme_or_none \
 	no_other_event_stands_in_for_a_source_that_failed
 if [ "$(uname -m)" = aarch64 ]; then
-	[ -z "$EXTPMU_EMULATED" ] || set -- "$@" a_figure_that_lacks_a_pass_is_not_counted
+	[ -z "$EXTPMU_EMULATED" ] || set -- "$@" a_figure_that_lacks_a_pass_is_not_counted \
+		no_event_stands_in_for_that_of_a_watched_core
 	set -- "$@" stat_reads_a_hardware_source_with_or_without_braces \
 		the_source_keeps_its_counter_while_others_take_turns record_takes_a_hardware_source
 fi
