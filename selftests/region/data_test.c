@@ -9,9 +9,9 @@
 
 #include "define.h"
 
-typedef int four_ints __attribute__((vector_size(16), may_alias));
+#define four_ints int __attribute__((vector_size(16), may_alias))
 
-static _Alignas(four_ints) int block[4];
+static _Alignas(16) int block[4];
 
 TEST(write_ignores_reads)
 {
@@ -323,7 +323,8 @@ TEST(an_exclusive_of_unknown_form_runs_and_withholds_the_figures)
 	set_flag(1);
 	set_flag(2);
 	log_mark();
-	asm volatile("1: ldxr %w0, %2; b 2f; nop; 2: add %w0, %w0, 1; stxr %w1, %w0, %2; cbnz %w1, 1b"
+	asm volatile("1: ldxr %w0, %2; b 2f; nop; 2: add %w0, %w0, 1\n"
+		     "stxr %w1, %w0, %2; cbnz %w1, 1b"
 		     : "=&r" (value), "=&r" (failed), "+Q" (flag));
 	EXPECT_EQ(3, get_flag());
 	EXPECT_EQ(0, event_read(all.fds[EXTPMU_REGION_MAX]).running_ns);

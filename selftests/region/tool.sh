@@ -98,15 +98,25 @@ on_crowd() {
 		-x, -e wall-time,page-faults --pid "$app" -- sh -c "kill -USR1 $app; exec sleep 600")
 }
 
+# Some of the threads appear while the tool attaches.
 four_hundred_threads_count_or_the_limit_is_named() {
-	"$APP" crowd 400 await $SIGUSR1 release 0 &
+	"$APP" crowd 360 breed 40 await $SIGUSR1 release 0 &
 	app=$!
 	await test -e waiting
-	fails_with "401 threads need [0-9]+ file descriptors.* 'ulimit -n [0-9]+'" \
+	fails_with "362 threads need [0-9]+ file descriptors.* 'ulimit -n [0-9]+'" \
 		on_crowd "$TESTS/region/without-resource"
+	touch attaching
 	on_crowd env >out
 	equal passes "$(cut -d, -f2 out | xargs)" "400 400"
 	no_region_is_left
+}
+
+# The kernel follows at most 512 calls to their return.
+missed_kprobes_withhold_the_figures() {
+	extpmu region --start exec:do_futex --end return:do_futex -x, -e wall-time -- \
+		"$APP" crowd 530 sleep 20 release 0 >out 2>&1
+	has out '^wall-time(,<not counted>){5}$'
+	has out 'a trigger may have been missed [0-9]+ times'
 }
 
 # stop_with SIGNAL: in the foreground, as a command in the background ignores SIGINT.
@@ -244,7 +254,7 @@ passes_without_a_counter_are_reported() {
 	on_spin -e r08:u,r08:u,r08:u,r08:u,r08:u,r08:u,r08:u -- "$APP" spin 20000000 >out 2>&1
 	has out '1 passes were dropped'
 	equal "the exact lines" "$(grep -cE '^r08:u,1(,40000001){4}$' out)" 6
-	has out '^r08:u,0(,<not counted>){4}$'
+	has out '^r08:u,1(,<not counted>){4}$'
 }
 
 a_neighbour_takes_no_pass() {
@@ -287,7 +297,8 @@ if [ "$(uname -m)" = aarch64 ]; then
 	[ -z "$EXTPMU_EMULATED" ] || set -- "$@" items_are_counted_from_injected_events
 	run_tests "$@" hardware_events_are_exact_by_any_name items_are_counted_from_what_runs \
 		passes_without_a_counter_are_reported a_neighbour_takes_no_pass \
-		percentiles_are_within_half_a_percent four_hundred_threads_count_or_the_limit_is_named
+		percentiles_are_within_half_a_percent four_hundred_threads_count_or_the_limit_is_named \
+		missed_kprobes_withhold_the_figures
 else
 	run_tests "$@" what_x86_lacks_is_refused
 fi

@@ -13,8 +13,11 @@
 #include "../lib/perf.h"
 #include "marks.h"
 
-static pthread_barrier_t released;
-static pthread_t *waiters;
+#define MAX_WAITERS 1000
+
+/* The main thread holds it until it releases the waiters. */
+static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
+static pthread_t waiters[MAX_WAITERS], breeder;
 static unsigned int waiter_count;
 
 static void *make_pass(void *ticks)
@@ -25,7 +28,7 @@ static void *make_pass(void *ticks)
 
 static void *make_pass_when_released(void *ticks)
 {
-	pthread_barrier_wait(&released);
+	pthread_rwlock_rdlock(&gate);
 	return make_pass(ticks);
 }
 
@@ -46,32 +49,48 @@ static void in_child(unsigned int ticks)
 	wait(NULL);
 }
 
-static void start_waiters(unsigned int count, unsigned int ticks)
+static void start_waiter(unsigned int ticks)
 {
 	pthread_attr_t small;
 
 	pthread_attr_init(&small);
 	pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN);
-	pthread_barrier_init(&released, NULL, count + 1);
-	waiters = calloc(count, sizeof(*waiters));
-	for (waiter_count = 0; waiter_count < count; waiter_count++)
-		pthread_create(&waiters[waiter_count], &small, make_pass_when_released,
-			       (void *)(unsigned long)ticks);
-}
-
-static void start_waiter(unsigned int ticks)
-{
-	start_waiters(1, ticks);
+	pthread_create(&waiters[waiter_count++], &small, make_pass_when_released,
+		       (void *)(unsigned long)ticks);
 }
 
 static void start_crowd(unsigned int count)
 {
-	start_waiters(count, 1);
+	while (count--)
+		start_waiter(1);
+}
+
+static void *add_waiters(void *count)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, NULL);
+	while (access("attaching", F_OK))
+		sleep_ms(1);
+	for (unsigned long i = 0; i < (unsigned long)count; i++) {
+		start_waiter(1);
+		sleep_ms(1);
+	}
+	return NULL;
+}
+
+/* Once the file "attaching" exists, a thread adds a waiter each ms. */
+static void start_breeder(unsigned int count)
+{
+	pthread_create(&breeder, NULL, add_waiters, (void *)(unsigned long)count);
 }
 
 static void release_waiters(unsigned int unused)
 {
-	pthread_barrier_wait(&released);
+	if (breeder)
+		pthread_join(breeder, NULL);
+	pthread_rwlock_unlock(&gate);
 	while (waiter_count)
 		pthread_join(waiters[--waiter_count], NULL);
 }
@@ -165,12 +184,13 @@ static const struct {
 	{ "unfinished", unfinished_pass }, { "flagged", flagged_pass }, { "timed", timed_passes },
 	{ "spin", spin_once }, { "recurse", recurse_once }, { "await", await_signal },
 	{ "exit", exit_with }, { "cpu", move_to }, { "sleep", sleeping_pass },
-	{ "ramp", spin_ramp }, { "crowd", start_crowd },
+	{ "ramp", spin_ramp }, { "crowd", start_crowd }, { "breed", start_breeder },
 	{}
 };
 
 int main(int argc, char **argv)
 {
+	pthread_rwlock_wrlock(&gate);
 	for (argv++; *argv; argv += 2) {
 		size_t i = 0;
 

@@ -12,7 +12,8 @@ static __u64 least_in(size_t bucket)
 
 __u64 histogram_percentile(const struct extpmu_region_summary *summary, unsigned int percent)
 {
-	size_t bucket = extpmu_region_bucket(summary->min), last = extpmu_region_bucket(summary->max);
+	size_t bucket = extpmu_region_bucket(summary->min);
+	size_t last = extpmu_region_bucket(summary->max);
 	__u64 rank = (summary->passes * percent + 99) / 100, seen = 0, from, to;
 
 	if (rank <= 1 || rank >= summary->passes)
@@ -28,7 +29,8 @@ __u64 histogram_percentile(const struct extpmu_region_summary *summary, unsigned
 size_t histogram_rows(const struct extpmu_region_summary *summary,
 		      struct histogram_row rows[HISTOGRAM_ROWS])
 {
-	size_t first = extpmu_region_bucket(summary->min), last = extpmu_region_bucket(summary->max);
+	size_t first = extpmu_region_bucket(summary->min);
+	size_t last = extpmu_region_bucket(summary->max);
 	size_t per_row = (last - first) / HISTOGRAM_ROWS + 1, count = 0;
 
 	for (size_t start = first; summary->passes && start <= last; start += per_row) {

@@ -9,6 +9,7 @@
 #include "cmd/region-report.h"
 #include "util/alloc.h"
 #include "util/json.h"
+#include "util/output.h"
 #include "util/text.h"
 
 #define BAR		"########################################"
@@ -29,7 +30,7 @@ struct result {
 	/* The event, after the function if there are several. */
 	char *label;
 	__u64 figures[FIGURES];
-	/* Why there is no figure but the number of passes, or NULL. */
+	/* Why figures are missing, or NULL. */
 	char *withheld;
 };
 
@@ -39,7 +40,7 @@ static char *why_withheld(const struct extpmu_region_summary *summary)
 	if (summary->missed)
 		return text_of("a trigger may have been missed %llu times", summary->missed);
 	if (summary->dropped)
-		return text_of("%llu passes were dropped, because it was not counting all through them",
+		return text_of("%llu passes were dropped: counting paused, or they changed thread",
 			       summary->dropped);
 	return NULL;
 }
@@ -48,12 +49,13 @@ static void work_out(struct result *result, bool several)
 {
 	const struct extpmu_region_summary *summary = result->summary;
 	__u64 ended = summary->passes + summary->dropped;
-	__autofree char *label = text_of("%s%s%s", several ? result->request->name : "",
-					 several ? ":" : "", result->source->name);
+	char *label = text_of("%s%s%s", several ? result->request->name : "", several ? ":" : "",
+			      result->source->name);
 
 	result->label = printable(label);
+	free(label);
 	result->withheld = why_withheld(summary);
-	result->figures[PASSES] = summary->passes;
+	result->figures[PASSES] = ended;
 	result->figures[NEW] = summary->latest;
 	result->figures[MIN] = summary->min;
 	result->figures[MAX] = summary->max;
@@ -66,7 +68,9 @@ static void work_out(struct result *result, bool several)
 
 static bool has_figure(const struct result *result, enum figure figure)
 {
-	return !result->withheld || figure == PASSES || figure == CUT_SHORT;
+	if (figure == PASSES || figure == CUT_SHORT)
+		return !result->summary->missed;
+	return !result->withheld;
 }
 
 /* Return: text that is valid until the next call. */
@@ -78,25 +82,15 @@ static const char *figure_text(const struct result *result, enum figure figure)
 	return has_figure(result, figure) ? text : NOT_COUNTED;
 }
 
-/* A C++ name can hold the separator. */
-static void print_first_field(const char *text, const char *separator)
-{
-	if (!strstr(text, separator)) {
-		fputs(text, stdout);
-		return;
-	}
-	for (putchar('"'); *text; putchar(*text++))
-		if (*text == '"')
-			putchar('"');
-	putchar('"');
-}
-
 static void print_fields(const struct result *result, const struct region_options *options)
 {
-	if (options->region_count > 1)
-		print_first_field(result->label, options->separator);
-	else
-		fputs(result->label, stdout);
+	if (options->region_count > 1) {
+		/* A C++ name can hold the separator. */
+		__autofree char *name = output_escape(result->request->name, options->separator);
+
+		printf("%s:", name);
+	}
+	fputs(result->source->name, stdout);
 	for (enum figure figure = 0; figure <= TOTAL; figure++)
 		printf("%s%s", options->separator, figure_text(result, figure));
 	putchar('\n');
@@ -127,7 +121,7 @@ static void print_list(const struct result *result)
 	for (enum figure figure = 0; figure <= P99; figure++)
 		printf("  %-6s %14s\n", figure_names[figure], figure_text(result, figure));
 	if (result->figures[CUT_SHORT])
-		printf("  cut short %11llu\n", result->figures[CUT_SHORT]);
+		printf("  cut short %11s\n", figure_text(result, CUT_SHORT));
 	if (result->request->end.covers)
 		printf("  covers %s\n", result->request->end.covers);
 	print_histogram(result);
@@ -247,9 +241,9 @@ static void report_omissions(const struct result *result, const struct region_op
 	if (result->withheld)
 		warnx("%s: %s, so the statistics are withheld", result->label, result->withheld);
 	if (result->summary->dropped && result->source->event_count)
-		warnx("%s: measure fewer events at once, keep the program on CPUs that count this one, or use -e "
-		      WALL_TIME, result->label);
-	if (result->figures[CUT_SHORT])
+		warnx("%s: count fewer events, stay on CPUs that count this one, or use -e %s",
+		      result->label, WALL_TIME);
+	if (result->figures[CUT_SHORT] && has_figure(result, CUT_SHORT))
 		warnx("%s: %llu passes were started but not ended, and are left out", result->label,
 		      result->figures[CUT_SHORT]);
 	if (options->separator && result->request->end.covers)

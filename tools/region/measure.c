@@ -72,11 +72,10 @@ static int open_source(struct measurement *measurement, pid_t thread, const stru
 static int open_summary(struct measurement *measurement, pid_t thread, const struct region *region,
 			const struct source *source)
 {
-	size_t members = source->event_count ? source->event_count - 1 : 0;
 	__autofree char *terms = text_of("id=%u,mode=%d,summary=%td,wall_time=%d,%s=%d", region->id,
 					 EXTPMU_REGION_STRAYS, source - measurement->sources + 1,
 					 !source->event_count, source->subtracts ? "minus" : "plus",
-					 (1 << members) - 1);
+					 ((1 << source->event_count) - 1) >> 1);
 	struct perf_event_attr attr = {};
 	int ret = event_from_terms(&attr, region_pmu(), terms);
 
@@ -118,16 +117,16 @@ static int allow_descriptors(const struct measurement *measurement, size_t threa
 	rlim_t needed = SPARE_DESCRIPTORS + measurement->region_count + measurement->fd_count;
 	struct rlimit limit, raised;
 
+	needed += threads * measurement->source_count * measurement->region_count;
 	for (size_t i = 0; i < measurement->source_count; i++)
-		needed += threads * (measurement->sources[i].event_count + measurement->region_count);
+		needed += threads * measurement->sources[i].event_count;
 
 	getrlimit(RLIMIT_NOFILE, &limit);
 	raised.rlim_max = limit.rlim_max > needed ? limit.rlim_max : needed;
 	raised.rlim_cur = raised.rlim_max;
 	if (setrlimit(RLIMIT_NOFILE, &raised) && needed > limit.rlim_cur)
-		return fail("%zu threads need %llu file descriptors, and the limit of %llu cannot be raised from here; run 'ulimit -n %llu' as root first",
-			    measurement->thread_count + threads, (__u64)needed,
-			    (__u64)limit.rlim_max, (__u64)needed);
+		return fail("%zu threads need %llu file descriptors; allow 'ulimit -n %llu'",
+			    measurement->thread_count + threads, (__u64)needed, (__u64)needed);
 	return 0;
 }
 
@@ -140,7 +139,8 @@ static size_t list_new_threads(struct measurement *measurement, pid_t pid)
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		__u64 thread = atoi(basename(found.gl_pathv[i]));
 
-		if (known && bsearch(&thread, measurement->threads, known, sizeof(thread), compare_u64))
+		if (known &&
+		    bsearch(&thread, measurement->threads, known, sizeof(thread), compare_u64))
 			continue;
 		measurement->threads = grow_array(measurement->threads, count, sizeof(thread));
 		measurement->threads[count++] = thread;
@@ -156,7 +156,8 @@ int measurement_attach(struct measurement *measurement, pid_t pid)
 	int ret;
 
 	if (measurement->source_count > EXTPMU_REGION_SUMMARIES)
-		return fail_usage("at most %d events can be measured at once", EXTPMU_REGION_SUMMARIES);
+		return fail_usage("at most %d events can be measured at once",
+				  EXTPMU_REGION_SUMMARIES);
 	do {
 		size_t added = list_new_threads(measurement, pid);
 
@@ -164,8 +165,9 @@ int measurement_attach(struct measurement *measurement, pid_t pid)
 			return fail("cannot list the threads of process %d", pid);
 		fds_before = measurement->fd_count;
 		ret = allow_descriptors(measurement, added);
-		while (added-- && !ret)
-			ret = add_thread(measurement, measurement->threads[measurement->thread_count++]);
+		for (; added && !ret; added--, measurement->thread_count++)
+			ret = add_thread(measurement,
+					 measurement->threads[measurement->thread_count]);
 		qsort(measurement->threads, measurement->thread_count, sizeof(__u64), compare_u64);
 	} while (!ret && measurement->fd_count > fds_before);
 
