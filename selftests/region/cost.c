@@ -157,6 +157,17 @@ static void five_statistics(void)
 	passes_seen = count_of_witness;
 }
 
+static void summary(void)
+{
+	struct perf_event_attr attr = region_attr(region_define_usual(), EXTPMU_REGION_PASSES);
+
+	open_instructions(-1);
+	attr.inherit = 0;
+	attr_add_terms(&attr, "region", "summary=1");
+	witness = must(open_on_self(attr, -1));
+	passes_seen = count_of_witness;
+}
+
 static void recorded_passes(void)
 {
 	samples = ring_map(open_modes(EXTPMU_REGION_TOTAL, EXTPMU_REGION_TOTAL, 1));
@@ -169,6 +180,8 @@ static long slab_kb(void)
 	char line[128];
 	long kb = -1;
 
+	/* Each CPU keeps its latest changes to itself for a while. */
+	write_file("/proc/sys/vm/stat_refresh", "1");
 	while (fgets(line, sizeof(line), file) && sscanf(line, "Slab: %ld", &kb) != 1)
 		;
 	fclose(file);
@@ -241,7 +254,7 @@ int main(void)
 			 "recording costs at most %.2f x, and less than two group reads\n",
 			 MAX_RATIO_OF_RECORDING);
 
-	growth = measure(five_statistics, growth_kb);
+	growth = measure(summary, growth_kb);
 	ksft_print_msg("kernel memory grew by %.0f kB in %d passes\n", growth, MANY_PASSES);
 	ksft_test_result(growth <= MAX_GROWTH_KB, "memory does not grow with the passes\n");
 	ksft_finished();
