@@ -56,7 +56,7 @@ check_traits() {
 	extpmu selftest --core 2 >report && status=0 || status=$?
 	clear_traits
 	cat report
-	equal "the exit status" $status $wanted
+	equal "the exit status" "$status" $wanted
 
 	echo "$1" | cut -d'|' -f2- | tr '|' '\n' >changed
 	has_lines report <changed
@@ -108,7 +108,7 @@ false_samples_fail() {
 	board --core 2 set pc-sticks
 	extpmu selftest --core 2 --json >report && status=0 || status=$?
 	clear_traits
-	equal "the exit status" $status 1
+	equal "the exit status" "$status" 1
 	has report '"name": ?"pc_shares", ?"result": ?"failed"'
 	has report '"name": ?"counts", ?"result": ?"passed", ?"text": ?"[^"]*", ?"value": ?0'
 	has report '"failed": ?1,'

@@ -75,8 +75,8 @@ static void print_text(const struct report *report)
 	static const char * const marks[RESULTS] = { "", "ok: ", "FAILED: ", "skipped: " };
 
 	for (size_t i = 0; i < report->count; i++) {
+		__autofree char *text = printable(report->lines[i].text);
 		const struct report_line *line = &report->lines[i];
-		__autofree char *text = printable(line->text);
 
 		printf("  %-*s %s%s\n", LABEL_WIDTH, line->label, marks[line->result],
 		       i && skipped_alike(line - 1, line) ? "likewise" : text);
