@@ -9,6 +9,10 @@
 #include "arm-hooks.h"
 #include "tally-blocks.h"
 
+/* 32 KiB, as CCSIDR_EL1 describes them. */
+#define ICACHE_OF_ONE_WAY	0x203fe002
+#define ICACHE_OF_TWO_WAYS	0x201fe00a
+
 void a53_update_context(struct a53_core *core)
 {
 	CPUARMState *env = &core->cpu->env;
@@ -157,6 +161,9 @@ static void a53_core_realize(DeviceState *dev, Error **errp)
 	arm_register_pre_el_change_hook(core->cpu, before_el_change, core);
 	arm_register_el_change_hook(core->cpu, after_el_change, core);
 	a53_take_over_sysregs(core);
+	/* QEMU's Cortex-A53 has one way where the real one has two, and OpenOCD hangs on that. */
+	if (core->cpu->ccsidr[1] == ICACHE_OF_ONE_WAY)
+		core->cpu->ccsidr[1] = ICACHE_OF_TWO_WAYS;
 }
 
 static void a53_core_reset(Object *obj, ResetType type)
