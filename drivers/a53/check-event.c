@@ -67,8 +67,10 @@ static int check_number(struct perf_event *event)
 	if (config < EXTPMU_A53_PC && a53->linux_core.counters_taken)
 		return extpmu_refuse(event, -EBUSY,
 				     "armv8_pmuv3 drives this core's counters; use its events, or remove the core from the device tree's /pmu node");
-	if (config != EXTPMU_A53_PC && event->attr.config1 & EXTPMU_A53_CONFIG1_BATCH)
-		return extpmu_refuse(event, -EINVAL, "only %s_pc has batches", a53->type->prefix);
+	if (event->attr.config1 & EXTPMU_A53_CONFIG1_BATCH &&
+	    (config != EXTPMU_A53_PC || event->attr.config1 & A53_CONFIG1_STACK))
+		return extpmu_refuse(event, -EINVAL, "only %s_pc has batches, and then no stacks",
+				     a53->type->prefix);
 	if (config != EXTPMU_A53_PC && a53_filters_by_vmid(event))
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "the counters cannot tell one VMID from another; only %s_pc can",

@@ -6,6 +6,7 @@
 #include <linux/timekeeping.h>
 
 #include "event-counter.h"
+#include "frequency.h"
 #include "overflow.h"
 #include "sample.h"
 
@@ -106,6 +107,8 @@ static void counter_start(struct perf_event *event)
 	struct a53_pmu *a53 = to_a53(event->pmu);
 
 	raw_spin_lock(&a53->frames.lock);
+	if (is_sampling_event(event))
+		a53_frequency_start(event);
 	a53_schedule_add(&a53->schedule, a53_share_of(event));
 	a53->poll.changed = true;
 	raw_spin_unlock(&a53->frames.lock);

@@ -103,7 +103,7 @@ static enum a53_obstacle sample_sleeping_core(struct perf_event *event,
 
 	if (!obstacle)
 		a53_build_sample(event, sample);
-	else if (obstacle != A53_NO_PC || !a53_build_sleep_sample(event, sample))
+	else if (!a53_was_asleep(a53, obstacle) || !a53_build_sleep_sample(event, sample))
 		return obstacle;
 	add_reading(a53, sample, a53_reads_of(event), obstacle ? NULL : &a53->pc);
 	return A53_NO_OBSTACLE;

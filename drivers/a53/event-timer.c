@@ -98,8 +98,8 @@ void a53_pc_lose_sample(struct perf_event *event, enum a53_obstacle obstacle)
 static noinline bool handle_obstacle(struct perf_event *event, enum a53_obstacle obstacle,
 				     struct extpmu_sample *sample)
 {
-	if (obstacle == A53_NO_PC && a53_build_sleep_sample(event, sample))
-		return true;
+	if (a53_was_asleep(to_a53(event->pmu), obstacle))
+		return a53_build_sleep_sample(event, sample);
 	a53_pc_lose_sample(event, obstacle);
 	return false;
 }
@@ -107,7 +107,8 @@ static noinline bool handle_obstacle(struct perf_event *event, enum a53_obstacle
 static noinline void add_sleep_reading(struct a53_pmu *a53, struct extpmu_sample *sample,
 				       struct a53_reads *reads, struct a53_glance before)
 {
-	a53_add_reading(a53, sample, a53_take_reading(reads, before, NULL, false));
+	if (!READ_ONCE(a53->linux_core.online))
+		a53_add_reading(a53, sample, a53_take_reading(reads, before, NULL, false));
 }
 
 /* This may be the only sample that was to give its task's name. */

@@ -59,6 +59,9 @@ static const struct {
 	[A53_NO_PC] = { NULL,
 		"the core gave no PC, as when a debugger halts it; such samples count as lost"
 	},
+	[A53_PC_MISSED] = { NULL,
+		"the core had no PC just before it woke or left Secure state; such samples count as lost, unless you enable Secure debug (SPNIDEN)"
+	},
 	[A53_READER_STALLED] = { NULL,
 		"the reader could not take its interrupts, so samples are lost; write a less busy CPU to cpumask"
 	},

@@ -4,10 +4,11 @@
  * the watched core's PC as it is by then: the hardware latches nothing.
  */
 
+#include <linux/cpu.h>
 #include <linux/interrupt.h>
-#include <linux/math64.h>
 #include <linux/timekeeping.h>
 
+#include "frequency.h"
 #include "overflow.h"
 #include "sample.h"
 
@@ -16,50 +17,16 @@
 #define HANDLER_BUDGET_NS	(1100 * NSEC_PER_USEC)
 /* A shorter time between two handlers goes on leaving and entering the interrupt. */
 #define BACK_TO_BACK_NS		(10 * NSEC_PER_USEC)
-#define FREQUENCY_MEMORY_NS	NSEC_PER_SEC
-
-/* With attr.freq cleared, perf leaves these fields to us. */
-#define hw_frequency(hw)	((hw)->event_base)
-#define hw_recent_ns(hw)	((hw)->freq_time_stamp)
-#define hw_recent_events(hw)	((hw)->freq_count_stamp)
-#define hw_last_sample_ns(hw)	((hw)->config)
-
-/*
- * A period that followed each phase of the program would charge one phase's
- * events to the next, so aim at the frequency over the last second or two.
- */
-static void adjust_period(struct hw_perf_event *hw, u64 events, u64 now)
-{
-	u64 period;
-
-	hw_recent_ns(hw) += now - hw_last_sample_ns(hw);
-	hw_recent_events(hw) += events;
-	hw_last_sample_ns(hw) = now;
-
-	period = mul_u64_u64_div_u64(hw_recent_events(hw), NSEC_PER_SEC / hw_frequency(hw),
-				     hw_recent_ns(hw) ?: 1);
-	hw->sample_period = period ?: 1;
-
-	while (hw_recent_ns(hw) > 2 * FREQUENCY_MEMORY_NS) {
-		hw_recent_ns(hw) /= 2;
-		hw_recent_events(hw) /= 2;
-	}
-}
 
 /* Ends a period that has run out. Return: how many more ran out after it. */
-static u64 begin_next_period(struct perf_event *event, u64 now)
+static u64 begin_next_period(struct perf_event *event)
 {
 	struct hw_perf_event *hw = &event->hw;
 	u64 overshoot = -local64_read(&hw->period_left);
 	u64 missed = overshoot / hw->last_period;
 
-	if (hw_frequency(hw)) {
-		adjust_period(hw, hw->last_period + overshoot, now);
-		/* Until the rate is known, a period of 1 is only a first guess. */
-		if (hw->last_period == 1)
-			missed = 0;
+	if (a53_frequency_adjust(event, hw->last_period + overshoot, &missed))
 		overshoot = 0;
-	}
 	hw->last_period = hw->sample_period;
 	local64_set(&hw->period_left, hw->sample_period - overshoot % hw->sample_period);
 	return missed;
@@ -136,7 +103,7 @@ static int reload_overflowed(struct a53_pmu *a53, struct due_sample *due)
 			due[count++].sample = (struct extpmu_sample) {
 				.period = event->hw.last_period
 			};
-			missed = begin_next_period(event, now);
+			missed = begin_next_period(event);
 			if (missed)
 				extpmu_lose_samples(event, missed);
 			/* One late interrupt says nothing about the period: any kernel has some. */
@@ -174,6 +141,8 @@ static enum a53_obstacle look(struct a53_pmu *a53, struct a53_reading *reading)
 	obstacle = a53_look(a53);
 	if (!obstacle && !a53->pc.in_linux)
 		*reading = a53_take_reading(reads, before, &a53->pc, true);
+	else if (a53_was_asleep(a53, obstacle) && !READ_ONCE(a53->linux_core.online))
+		*reading = a53_take_reading(reads, before, NULL, true);
 	return obstacle;
 }
 
@@ -185,13 +154,16 @@ static irqreturn_t handle_overflow(int irq, void *data)
 	struct a53_pmu *a53 = data;
 	u64 start = ktime_get_ns();
 	int i, count = 0;
-	bool reachable;
+	bool reachable, asleep = false;
 
 	raw_spin_lock(&a53->frames.lock);
 	reachable = a53_counters_reachable(&a53->schedule.counters);
 	if (reachable) {
 		/* The PC first: every moment adds to the skid. */
 		obstacle = look(a53, &reading);
+		asleep = a53_was_asleep(a53, obstacle);
+		if (asleep)
+			obstacle = A53_NO_OBSTACLE;
 		count = reload_overflowed(a53, due);
 		if (count && obstacle)
 			a53_report(&a53->loss, obstacle);
@@ -203,7 +175,10 @@ static irqreturn_t handle_overflow(int irq, void *data)
 			due[i].event = NULL;
 		} else {
 			/* The counter did the filtering, before any skid. */
-			a53_build_sample(due[i].event, &due[i].sample);
+			if (asleep)
+				a53_build_sleep_sample(due[i].event, &due[i].sample);
+			else
+				a53_build_sample(due[i].event, &due[i].sample);
 			if (reading.record && a53_reads_of(due[i].event))
 				a53_add_reading(a53, &due[i].sample, reading);
 		}
@@ -251,7 +226,7 @@ bool a53_overflow_poll(struct a53_pmu *a53, u64 now)
 			continue;
 
 		__clear_bit(counter, &overflow->overdue);
-		extpmu_lose_samples(event, 1 + begin_next_period(event, now));
+		extpmu_lose_samples(event, 1 + begin_next_period(event));
 		a53_report(&a53->loss, held_off ? A53_OVERFLOWS_TOO_FAST : A53_INTERRUPT_MISSING);
 		a53_unlock(&a53->frames, A53_PMU_FRAME);
 		a53_pmu_write(&a53->frames, PMOVSCLR, BIT(counter));
@@ -296,20 +271,32 @@ void a53_overflow_put_reads(struct perf_event *event)
 	a53_put_reads(a53, a53_reads_id(event));
 }
 
+/*
+ * Keeps the owner out of its power-down idle states while a counter samples. It would need
+ * hundreds of microseconds to wake, by when the watched core is somewhere else.
+ */
+void a53_overflow_follow_owner(struct a53_pmu *a53)
+{
+	struct dev_pm_qos_request *request = &a53->overflow.latency_request;
+
+	lockdep_assert_held(&a53->users_lock);
+	if (dev_pm_qos_request_active(request))
+		dev_pm_qos_remove_request(request);
+	if (a53->overflow.users &&
+	    dev_pm_qos_add_request(get_cpu_device(READ_ONCE(a53->ext.owner)), request,
+				   DEV_PM_QOS_RESUME_LATENCY, 0) < 0)
+		dev_warn(a53->ext.dev, "cannot keep the reader awake, so samples may come late\n");
+}
+
 void a53_overflow_open(struct perf_event *event)
 {
-	struct a53_overflow *overflow = &to_a53(event->pmu)->overflow;
-	struct hw_perf_event *hw = &event->hw;
+	struct a53_pmu *a53 = to_a53(event->pmu);
 
-	/* perf would adjust the period from the owner's tick, which stops when idle. */
-	if (event->attr.freq) {
-		hw_frequency(hw) = min_t(u64, event->attr.sample_freq, NSEC_PER_SEC);
-		hw_last_sample_ns(hw) = ktime_get_ns();
-		event->attr.freq = 0;
-		event->attr.sample_period = hw->sample_period;
-	}
-	if (!overflow->users++)
-		enable_irq(overflow->irq);
+	a53_frequency_open(event);
+	if (a53->overflow.users++)
+		return;
+	a53_overflow_follow_owner(a53);
+	enable_irq(a53->overflow.irq);
 }
 
 void a53_overflow_close(struct perf_event *event)
@@ -320,6 +307,7 @@ void a53_overflow_close(struct perf_event *event)
 		return;
 	disable_irq(a53->overflow.irq);
 	a53_overflow_resume(a53);
+	a53_overflow_follow_owner(a53);
 }
 
 int a53_overflow_init(struct a53_pmu *a53, struct device *dev, int irq)

@@ -7,6 +7,7 @@
 int a53_overflow_init(struct a53_pmu *a53, struct device *dev, int irq);
 int a53_overflow_get_reads(struct perf_event *event);
 void a53_overflow_put_reads(struct perf_event *event);
+void a53_overflow_follow_owner(struct a53_pmu *a53);
 void a53_overflow_open(struct perf_event *event);
 void a53_overflow_close(struct perf_event *event);
 bool a53_overflow_poll(struct a53_pmu *a53, u64 now);

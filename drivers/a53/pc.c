@@ -88,13 +88,14 @@ static noinline enum a53_obstacle why_no_sample(struct a53_pc *pc)
 	if (!(auth & CS_AUTHSTATUS_NSNID))
 		return A53_SAMPLING_DISABLED;
 
-	/* Sleep may hide the PC too, and the core may have woken since. */
 	awake = a53_is_awake(frames);
-	if (awake && !(auth & CS_AUTHSTATUS_SNID) && !a53_gives_pc(frames) && a53_is_awake(frames))
-		return A53_SAMPLING_PROHIBITED;
+	if (awake && !a53_gives_pc(frames) && a53_is_awake(frames))
+		return auth & CS_AUTHSTATUS_SNID ? A53_NO_PC : A53_SAMPLING_PROHIBITED;
+	/* The core has woken since, unless it has left a Secure state that hid its PC. */
+	if (awake && !(auth & CS_AUTHSTATUS_SNID))
+		return A53_PC_MISSED;
 
-	pc->asleep = !awake &&
-		     (a53_debug_read(frames, EDSCR) & EDSCR_STATUS) == EDSCR_STATUS_RUNNING;
+	pc->asleep = (a53_debug_read(frames, EDSCR) & EDSCR_STATUS) == EDSCR_STATUS_RUNNING;
 	return A53_NO_PC;
 }
 

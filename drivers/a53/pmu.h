@@ -46,6 +46,7 @@ struct a53_poll {
  * @users: the open sampling events, guarded by users_lock
  * @users_with_reads: those of them that have reads, likewise
  * @reads: the set that those share, or NULL; guarded by both locks
+ * @latency_request: keeps the owner out of deep idle; guarded by users_lock
  * @irq_held_off: bit 0 is set while the handler has used up its time
  * @overdue: the counters that the last poll found past their period
  * @was_late: those whose last interrupt came more than a period late
@@ -57,6 +58,7 @@ struct a53_overflow {
 	int irq;
 	unsigned int users, users_with_reads;
 	struct a53_reads *reads;
+	struct dev_pm_qos_request latency_request;
 	unsigned long irq_held_off, overdue, was_late;
 	u64 polled_ns;
 	atomic64_t handler_ns;

@@ -120,14 +120,13 @@ static noinline void find_context(struct a53_poller *poller, enum a53_step step)
 
 	if (!obstacle) {
 		poller->is_wanted = a53_build_sample(poller->event, &poller->context);
-	} else {
-		poller->is_wanted = obstacle == A53_NO_PC &&
-				    a53_build_sleep_sample(poller->event, &poller->context);
-		if (!poller->is_wanted) {
-			miss_sample(poller, obstacle);
-			return;
-		}
+	} else if (a53_was_asleep(a53, obstacle)) {
+		poller->is_wanted = a53_build_sleep_sample(poller->event, &poller->context);
 		poller->pc.low = lower_32_bits(poller->context.ip);
+	} else {
+		poller->is_wanted = false;
+		miss_sample(poller, obstacle);
+		return;
 	}
 	poller->can_follow = !poller->reads_every_word;
 	if (poller->is_wanted)

@@ -34,6 +34,9 @@ static void a53_owner_changed(struct extpmu *ext)
 
 	if (a53->overflow.irq && irq_set_affinity(a53->overflow.irq, cpumask_of(ext->owner)))
 		dev_warn(ext->dev, "cannot route the overflow interrupt to CPU %u\n", ext->owner);
+	mutex_lock(&a53->users_lock);
+	a53_overflow_follow_owner(a53);
+	mutex_unlock(&a53->users_lock);
 	smp_call_function_single(ext->owner, a53_poll_follow_owner, a53, true);
 }
 

@@ -40,7 +40,7 @@ enum a53_obstacle a53_try_sampling(struct a53_pmu *a53)
 
 		if (!obstacle || a53_will_pass(obstacle))
 			return A53_NO_OBSTACLE;
-		if (obstacle != A53_NO_PC)
+		if (obstacle != A53_NO_PC && obstacle != A53_PC_MISSED)
 			verdict = obstacle;
 		/* At random, to find a timer-driven core awake. */
 		pause_us = TRIAL_MIN_US + get_random_u32() % TRIAL_SPREAD_US;
@@ -144,22 +144,24 @@ bool a53_build_sample(struct perf_event *event, struct extpmu_sample *sample)
 }
 
 /*
- * The same after a53_look() got no PC. Without these samples, a core that hides
- * its PC in WFI would look always busy.
+ * The same if a53_was_asleep(). Without these samples, a core that hides its PC in WFI would
+ * look always busy. Linux sleeps in its idle task, but firmware can at any level.
  *
- * Return: whether firmware was asleep, and the event has no filter to apply
+ * Return: whether the sample is known to pass the event's filters
  */
 bool a53_build_sleep_sample(struct perf_event *event, struct extpmu_sample *sample)
 {
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	struct perf_event_attr *attr = &event->attr;
 
-	if (!a53->pc.asleep || READ_ONCE(a53->linux_core.online) || a53_filters_by_vmid(event) ||
-	    attr->exclude_user || attr->exclude_kernel || attr->exclude_hv)
-		return false;
-
 	sample->ip = EXTPMU_A53_ASLEEP_IP;
 	sample->cpu = cpu_to_show(a53);
-	blame_firmware(a53, sample);
-	return true;
+	sample->kernel = false;
+	sample->pid = 0;
+	sample->tid = 0;
+	if (!READ_ONCE(a53->linux_core.online))
+		blame_firmware(a53, sample);
+
+	return !a53_filters_by_vmid(event) && !attr->exclude_kernel &&
+	       !(sample->pid && (attr->exclude_user || attr->exclude_hv));
 }

@@ -22,6 +22,12 @@ static inline enum a53_obstacle a53_look(struct a53_pmu *a53)
 	return a53_read_pc(&a53->pc, READ_ONCE(a53->linux_core.online));
 }
 
+/* Return: whether a53_look() met @obstacle only because the core hides its PC in WFI. */
+static inline bool a53_was_asleep(const struct a53_pmu *a53, enum a53_obstacle obstacle)
+{
+	return obstacle == A53_NO_PC && a53->pc.asleep;
+}
+
 /* Gives a sample of firmware its task and its raw data. */
 static inline void a53_add_reading(struct a53_pmu *a53, struct extpmu_sample *sample,
 				   struct a53_reading reading)

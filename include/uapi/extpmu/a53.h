@@ -13,7 +13,7 @@
 /* The PID and TID in samples of firmware. No Linux task has one this high. */
 #define EXTPMU_A53_FIRMWARE_PID(core)	(5000000 + (core))
 
-/* The address in a sample of sleeping firmware, if its core gives no PC in WFI. */
+/* The address in a sample of a sleeping core that gives no PC in WFI. Linux's has PID 0. */
 #define EXTPMU_A53_ASLEEP_IP	0xffffffffULL
 
 /*

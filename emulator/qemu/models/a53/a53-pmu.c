@@ -5,6 +5,7 @@
 #include "hw/irq.h"
 #include "a53.h"
 #include "a64-tally.h"
+#include "turns.h"
 
 #define PMCR_E		BIT(0)
 #define PMCR_P		BIT(1)
@@ -193,6 +194,19 @@ static uint64_t events_to_wrap(struct a53_pmu *pmu, unsigned int n)
 	return cycles_are_divided(pmu) ? ticks * CLOCKS_PER_DIVIDED_TICK - pmu->prescaler : ticks;
 }
 
+static void drive_interrupt(struct a53_core *core)
+{
+	struct a53_pmu *pmu = &core->pmu;
+	bool level = pmu->pmcr & PMCR_E && pmu->overflowed & pmu->interrupt_enabled &&
+		     !(core->switches & A53_OVERFLOW_IRQ_CUT);
+
+	qemu_set_irq(core->overflow_irq, level);
+	/* On silicon, the CPU that takes it does not wait for this one. */
+	if (level && !core->interrupting)
+		turns_hand_over();
+	core->interrupting = level;
+}
+
 /* Drives the interrupt, and asks for an alarm no later than the next wrap. */
 void a53_pmu_rearm(struct a53_core *core)
 {
@@ -223,9 +237,7 @@ void a53_pmu_rearm(struct a53_core *core)
 	if (cycles_run_asleep(core))
 		timer_mod(core->sleep_overflow_timer, core->sleep_counted_to + cycles_left);
 
-	qemu_set_irq(core->overflow_irq,
-		     pmu->pmcr & PMCR_E && pmu->overflowed & pmu->interrupt_enabled &&
-		     !(core->switches & A53_OVERFLOW_IRQ_CUT));
+	drive_interrupt(core);
 }
 
 void a53_pmu_alarm(void *core)

@@ -155,6 +155,7 @@ struct a53_core {
 	SysBusDevice parent;
 	MemoryRegion mmio[A53_MMIOS];
 	qemu_irq overflow_irq;
+	bool interrupting;
 	ARMCPU *cpu;
 	const struct a53_kind *kind;
 	DECLARE_BITMAP(events, A53_EVENT_TOTALS);

@@ -21,7 +21,7 @@
 
 static uint64_t chosen_length;
 static int64_t short_until_ns, stalled_until_ns[MAX_CPUS];
-static bool has_stalls;
+static bool has_stalls, handed_over;
 
 static int64_t now_ns(void)
 {
@@ -50,6 +50,15 @@ void turns_note_glance(void)
 	if (now - first_ns < CLOSE_NS)
 		short_until_ns = now + SHORT_TURNS_NS;
 	first_ns = now;
+}
+
+/* QEMU lets the running CPU finish its turn, which has no limit if all the others were idle. */
+void turns_hand_over(void)
+{
+	if (!icount_enabled() || !current_cpu || !current_cpu->running)
+		return;
+	handed_over = true;
+	cpu_exit(current_cpu);
 }
 
 void turns_stall(int64_t ns)
@@ -87,10 +96,12 @@ static int64_t next_stall_end(void)
 	return has_stalls ? least : 0;
 }
 
-int64_t turns_limit_to_stalls(int64_t budget)
+int64_t turns_limit_again(int64_t budget)
 {
 	int64_t ns = next_stall_end();
 
+	if (handed_over)
+		budget = MIN(budget, chosen_length ?: USUAL_TURN);
 	return ns ? MIN(budget, icount_round(ns)) : budget;
 }
 
@@ -99,6 +110,7 @@ int64_t turns_limit(int64_t budget)
 	int runnable = 0;
 	CPUState *cpu;
 
+	handed_over = false;
 	CPU_FOREACH(cpu)
 		runnable += !cpu_thread_is_idle(cpu);
 	if (runnable < 2)

@@ -5,9 +5,9 @@
 
 #include "hw/core/cpu.h"
 
-/* For the loop that runs the CPUs. Return: how much of @budget the next turn may have. */
+/* For the loop that runs the CPUs. These limit a turn's @budget: for a round, then for a CPU. */
 int64_t turns_limit(int64_t budget);
-int64_t turns_limit_to_stalls(int64_t budget);
+int64_t turns_limit_again(int64_t budget);
 bool turns_stalled(CPUState *cpu);
 /* Only instructions move the clock, so this does it when every CPU is idle or stalled. */
 void turns_pass_stalls(void);
@@ -17,6 +17,8 @@ void turns_set_length(uint64_t instructions);
 uint64_t turns_length(void);
 /* Tells that one CPU has looked at what another is doing. */
 void turns_note_glance(void);
+/* Ends this turn, and keeps the next ones short, because an idle CPU may have been woken. */
+void turns_hand_over(void);
 /* Holds the current CPU up for so long, while the others run on. */
 void turns_stall(int64_t ns);
 
