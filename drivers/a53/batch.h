@@ -3,7 +3,7 @@
 #ifndef EXTPMU_A53_BATCH_H
 #define EXTPMU_A53_BATCH_H
 
-#include <linux/align.h>
+#include <linux/math.h>
 #include <linux/string.h>
 
 #include <uapi/extpmu/a53.h>
@@ -58,22 +58,31 @@ static inline void a53_batch_set(struct a53_batch *batch, unsigned int field, u3
 	a53_batch_put(batch, EXTPMU_A53_SET_FIELD + field, value);
 }
 
-/* Most of a record is as in the one before. @record is aligned, and padded, to 8 bytes. */
-static __always_inline void a53_batch_set_record(struct a53_batch *batch, const void *record,
-						 u32 size)
+/* Sets eight bytes of the record. */
+static __always_inline void a53_batch_set_word(struct a53_batch *batch, unsigned int index,
+					       u64 word)
 {
-	const u64 *known = &batch->field_pairs[EXTPMU_A53_FIELD_RECORD / 2], *words = record;
-	const u32 *halves = record;
-	unsigned int i, field;
+	unsigned int field = EXTPMU_A53_FIELD_RECORD + 2 * index;
+	union {
+		u64 word;
+		u32 halves[2];
+	} value = { word };
+
+	if (likely(batch->field_pairs[field / 2] == word))
+		return;
+	a53_batch_set(batch, field, value.halves[0]);
+	a53_batch_set(batch, field + 1, value.halves[1]);
+}
+
+/* @record is aligned, and padded, to eight bytes. */
+static inline void a53_batch_set_record(struct a53_batch *batch, const void *record, u32 size)
+{
+	const u64 *words = record;
+	unsigned int i;
 
 	a53_batch_set(batch, EXTPMU_A53_FIELD_RECORD_SIZE, size);
-	for (i = 0; i < DIV_ROUND_UP(size, sizeof(u64)); i++) {
-		if (likely(known[i] == words[i]))
-			continue;
-		field = EXTPMU_A53_FIELD_RECORD + 2 * i;
-		a53_batch_set(batch, field, halves[2 * i]);
-		a53_batch_set(batch, field + 1, halves[2 * i + 1]);
-	}
+	for (i = 0; i < DIV_ROUND_UP(size, sizeof(u64)); i++)
+		a53_batch_set_word(batch, i, words[i]);
 }
 
 static inline void a53_batch_add(struct a53_batch *batch, u32 ns_after_start, u32 low)

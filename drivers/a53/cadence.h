@@ -33,7 +33,9 @@ struct a53_cadence {
  */
 static inline void a53_cadence_fit(struct a53_cadence *cadence, u32 cost_ns)
 {
-	cadence->period_ns = max(cadence->wanted_ns, cost_ns + cadence->wanted_ns / 4);
+	u32 wait_ns = clamp(cost_ns, cadence->wanted_ns, 2 * cadence->wanted_ns) / 8;
+
+	cadence->period_ns = max(cadence->wanted_ns, cost_ns + wait_ns);
 	cadence->least_ns = max(cadence->wanted_ns / 2, cost_ns);
 	cadence->spread_ns = 2 * (cadence->period_ns - cadence->least_ns);
 	cadence->costs_ns = 0;

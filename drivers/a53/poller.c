@@ -21,6 +21,8 @@
 /* Linux needs longer than this to go from one program, through the kernel, to another. */
 #define TASK_SWITCH_NS		1600
 
+#define FIRST_WATCH_WORD	(sizeof(struct extpmu_a53_record) / sizeof(u64))
+
 #define TICK_SHIFT		20
 #define CLOCK_TRIES		3
 #define CLOCK_READ_NS		200
@@ -143,14 +145,38 @@ static __always_inline enum a53_step follow(struct a53_poller *poller, u64 inter
 			     interval <= TASK_SWITCH_NS);
 }
 
+/* Return: whether every sample has a record, and this one's differs only in its watches. */
+static __always_inline bool repeats_record(const struct a53_poller *poller, u64 task, u32 thread)
+{
+	const struct a53_batch *batch = &poller->batch;
+
+	return poller->can_repeat_records && batch->fields[EXTPMU_A53_FIELD_RECORD_SIZE] &&
+	       batch->field_pairs[EXTPMU_A53_FIELD_RECORD / 2] == task && poller->thread == thread;
+}
+
 static __always_inline void add_reading(struct a53_poller *poller, struct a53_glance before)
 {
 	struct a53_pc *pc = poller->pc.asleep ? NULL : &poller->pc;
-	struct a53_reading reading = a53_take_reading(poller->reads, before, pc, false);
+	struct a53_reads *reads = poller->reads;
+	struct a53_reading reading = {};
+	struct a53_choice choice;
+	unsigned int i;
+	u64 task;
 
-	if (reading.thread)
+	choice = a53_find_task(reads, before, pc, &task);
+	if (repeats_record(poller, task, choice.number)) {
+		for (i = 0; i < reads->watch_count; i++)
+			a53_batch_set_word(&poller->batch, FIRST_WATCH_WORD + i,
+					   a53_load(&reads->watches[i]));
+		return;
+	}
+
+	poller->thread = choice.number;
+	if (choice.number)
 		a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_TID,
-			      EXTPMU_A53_TID(poller->a53->core, reading.thread));
+			      EXTPMU_A53_TID(poller->a53->core, choice.number));
+	if (a53_record_is_due(reads, choice))
+		reading = a53_make_record(reads, pc, task, choice);
 	a53_batch_set_record(&poller->batch, reading.record, reading.size);
 }
 
@@ -344,6 +370,8 @@ void a53_poller_init(struct a53_poller *poller, struct perf_event *event)
 	poller->event = event;
 	poller->a53 = to_a53(event->pmu);
 	poller->reads = a53_reads_of(event);
+	poller->can_repeat_records = poller->reads && poller->reads->record_every == 1 &&
+				     !(poller->reads->flags & EXTPMU_A53_WITH_CONTEXTIDR);
 	/* On arm64, the "loops" of a delay are ticks of the counter. */
 	poller->ns_per_tick = div_u64((u64)(NSEC_PER_SEC / HZ) << TICK_SHIFT, loops_per_jiffy);
 	poller->cadence.seed = get_random_u64();

@@ -21,6 +21,8 @@
  * @is_wanted: it passed the event's filters
  * @can_follow: the next sample need read only what can have changed since
  * @reads_every_word: it never may
+ * @can_repeat_records: every sample has one, which changes only with the task or a watch
+ * @thread: that of the last reading
  * @untold: the lost samples that no batch has told of yet
  * @told: those that @batch tells of
  * @batch_start_ns: when that was started, by the counter
@@ -37,7 +39,8 @@ struct a53_poller {
 	struct a53_cadence cadence;
 	struct a53_pc pc;
 	struct extpmu_sample context;
-	bool is_wanted, can_follow, reads_every_word;
+	bool is_wanted, can_follow, reads_every_word, can_repeat_records;
+	u32 thread;
 	u64 untold, told, batch_start_ns;
 	struct a53_batch batch;
 };

@@ -97,6 +97,27 @@ static __always_inline struct a53_choice a53_choose_thread(struct a53_reads *rea
 	return choice;
 }
 
+/* The first half of a53_take_reading(). Sets @task to what goes into a record. */
+static __always_inline struct a53_choice a53_find_task(struct a53_reads *reads,
+						       struct a53_glance before,
+						       struct a53_pc *pc, u64 *task)
+{
+	*task = before.task;
+	if (pc && reads->task_source == EXTPMU_A53_TASK_CONTEXTIDR)
+		*task = a53_read_contextidr(pc);
+	/* The loads that follow must come after that of the PC. */
+	dma_rmb();
+
+	if (unlikely(!reads->task_source))
+		return (struct a53_choice) {};
+	return a53_choose_thread(reads, before, *task, pc);
+}
+
+static __always_inline bool a53_record_is_due(struct a53_reads *reads, struct a53_choice choice)
+{
+	return (choice.thread && choice.thread->named_in != reads->epoch) || !--reads->until_record;
+}
+
 /**
  * a53_take_reading() - read all that goes with a sample of firmware
  * @reads: what to read
@@ -110,19 +131,10 @@ static __always_inline struct a53_reading a53_take_reading(struct a53_reads *rea
 							   struct a53_glance before,
 							   struct a53_pc *pc, bool always_record)
 {
-	struct a53_choice choice = {};
-	u64 task = before.task;
+	u64 task;
+	struct a53_choice choice = a53_find_task(reads, before, pc, &task);
 
-	if (pc && reads->task_source == EXTPMU_A53_TASK_CONTEXTIDR)
-		task = a53_read_contextidr(pc);
-	/* The loads below must follow that of the PC. */
-	dma_rmb();
-
-	if (likely(reads->task_source))
-		choice = a53_choose_thread(reads, before, task, pc);
-
-	if (always_record || (choice.thread && choice.thread->named_in != reads->epoch) ||
-	    !--reads->until_record)
+	if (always_record || a53_record_is_due(reads, choice))
 		return a53_make_record(reads, pc, task, choice);
 	return (struct a53_reading) { .thread = choice.number };
 }

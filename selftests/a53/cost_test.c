@@ -220,12 +220,11 @@ static struct cost cost_with_reads(const struct extpmu_a53_reads *reads)
 			       CORE, READER);
 }
 
-TEST_F(cost, of_a_sample_with_its_task)
+/* It has two ranges of handler code, and watches the tick and the idle task's handle. */
+static struct extpmu_a53_reads as_for_freertos(void)
 {
 	struct extpmu_a53_reads reads = make_up_rtos();
-	struct cost plain, task, watching;
 
-	/* As for FreeRTOS: two ranges of handler code, the tick and the idle task's handle. */
 	reads.states[reads.state_count++] = (struct extpmu_a53_state) { .least = 4, .most = 8 };
 	reads.states[reads.state_count++] = (struct extpmu_a53_state) { .least = 12, .most = 16 };
 	for (int i = 0; i < 10; i++)
@@ -233,6 +232,13 @@ TEST_F(cost, of_a_sample_with_its_task)
 	reads.watch_count = 2;
 	reads.record_every = 32;
 	run_task(0, "a name, 15 long");
+	return reads;
+}
+
+TEST_F(cost, of_a_sample_with_its_task)
+{
+	struct extpmu_a53_reads reads = as_for_freertos();
+	struct cost plain, task, watching;
 
 	rig_start(CORE, 1);
 	plain = cost_per_sample(sampling_attr(PMU, "a53_pc", PERIOD), CORE, READER);
@@ -330,6 +336,20 @@ TEST_F(cost, of_a_sample_at_1_mhz)
 	EXPECT_TRUE(firmware.reader <= 200 && idle.reader <= 200 && busy.reader <= 200);
 	EXPECT_TRUE(firmware.accesses <= 3 && idle.accesses <= 3 && busy.accesses <= 3);
 	EXPECT_TRUE(calling.accesses <= 4.2);
+}
+
+TEST_F(cost, of_a_sample_at_1_mhz_with_its_task)
+{
+	struct perf_event_attr attr = batch_attr(PMU, MEGAHERTZ_NS);
+	struct extpmu_a53_reads reads = as_for_freertos();
+
+	rig_start(CORE, 1);
+	attr.config2 = define_reads(PMU, &reads, NULL);
+	EXPECT_TRUE(cost_at_1_mhz("1 MHz, with its task", attr, CORE).reader <= 430);
+	reads.watch_count += 8;
+	reads.record_every = 1;
+	attr.config2 = define_reads(PMU, &reads, NULL);
+	EXPECT_TRUE(cost_at_1_mhz("1 MHz, and eight variables", attr, CORE).reader <= 560);
 }
 
 /* Return: the bytes that this thread has got from the slab allocators. */

@@ -72,6 +72,8 @@ void turns_stall(int64_t ns)
 		assert(current_cpu->cpu_index < MAX_CPUS);
 		stalled_until_ns[current_cpu->cpu_index] = until;
 		has_stalls = true;
+		/* Otherwise the stall would last until the end of a long turn. */
+		short_until_ns = until + SHORT_TURNS_NS;
 		cpu_exit(current_cpu);
 	}
 }
