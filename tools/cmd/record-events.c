@@ -15,6 +15,7 @@
 #include "data/batch.h"
 #include "pmu/event.h"
 #include "pmu/sysfs.h"
+#include "util/affinity.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/text.h"
@@ -242,8 +243,11 @@ int events_open(struct record_events *events, const struct recording *recording)
 			return fail("cannot sample %s: %m", event->name);
 		events->open[i].fd = fd;
 		leader = event->group_size ? fd : leader;
-		if (is_batch_event(&event->attr))
+		if (is_batch_event(&event->attr)) {
 			announce_batches(event->pmu);
+			/* Our own work there would cost samples too. */
+			affinity_avoid(pmu_reader(event->pmu->path));
+		}
 		if (event_has_stacks(&event->attr))
 			announce_halts(event->pmu);
 		ret = give_ring(events, i, size);

@@ -38,6 +38,7 @@ static const char usage[] =
 	"                      With any of these three, a reset stops it too, with status 5.\n"
 	"  --idle FUNCTIONS    for --until-stuck: functions whose loop is idle, and not stuck\n"
 	"  -e, --event EVENTS  what to sample, in place of the PC on a timer; may be repeated\n"
+	"  -F, --freq HZ       samples a second, up to 1000000; above 100000 that occupies a CPU\n"
 	"  -o, --output FILE   the recording; the default is perf.data\n";
 
 enum {

@@ -9,7 +9,7 @@
 #include "util/files.h"
 
 /* Empty until affinity_avoid() is called. */
-static cpu_set_t for_command;
+static cpu_set_t for_command, avoided;
 
 /* The file holds a list such as "1,4-7". */
 static void add_listed(cpu_set_t *cpus, const char *name)
@@ -69,7 +69,8 @@ void affinity_avoid(int cpu)
 		for_command = ours;
 
 	if (cpu >= 0)
-		CPU_SET(cpu, &unwanted);
+		CPU_SET(cpu, &avoided);
+	CPU_OR(&unwanted, &unwanted, &avoided);
 	ours = without(ours, &unwanted);
 	if (!CPU_COUNT(&ours)) {
 		add_listed(&online, "online");

@@ -7,7 +7,7 @@
 
 bool affinity_has_isolated_cpus(void);
 bool affinity_is_isolated(int cpu);
-/* Moves us off those, and off @cpu unless it is -1, if there is anywhere else to run. */
+/* Moves us off those, and off each @cpu so far other than -1, if there is anywhere else to run. */
 void affinity_avoid(int cpu);
 /*
  * For the user's command: gives back the CPUs that we started with. The isolated
