@@ -16,7 +16,6 @@ row() {
 }
 
 a_recording_costs_an_isolated_core_nothing() {
-	sleep 1
 	row "perf record, armv8_pmuv3" 1 perf record -q -B --no-bpf-event -C 1 \
 		-e armv8_cortex_a53/cpu_cycles/
 	[ $interrupts -gt 0 ]

@@ -10,6 +10,9 @@ WORKERS=$TESTS/workers
 INST_RETIRED=0x08
 
 echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+# Linux itself visits a CPU each second, for its statistics of memory. One visit is already due.
+echo 1000 >/proc/sys/vm/stat_interval
+sleep 1.1
 
 # disturbance CORE COMMAND...: sets what the model saw that core take and run meanwhile.
 disturbance() {

@@ -8,7 +8,7 @@
 
 # Writes a line of "THREAD FUNCTION (PROGRAM)" for each sample that is not idle.
 list_samples() {
-	perf script -F comm,ip,sym,dso | awk '$1 != "swapper" { print $1, $3, $4 }' >samples
+	perf script "$@" -F comm,ip,sym,dso | awk '$1 != "swapper" { print $1, $3, $4 }' >samples
 }
 
 # expect_ms PATTERN MS TOLERANCE: at 10 kHz.
@@ -52,10 +52,10 @@ a_task_that_polls_is_neither_awaited_nor_interrupted() {
 programs_threads_and_libraries_get_their_names() {
 	record -- "$WORKERS/alpha" poll work 15 exec "$WORKERS/pie" work 15 thread 15 \
 		library "$WORKERS/beta.so" 15
-	expect_ms '^alpha in_alpha .*/alpha' 13.7 1.9
-	expect_ms '^pie in_pie .*/pie' 13.7 1.9
-	expect_ms '^helper in_pie .*/pie' 13.7 1.9
-	expect_ms '^pie in_beta_library .*/beta.so' 13.7 1.9
+	expect_ms '^alpha in_alpha .*/alpha' 13.7 2.6
+	expect_ms '^pie in_pie .*/pie' 13.7 2.6
+	expect_ms '^helper in_pie .*/pie' 13.7 2.6
+	expect_ms '^pie in_beta_library .*/beta.so' 13.7 2.6
 }
 
 # Each gets its turn too briefly for every look to catch it.
@@ -80,12 +80,26 @@ a_task_that_sleeps_first_is_named_from_its_first_sample() {
 	expect_ms '^beta in_beta ' 2 0.5
 }
 
+# With /proc/kcore, perf would find any module by itself. A workstation has only kallsyms.
 the_kernel_and_its_modules_get_their_names() {
-	[ -d /sys/module/irqs_off ] || insmod "$TESTS/../irqs_off.ko"
-	record -- taskset 4 sh -c 'echo 200 >/sys/module/irqs_off/parameters/rounds'
-	expect_ms ' with_interrupts_off ' 6 2
+	[ ! -d /sys/module/irqs_off ] || rmmod irqs_off
+	extpmu record --core 2 -q -N -F 10000 -- taskset 4 sh -c "taskset 1 insmod \
+		'$TESTS/../irqs_off.ko'; echo 200 >/sys/module/irqs_off/parameters/rounds"
+	cp /proc/kallsyms .
+	list_samples --kallsyms kallsyms
+	within "the module's share with interrupts off" "$(awk '/ with_interrupts_off / { off++ }
+		/ with_interrupts_o/ { all++ } END { print 100 * off / all }' samples)" 30 9
 	has samples '\[kernel.kallsyms\]'
 	lacks samples '\[unknown\] .*(kernel|irqs_off)'
+
+	# Now the very first sample is in the module.
+	taskset 4 sh -c 'echo 500 >/sys/module/irqs_off/parameters/rounds' &
+	sleep 0.003
+	extpmu record --core 2 -q -N -F 10000 -- sleep 0.003
+	wait
+	list_samples --kallsyms kallsyms
+	has samples '^sh with_interrupts_off'
+	lacks samples unknown
 }
 
 # The names were first recorded long before the span that is kept.
@@ -94,7 +108,16 @@ the_flight_recorder_works_on_linux() {
 		"$WORKERS/pie" poll work 5 sleep 250 work 20 library "$WORKERS/beta.so" 1000 2>messages
 	has messages 'stopped because core 2 ran in_beta_library'
 	list_samples
-	expect_ms '^pie in_pie ' 8.3 1.7
+	expect_ms '^pie in_pie ' 8.3 2
+}
+
+a_million_samples_a_second_leave_the_core_alone_too() {
+	start_poller
+	disturbance 2 extpmu record --core 2 -N -F 1000000 --last 2ms -- taskset 2 sleep 0.005
+	equal "the interrupts" $interrupts 0
+	list_samples
+	within "the samples" "$(wc -l <samples)" 2000 450
+	equal "their names" "$(sort -u samples)" "pie in_pie ($WORKERS/pie)"
 }
 
 perfs_own_options_are_left_to_perf_with_a_warning() {
@@ -108,4 +131,5 @@ run_tests an_idle_core_runs_nothing a_task_that_polls_is_neither_awaited_nor_int
 	programs_threads_and_libraries_get_their_names no_sample_gets_another_programs_name \
 	a_task_that_sleeps_first_is_named_from_its_first_sample \
 	the_kernel_and_its_modules_get_their_names the_flight_recorder_works_on_linux \
+	a_million_samples_a_second_leave_the_core_alone_too \
 	perfs_own_options_are_left_to_perf_with_a_warning

@@ -60,7 +60,7 @@ int capture_prepare(struct capture *capture, const struct recording *recording)
 }
 
 /* Linux can also take a core over during the recording. */
-static void follow_linux_if_there(struct capture *capture)
+static int follow_linux_if_there(struct capture *capture)
 {
 	const struct event_list *list = &capture->events.list;
 	clockid_t clock = capture->recording->options.settings.clock;
@@ -70,8 +70,9 @@ static void follow_linux_if_there(struct capture *capture)
 		if (!file_says(list->events[i].pmu->path, "runs", "linux"))
 			continue;
 		triggers_use_resolver(triggers, resolver_open_live(clock));
-		capture->narrator.processes = resolver_processes(triggers->resolver);
+		return narrator_follow(&capture->narrator, resolver_processes(triggers->resolver));
 	}
+	return 0;
 }
 
 static int take_sample(const struct sample *sample, void *context)
@@ -140,11 +141,10 @@ static int note_lost_samples(struct capture *capture)
 static int end_round(struct capture *capture)
 {
 	const struct perf_event_header end = { RECORD_FINISHED_ROUND, 0, sizeof(end) };
-	int ret;
+	int ret = follow_linux_if_there(capture);
 
-	follow_linux_if_there(capture);
-	if (capture->latest == capture->latest_in_round)
-		return 0;
+	if (ret || capture->latest == capture->latest_in_round)
+		return ret;
 	capture->latest_in_round = capture->latest;
 	ret = note_lost_samples(capture);
 	if (capture->recording->options.flight.last_ns)
@@ -252,11 +252,8 @@ int capture_run(struct capture *capture, struct command *command)
 		ret = fail("cannot run at real-time priority: %m");
 	if (!ret && !options->flight.last_ns)
 		ret = open_file(capture);
-	ret = ret ?: narrator_start(&capture->narrator);
-	if (!ret) {
-		follow_linux_if_there(capture);
-		ret = sample_until_stopped(capture, command);
-	}
+	ret = ret ?: narrator_start(&capture->narrator) ?: follow_linux_if_there(capture) ?:
+	      sample_until_stopped(capture, command);
 	events_close(&capture->events);
 	command_stop(command);
 	return ret;

@@ -17,7 +17,9 @@
 #include "firmware/keep.h"
 #include "pmu/isolation.h"
 #include "pmu/sysfs.h"
+#include "profile/annotate.h"
 #include "tasks/plan-file.h"
+#include "util/clock.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -131,6 +133,10 @@ static bool needs_perf(const struct recording *recording, struct record_events *
 		errx(EXIT_USAGE, "%s; --last, --until and --until-stuck work without perf", cause);
 	if (options->stacks.size)
 		errx(EXIT_USAGE, "%s; --stacks works without perf", cause);
+	if (options->settings.frequency > NS_PER_SECOND / EXTPMU_A53_TIMER_PERIOD ||
+	    (!options->has_events && options->settings.period &&
+	     options->settings.period < EXTPMU_A53_TIMER_PERIOD))
+		errx(EXIT_USAGE, "%s, and perf samples at up to 100 kHz", cause);
 	if (recording->pmu->runs_linux || affinity_has_isolated_cpus())
 		warnx("%s; so perf takes the samples, and it interrupts every CPU", cause);
 	return true;
@@ -180,7 +186,7 @@ static int take_samples(struct recording *recording, struct capture *capture,
 }
 
 /* Return: as name_samples(). */
-static bool finish(const struct recording *recording)
+static bool finish(const struct recording *recording, const struct narrator *narrator)
 {
 	const struct cpu_pmu *pmu = recording->pmu;
 	struct data_file file;
@@ -194,6 +200,7 @@ static bool finish(const struct recording *recording)
 	if (!census.of_any_kind)
 		warnx("core %d gave no sample; 'extpmu status' may say why", pmu->core);
 
+	or_exit(annotate_modules(&file, narrator->late_modules, narrator->late_count));
 	/* On a core that Linux runs, an ELF is for what a hypervisor or the Secure world did. */
 	if (recording->images.count && (census.has_samples || !pmu->runs_linux))
 		is_whole = name_samples(recording, &file, &census);
@@ -235,7 +242,7 @@ int record_main(int argc, char **argv)
 	status = take_samples(&recording, &capture, &command);
 	if (is_same_file(&before, options->output))
 		errx(1, "there is no recording");
-	is_whole = finish(&recording);
+	is_whole = finish(&recording, &capture.narrator);
 	if (!options->settings.no_cache)
 		cache_linux_names(&capture.narrator);
 	command_reap(&command);

@@ -92,3 +92,15 @@ int make_label(const struct maker *maker, __u32 pid, __u64 address, __u64 size, 
 
 	return make(maker, PERF_RECORD_MMAP, PERF_RECORD_MISC_USER, &body, sizeof(body), label);
 }
+
+int make_idle_poke(const struct maker *maker, __u64 address)
+{
+	const struct {
+		__u64 address;
+		__u16 old_size, new_size;
+		__u8 bytes[4];
+	} body = { address, 1, 1, {} };
+
+	return make(maker, PERF_RECORD_TEXT_POKE, PERF_RECORD_MISC_KERNEL, &body, sizeof(body),
+		    NULL);
+}

@@ -48,5 +48,7 @@ int make_fork(const struct maker *maker, __u32 pid, __u32 tid);
 int make_mapping(const struct maker *maker, const struct mapping *mapping);
 /* For addresses that only get a name, in place of a file's. */
 int make_label(const struct maker *maker, __u32 pid, __u64 address, __u64 size, const char *label);
+/* Says that the kernel has written a 0 over the 0 at @address. */
+int make_idle_poke(const struct maker *maker, __u64 address);
 
 #endif

@@ -26,12 +26,20 @@ static int each_record(const char *records, size_t size, record_fn *take, void *
 	return ret;
 }
 
+static bool is_of_kernel(const struct perf_event_header *record)
+{
+	/* Such a record starts with its PID, and that of the idle task is 0. */
+	if (record->type == PERF_RECORD_MMAP)
+		return !*(const __u32 *)(record + 1);
+	return (record->type == PERF_RECORD_MMAP2 || record->type == PERF_RECORD_TEXT_POKE) &&
+	       (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+}
+
 static int keep_if_of_kernel(const struct perf_event_header *record, void *context)
 {
 	struct recent *recent = context;
 
-	if (record->type != PERF_RECORD_MMAP2 ||
-	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL)
+	if (!is_of_kernel(record))
 		return 0;
 	recent->kept = checked(realloc(recent->kept, recent->kept_size + record->size));
 	memcpy(recent->kept + recent->kept_size, record, record->size);

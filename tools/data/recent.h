@@ -16,7 +16,7 @@ struct recent {
 
 	/* private: */
 	struct chunk *oldest, *newest;
-	/* The mappings of the kernel, which are never repeated. */
+	/* The records that describe the kernel, which are never repeated. */
 	char *kept;
 	size_t kept_size;
 };

@@ -9,6 +9,9 @@
 #include "util/alloc.h"
 #include "util/error.h"
 
+/* No record has this PID, so none is replaced. */
+#define NO_PROCESS (KERNEL_PID - 1)
+
 static int put_in_stream(const struct perf_event_header *record, void *stream)
 {
 	fwrite(record, record->size, 1, stream);
@@ -67,4 +70,19 @@ int annotate_recording(struct data_file *file, const struct imageset *images, __
 		return fail("%s; its samples are intact, and 'extpmu symbolize' can add the names",
 			    error_message());
 	return 0;
+}
+
+int annotate_modules(struct data_file *file, const struct mapping *modules, size_t count)
+{
+	__autofree char *records = NULL;
+	size_t size;
+	FILE *to = checked(open_memstream(&records, &size));
+	const struct maker maker = {
+		.attr = &file->events->attr, .take = put_in_stream, .context = to,
+	};
+
+	for (size_t i = 0; i < count; i++)
+		make_mapping(&maker, &modules[i]);
+	fclose(to);
+	return count ? file_replace_process(file, NO_PROCESS, checked(records), size) : 0;
 }

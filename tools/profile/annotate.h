@@ -8,6 +8,7 @@
 
 #include "data/file.h"
 #include "data/make.h"
+#include "data/make.h"
 #include "firmware/imageset.h"
 #include "tasks/threads.h"
 
@@ -21,5 +22,7 @@ int annotate_recording(struct data_file *file, const struct imageset *images, __
 /* Makes only the records that map the images. */
 int annotate_mappings(const struct maker *maker, const struct imageset *images, __u64 left_out,
 		      __u32 pid);
+/* Adds Linux's @modules, as if they had been loaded from the start. */
+int annotate_modules(struct data_file *file, const struct mapping *modules, size_t count);
 
 #endif

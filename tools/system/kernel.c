@@ -58,7 +58,7 @@ void kernel_find_text(struct mapping *text)
 		fclose(kallsyms);
 	*text = (struct mapping) {
 		.pid = KERNEL_PID, .address = found ? symbol.address : 0, .size = size_of_text(),
-		.path = text_of(KERNEL_PATH "_stext"), .build_id = kernel_build_id(KERNEL_PATH),
+		.path = text_of(KERNEL_PATH "_stext"), .build_id = kernel_build_id(),
 	};
 	text->offset = text->address;
 }
@@ -111,13 +111,9 @@ static struct build_id find_in_notes(const char *notes, size_t size)
 	return id;
 }
 
-struct build_id kernel_build_id(const char *path)
+struct build_id kernel_build_id(void)
 {
-	__autofree char *source = !strncmp(path, KERNEL_PATH, strlen(KERNEL_PATH)) ?
-		text_of("/sys/kernel/notes") :
-		text_of("/sys/module/%.*s/notes/.note.gnu.build-id", (int)strlen(path) - 2,
-			path + 1);
-	int fd = open(source, O_RDONLY | O_CLOEXEC);
+	int fd = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
 	char notes[4096];
 	ssize_t size = read(fd, notes, sizeof(notes));
 

@@ -26,9 +26,8 @@ bool kernel_next_symbol(FILE *kallsyms, struct kernel_symbol *symbol);
 
 /* The caller frees each path. The address is 0 if this user may not see it. */
 void kernel_find_text(struct mapping *text);
-/* Return: how many there are in *@modules, by address. They have no build IDs yet. */
+/* Return: how many there are in *@modules, by address. They have no build IDs. */
 size_t kernel_find_modules(struct mapping **modules);
-/* @path is that of the text or of a module. */
-struct build_id kernel_build_id(const char *path);
+struct build_id kernel_build_id(void);
 
 #endif

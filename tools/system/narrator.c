@@ -32,6 +32,10 @@ struct told_task {
 	size_t next_mapping;
 };
 
+struct told_module {
+	__u64 serial, address, size;
+};
+
 static struct told_task *task_of(struct narrator *narrator, __u32 id)
 {
 	struct told_task *task;
@@ -89,6 +93,13 @@ static int tell_nothing_known(struct narrator *narrator, __u32 pid)
 	return make_label(&narrator->maker, pid, 0, USER_SPACE_SIZE, UNKNOWN_PROGRAM);
 }
 
+static void add_copy(struct mapping **list, size_t *count, const struct mapping *mapping)
+{
+	*list = grow_array(*list, *count, sizeof(*mapping));
+	(*list)[*count] = *mapping;
+	(*list)[(*count)++].path = text_of("%s", mapping->path);
+}
+
 static void note_program(struct narrator *narrator, const struct mapping *mapping)
 {
 	size_t count = narrator->program_count;
@@ -96,12 +107,8 @@ static void note_program(struct narrator *narrator, const struct mapping *mappin
 	for (size_t i = 0; i < count; i++)
 		if (build_ids_equal(&narrator->programs[i].build_id, &mapping->build_id))
 			return;
-	if (!mapping->build_id.size || count == MAX_PROGRAMS)
-		return;
-	narrator->programs = grow_array(narrator->programs, count, sizeof(*mapping));
-	narrator->programs[count] = *mapping;
-	narrator->programs[count].path = text_of("%s", mapping->path);
-	narrator->program_count++;
+	if (mapping->build_id.size && count < MAX_PROGRAMS)
+		add_copy(&narrator->programs, &narrator->program_count, mapping);
 }
 
 static int tell_program(struct narrator *narrator, const struct sighting *sighting)
@@ -124,19 +131,52 @@ static int tell_program(struct narrator *narrator, const struct sighting *sighti
 	return make_mapping(&narrator->maker, sighting->mapping);
 }
 
+static void note_module(struct narrator *narrator, const struct sighting *module)
+{
+	narrator->modules = grow_array(narrator->modules, narrator->module_count,
+				       sizeof(*narrator->modules));
+	narrator->modules[narrator->module_count++] = (struct told_module) {
+		module->serial, module->mapping->address, module->mapping->size,
+	};
+}
+
 /* A module is told only once, because perf would map it twice. */
+static int tell_module(struct narrator *narrator, const struct sighting *module)
+{
+	const struct mapping *mapping = module->mapping;
+	bool takes_anothers_place = false;
+
+	for (size_t i = narrator->module_count; i--;) {
+		const struct told_module *told = &narrator->modules[i];
+
+		if (told->serial == module->serial)
+			return 0;
+		takes_anothers_place |= told->address < mapping->address + mapping->size &&
+					mapping->address < told->address + told->size;
+	}
+	note_module(narrator, module);
+	if (takes_anothers_place)
+		return make_mapping(&narrator->maker, mapping);
+	add_copy(&narrator->late_modules, &narrator->late_count, mapping);
+	return 0;
+}
+
 static int tell_kernel(struct narrator *narrator, const struct sighting *sighting)
 {
+	const struct mapping *text = processes_kernel(narrator->processes);
+	int ret = 0;
+
 	narrator->has_kernel = true;
-	if (sighting->mapping == processes_kernel(narrator->processes))
+	if (sighting->mapping == text)
 		return 0;
-	for (size_t i = narrator->kernel_count; i--;)
-		if (narrator->kernel_serials[i] == sighting->serial)
-			return 0;
-	narrator->kernel_serials = grow_array(narrator->kernel_serials, narrator->kernel_count,
-					      sizeof(*narrator->kernel_serials));
-	narrator->kernel_serials[narrator->kernel_count++] = sighting->serial;
-	return make_mapping(&narrator->maker, sighting->mapping);
+	/*
+	 * perf finds a module's symbols among the kernel's, and gives up on a module that has a
+	 * sample before it has read those. A poke, at the padding after the text, makes it read.
+	 */
+	if (!narrator->has_poked)
+		ret = make_idle_poke(&narrator->maker, text->address + text->size - 1);
+	narrator->has_poked = true;
+	return ret ?: tell_module(narrator, sighting);
 }
 
 /* perf report warns of a recording that lacks the kernel, even if no sample is there. */
@@ -149,6 +189,22 @@ int narrator_start(struct narrator *narrator)
 	narrator->maker.time = 0;
 	ret = make_mapping(&narrator->maker, &text);
 	free((char *)text.path);
+	return ret;
+}
+
+int narrator_follow(struct narrator *narrator, struct processes *processes)
+{
+	struct sighting module;
+	int ret;
+
+	narrator->processes = processes;
+	narrator->maker.time = 0;
+	/* For a core that hides its PC in WFI. */
+	ret = make_label(&narrator->maker, 0, cpu_asleep_ip(), 1, "[asleep]");
+	for (size_t i = 0; !ret && (module = processes_module(processes, i)).mapping; i++) {
+		note_module(narrator, &module);
+		ret = make_mapping(&narrator->maker, module.mapping);
+	}
 	return ret;
 }
 
@@ -174,11 +230,17 @@ int narrator_add(const struct sample *sample, void *context)
 	return has_task ? tell_nothing_known(narrator, sample->pid) : 0;
 }
 
+static void free_copies(struct mapping *list, size_t count)
+{
+	while (count--)
+		free((char *)list[count].path);
+	free(list);
+}
+
 void narrator_free(struct narrator *narrator)
 {
-	for (size_t i = 0; i < narrator->program_count; i++)
-		free((char *)narrator->programs[i].path);
-	free(narrator->programs);
+	free_copies(narrator->programs, narrator->program_count);
+	free_copies(narrator->late_modules, narrator->late_count);
 	free(narrator->tasks);
-	free(narrator->kernel_serials);
+	free(narrator->modules);
 }

@@ -292,7 +292,6 @@ struct processes *processes_open(clockid_t clock)
 	allow_many_files();
 	processes->clock = clock;
 	processes->text.serial = ++processes->serials;
-	processes->text.has_build_id = true;
 	kernel_find_text(&processes->text.mapped.mapping);
 	look_at_modules(processes);
 
@@ -330,10 +329,6 @@ static void read_build_id(struct code *code, __u32 tid)
 	int fd;
 
 	code->has_build_id = true;
-	if (mapping->pid == KERNEL_PID) {
-		mapping->build_id = kernel_build_id(mapping->path);
-		return;
-	}
 	fd = strcmp(mapping->path, VDSO_PATH) ? proc_open_mapped(&code->mapped, tid) :
 						program_file_open_vdso();
 	if (fd >= 0) {
@@ -366,7 +361,7 @@ struct sighting processes_find(struct processes *processes, const struct sample 
 	if (!code || code->since > sample->time)
 		return sighting;
 
-	if (!code->has_build_id)
+	if (!code->has_build_id && code->mapped.mapping.pid != KERNEL_PID)
 		read_build_id(code, sample->tid);
 	sighting.mapping = &code->mapped.mapping;
 	sighting.serial = code->serial;
@@ -376,6 +371,16 @@ struct sighting processes_find(struct processes *processes, const struct sample 
 const struct mapping *processes_kernel(const struct processes *processes)
 {
 	return processes->text.mapped.mapping.address ? &processes->text.mapped.mapping : NULL;
+}
+
+struct sighting processes_module(const struct processes *processes, size_t number)
+{
+	const struct code *module;
+
+	if (number >= processes->modules.count || !processes_kernel(processes))
+		return (struct sighting) {};
+	module = &processes->modules.code[number];
+	return (struct sighting) { .mapping = &module->mapped.mapping, .serial = module->serial };
 }
 
 void processes_close(struct processes *processes)

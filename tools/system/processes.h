@@ -29,6 +29,8 @@ struct processes *processes_open(clockid_t clock);
 struct sighting processes_find(struct processes *processes, const struct sample *sample);
 /* Return: NULL if this user may not see where the kernel is. */
 const struct mapping *processes_kernel(const struct processes *processes);
+/* Return: a module that the last look found, or no mapping if there are fewer. */
+struct sighting processes_module(const struct processes *processes, size_t number);
 void processes_close(struct processes *processes);
 
 #endif

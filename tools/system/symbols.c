@@ -139,7 +139,7 @@ static bool find_shift(__u64 *shift, FILE *kallsyms, const struct mapping *kerne
 static FILE *open_kallsyms(__u64 *shift, const struct mapping *kernel)
 {
 	__autofree char *cached = program_file_in_cache(&kernel->build_id, "kallsyms");
-	const struct build_id running = kernel_build_id(KERNEL_PATH), *id = &kernel->build_id;
+	const struct build_id running = kernel_build_id(), *id = &kernel->build_id;
 	const char * const paths[] = {
 		!id->size || build_ids_equal(id, &running) ? RUNNING_SYMBOLS : NULL,
 		id->size ? cached : NULL,

@@ -77,12 +77,10 @@ TEST(a_sample_is_named_only_between_two_looks_that_agree)
 	struct resolver *live = resolver_open_live(CLOCK_MONOTONIC), *recorded;
 	struct writer writer;
 	struct data_file file;
-	struct narrator narrator = {
-		.processes = resolver_processes(live),
-		.maker = { &event.event.attr, 0, writer_add, &writer },
-	};
+	struct narrator narrator = { .maker = { &event.event.attr, 0, writer_add, &writer } };
 
 	CHECK(!writer_open(&writer, "perf.data", &event, 1, 0));
+	CHECK(!narrator_follow(&narrator, resolver_processes(live)));
 	named = sample_now(child);
 	CHECK(!narrator_add(&too_early, &narrator) && !narrator_add(&named, &narrator));
 	CHECK(!resolver_find(live, &too_early).program);
