@@ -23,6 +23,7 @@ extpmu-features := \
 	$(call extpmu-has,UPROBE_COOKIE,__u64 [*]data,uprobes.h) \
 	$(call extpmu-has,UPROBE_FILTER_CTX,enum uprobe_filter_ctx,uprobes.h) \
 	$(call extpmu-has,UPROBE_NOSYNC,uprobe_unregister_nosync,uprobes.h) \
+	$(call extpmu-has,A64_IS_NOP,aarch64_insn_is_nop,../../arch/arm64/include/asm/insn.h) \
 	$(call extpmu-has,WRMSRQ,wrmsrq,../../arch/x86/include/asm/msr.h)
 
 subdir-ccflags-y := -I$(src)/include -include $(src)/include/extpmu/compat.h $(extpmu-features)

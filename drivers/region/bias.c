@@ -24,7 +24,8 @@ static unsigned int what_it_counts(const struct region_source *source)
 	if (attr->type == PERF_TYPE_HARDWARE)
 		return number == PERF_COUNT_HW_INSTRUCTIONS ? REGION_AN_INSTRUCTION :
 		       number == PERF_COUNT_HW_BRANCH_INSTRUCTIONS ? REGION_A_BRANCH : 0;
-	if (!IS_ENABLED(CONFIG_ARM64) || (attr->type != PERF_TYPE_RAW && attr->type < PERF_TYPE_MAX))
+	if (!IS_ENABLED(CONFIG_ARM64) ||
+	    (attr->type != PERF_TYPE_RAW && attr->type < PERF_TYPE_MAX))
 		return 0;
 	return number == ARM_INST_RETIRED ? REGION_AN_INSTRUCTION :
 	       number == ARM_PC_WRITE_RETIRED || number == ARM_BR_RETIRED ? REGION_A_BRANCH : 0;
@@ -33,6 +34,28 @@ static unsigned int what_it_counts(const struct region_source *source)
 void region_bias_init(struct region_event *state)
 {
 	state->bias.counts = what_it_counts(state->source);
+}
+
+struct trap {
+	const struct region_probes *set;
+	const void *probe;
+	unsigned int simulated;
+	unsigned long pc;
+	bool is_measured;
+};
+
+static __always_inline void note_trap(struct region_event *state, void *context)
+{
+	struct region_bias *bias = &state->bias;
+	struct trap *trap = context;
+
+	trap->is_measured |= state->probes == trap->set;
+	if (!bias->counts || (bias->pc == trap->pc && bias->probe != trap->probe))
+		return;
+	bias->amount += bias->is_pending;
+	bias->is_pending = trap->simulated & bias->counts;
+	bias->pc = trap->pc;
+	bias->probe = trap->probe;
 }
 
 /**
@@ -47,27 +70,12 @@ void region_bias_init(struct region_event *state)
 bool region_note_trap(struct region_probes *set, const void *probe, unsigned int simulated,
 		      struct pt_regs *regs)
 {
-	struct perf_event_context *ctx;
-	struct region_bias *bias;
-	struct perf_event *event;
-	bool measured = false;
-	int i;
+	struct trap trap = { set, probe, simulated, instruction_pointer(regs) };
 
 	rcu_read_lock();
-	region_for_each_thread_event(event, ctx, i) {
-		if (event->pmu != set->pmu)
-			continue;
-		measured |= to_region_event(event)->probes == set;
-		bias = &to_region_event(event)->bias;
-		if (!bias->counts || (bias->pc == instruction_pointer(regs) && bias->probe != probe))
-			continue;
-		bias->amount += bias->is_pending;
-		bias->is_pending = simulated & bias->counts;
-		bias->pc = instruction_pointer(regs);
-		bias->probe = probe;
-	}
+	region_visit_events(set->pmu, &trap, note_trap);
 	rcu_read_unlock();
-	return measured;
+	return trap.is_measured;
 }
 
 /* Return: what to add to a reading at @regs, or just after the return instruction there. */
@@ -78,28 +86,25 @@ s64 region_bias_at(const struct region_bias *bias, struct pt_regs *regs, bool af
 	return bias->amount + (is_past && bias->is_pending) + (after_return && bias->counts);
 }
 
+static void set_paused(struct region_event *state, void *paused)
+{
+	struct region_reading reading;
+
+	region_source_read(state->source, &reading);
+	if (state->bias.is_paused)
+		state->bias.amount -= reading.count - state->bias.paused_at;
+	state->bias.paused_at = reading.count;
+	state->bias.is_paused = *(bool *)paused;
+}
+
 /* What the current thread's sources count while it is @paused belongs to no pass. */
 void region_set_paused(struct region_probes *set, bool paused)
 {
-	struct perf_event_context *ctx;
-	struct region_reading reading;
-	struct region_event *state;
-	struct perf_event *event;
 	unsigned long flags;
-	int i;
 
 	local_irq_save(flags);
 	rcu_read_lock();
-	region_for_each_thread_event(event, ctx, i) {
-		if (event->pmu != set->pmu)
-			continue;
-		state = to_region_event(event);
-		region_source_read(state->source, &reading);
-		if (!paused && state->bias.is_paused)
-			state->bias.amount -= reading.count - state->bias.paused_at;
-		state->bias.paused_at = reading.count;
-		state->bias.is_paused = paused;
-	}
+	region_visit_events(set->pmu, &paused, set_paused);
 	rcu_read_unlock();
 	local_irq_restore(flags);
 }

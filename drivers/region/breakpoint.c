@@ -80,7 +80,7 @@ static int add(struct region_function *function, unsigned long address)
 }
 
 /* Puts the current thread's breakpoint at @address. Those of dead threads go on the way. */
-int region_break_at(struct region_function *function, unsigned long address)
+void region_break_at(struct region_function *function, unsigned long address)
 {
 	struct breakpoint *breakpoint, *next;
 	struct perf_event *own = NULL;
@@ -95,7 +95,11 @@ int region_break_at(struct region_function *function, unsigned long address)
 	}
 	err = own ? move(own, address) : add(function, address);
 	mutex_unlock(&function->planting);
-	return err;
+	if (!err)
+		return;
+	atomic_long_inc(&function->set->watch.missed);
+	pr_warn_ratelimited("region: region %u cannot see a return: it needs a hardware breakpoint, and the thread has none free\n",
+			    function->set->region->id);
 }
 
 void region_breakpoints_free(struct region_function *function)

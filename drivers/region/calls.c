@@ -25,17 +25,20 @@ static bool is_a_pass(const struct region_function *function)
 	return function->set->nests;
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+static int order(s64 a, s64 b)
+{
+	return (a > b) - (a < b);
+}
 
 static int compare_stacks(const struct region_spot *a, const struct region_spot *b)
 {
-	return ORDER(a->process, b->process) ?: ORDER(a->exec_id, b->exec_id) ?:
-	       ORDER(a->goroutine, b->goroutine);
+	return order(a->process, b->process) ?: order(a->exec_id, b->exec_id) ?:
+	       order(a->goroutine, b->goroutine);
 }
 
 static int compare_spots(const struct region_spot *a, const struct region_spot *b)
 {
-	return compare_stacks(a, b) ?: ORDER(a->level, b->level);
+	return compare_stacks(a, b) ?: order(a->level, b->level);
 }
 
 static bool is_lower(struct rb_node *a, const struct rb_node *b)

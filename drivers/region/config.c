@@ -110,8 +110,8 @@ static int set_outline(struct config_item *item, struct region_trigger *trigger,
 {
 	trigger->outline = region_outline_extend(trigger->outline, text);
 	if (trigger->outline == ERR_PTR(-E2BIG))
-		return refuse(item, -E2BIG,
-			      "an outline has at most " __stringify(EXTPMU_REGION_POINT_LIMIT) " points");
+		return refuse(item, -E2BIG, "an outline has at most "
+			      __stringify(EXTPMU_REGION_POINT_LIMIT) " points");
 	if (trigger->outline == ERR_PTR(-EINVAL))
 		return refuse(item, -EINVAL, "an outline takes words such as exit=0x1a40");
 	return PTR_ERR_OR_ZERO(trigger->outline);

@@ -38,10 +38,6 @@ struct point {
 	struct extpmu_uprobe uprobe;
 };
 
-#define for_each_point(point, index, function)			\
-	xa_for_each(&(function)->points, index, point)		\
-		for (; point; point = point->next)
-
 static struct point *from_consumer(struct uprobe_consumer *consumer)
 {
 	return container_of(consumer, struct point, uprobe.consumer);
@@ -210,11 +206,8 @@ static void await_return(struct region_function *function, unsigned long address
 		region_set_paused(function->set, true);
 		if (file && !is_prepared)
 			point = add_caller(function, file, offset);
-		if (!(point && READ_ONCE(point->is_planted)) && region_break_at(function, address)) {
-			atomic_long_inc(&function->set->watch.missed);
-			pr_warn_ratelimited("region: region %u cannot see a return: it needs a hardware breakpoint, and the thread has none free\n",
-					    function->set->region->id);
-		}
+		if (!point || !READ_ONCE(point->is_planted))
+			region_break_at(function, address);
 		region_set_paused(function->set, false);
 		region_call_settle(function, regs);
 	}
@@ -272,7 +265,8 @@ static int plant_outline(struct region_function *function, bool starts)
 	unsigned long index;
 	int err;
 
-	for_each_point(point, index, function) {
+	/* These are all in one file, so each is alone at its offset. */
+	xa_for_each(&function->points, index, point) {
 		if (!!(point->kinds & starting) != starts)
 			continue;
 		err = plant(point);
@@ -320,13 +314,15 @@ static bool remove_uprobes(struct region_function *function)
 	struct point *point;
 	unsigned long index;
 
-	for_each_point(point, index, function) {
-		flush_work(&point->planting);
-		if (!point->is_planted)
-			continue;
-		extpmu_uprobe_unregister_nosync(&point->uprobe);
-		WRITE_ONCE(point->is_planted, false);
-		removed = true;
+	xa_for_each(&function->points, index, point) {
+		for (; point; point = point->next) {
+			flush_work(&point->planting);
+			if (!point->is_planted)
+				continue;
+			extpmu_uprobe_unregister_nosync(&point->uprobe);
+			WRITE_ONCE(point->is_planted, false);
+			removed = true;
+		}
 	}
 	if (removed)
 		extpmu_uprobe_unregister_sync();

@@ -133,7 +133,7 @@ enum region_relation region_relate(struct region_function *function, const struc
 				   struct pt_regs *regs);
 
 /* breakpoint.c */
-int region_break_at(struct region_function *function, unsigned long address);
+void region_break_at(struct region_function *function, unsigned long address);
 void region_breakpoints_free(struct region_function *function);
 
 #endif

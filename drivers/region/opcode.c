@@ -41,7 +41,7 @@ unsigned int region_simulated_at(struct file *file, loff_t offset)
 	if (is_plain_branch(insn))
 		return REGION_AN_INSTRUCTION | REGION_A_BRANCH;
 	if (aarch64_insn_is_adr(insn) || aarch64_insn_is_adrp(insn) ||
-	    (EXTPMU_UPROBE_SIMULATES_NOP && insn == NOP))
+	    (extpmu_uprobe_simulates_nop() && insn == NOP))
 		return REGION_AN_INSTRUCTION;
 	return 0;
 }
@@ -163,5 +163,7 @@ unsigned int region_size_of_call(struct file *file, loff_t offset)
 {
 	unsigned long sizes = calls_before(file, offset);
 
-	return is_power_of_2(sizes) && suits_a_uprobe(file, offset - ilog2(sizes)) ? ilog2(sizes) : 0;
+	if (!is_power_of_2(sizes) || !suits_a_uprobe(file, offset - ilog2(sizes)))
+		return 0;
+	return ilog2(sizes);
 }

@@ -10,6 +10,7 @@
 /**
  * struct hit - one firing of a probe
  * @set: the set that the probe is in
+ * @roles: a bit for each trigger that fires
  * @regs: where the thread is
  * @mark: has the passes, if they are those of a call in user space; else NULL
  * @is_at_exit: whether the trigger fires as if the return instruction at @regs had run
@@ -18,9 +19,11 @@
  * @reading: what @source read
  * @bias: what that needs added, for the event in hand
  * @dropped: whether any event dropped a pass
+ * @is_measured: whether the thread has an event that uses @set
  */
 struct hit {
 	struct region_probes *set;
+	unsigned long roles;
 	struct pt_regs *regs;
 	struct region_mark *mark;
 	bool is_at_exit;
@@ -29,15 +32,11 @@ struct hit {
 	struct region_reading reading;
 	s64 bias;
 	bool dropped;
+	bool is_measured;
 };
 
 /* A kprobe can fire inside another trigger's handler. */
 static DEFINE_PER_CPU(unsigned int, hits_in_progress);
-
-static bool uses(struct perf_event *event, const struct region_probes *set)
-{
-	return event->pmu == set->pmu && to_region_event(event)->probes == set;
-}
 
 static bool is_enabled(struct perf_event *event)
 {
@@ -65,7 +64,8 @@ static void end_pass(struct perf_event *event, struct region_pass *pass, struct 
 {
 	bool was_open = is_open(pass, hit), enabled = is_enabled(event);
 	bool has_moved = hit->mark && hit->mark->thread != current->pid;
-	s64 count = hit->reading.count - pass->start.count + (has_moved ? 0 : hit->bias - pass->bias);
+	s64 bias = has_moved ? 0 : hit->bias - pass->bias;
+	s64 count = hit->reading.count - pass->start.count + bias;
 
 	if (is_nested(pass, hit, hit->regs->sp - REGION_RETURN_ADDRESS_SIZE))
 		return;
@@ -154,42 +154,34 @@ static void apply(struct perf_event *event, struct hit *hit, unsigned long roles
 		start_pass(event, pass, hit);
 }
 
-static bool apply_to_thread(struct hit *hit, unsigned long roles)
+/* Events that are not scheduled come here too, so that they report dropped passes. */
+static __always_inline void visit(struct region_event *state, void *context)
 {
-	struct perf_event_context *ctx;
-	struct perf_event *event;
-	bool measured = false;
-	int i;
+	struct hit *hit = context;
 
-	/* Include events that are not scheduled, so that they report dropped passes. */
-	region_for_each_thread_event(event, ctx, i) {
-		if (!uses(event, hit->set))
-			continue;
-		if (!roles)
-			return true;
-		measured = true;
-		apply(event, hit, roles);
-	}
-	return measured;
+	if (state->probes != hit->set)
+		return;
+	hit->is_measured = true;
+	if (hit->roles)
+		apply(state->event, hit, hit->roles);
 }
 
-static __always_inline bool fire(struct hit *hit, unsigned long roles)
+static __always_inline bool fire(struct hit *hit)
 {
-	bool measured = false;
 	unsigned long flags;
 
 	hit->region_enabled = READ_ONCE(hit->set->region->enabled);
 	local_irq_save(flags);
 	if (__this_cpu_inc_return(hits_in_progress) == 1) {
 		rcu_read_lock();
-		measured = apply_to_thread(hit, roles);
+		region_visit_events(hit->set->pmu, hit, visit);
 		if (hit->dropped)
 			atomic_long_inc(&hit->set->dropped);
 		rcu_read_unlock();
 	}
 	__this_cpu_dec(hits_in_progress);
 	local_irq_restore(flags);
-	return measured;
+	return hit->is_measured;
 }
 
 /**
@@ -203,9 +195,9 @@ static __always_inline bool fire(struct hit *hit, unsigned long roles)
  */
 bool region_hit(struct region_probes *set, unsigned long roles, struct pt_regs *regs)
 {
-	struct hit hit = { .set = set, .regs = regs };
+	struct hit hit = { .set = set, .roles = roles, .regs = regs };
 
-	return fire(&hit, roles);
+	return fire(&hit);
 }
 
 NOKPROBE_SYMBOL(region_hit);
@@ -213,33 +205,34 @@ NOKPROBE_SYMBOL(region_hit);
 /* Starts the passes of a call in user space. Return: as region_hit(). */
 bool region_mark_start(struct region_probes *set, struct pt_regs *regs, struct region_mark *mark)
 {
-	struct hit hit = { .set = set, .regs = regs, .mark = mark };
+	struct hit hit = { .set = set, .roles = BIT(REGION_START), .regs = regs, .mark = mark };
 
 	mark->thread = current->pid;
 	mark->count = 0;
-	return fire(&hit, BIT(REGION_START));
+	return fire(&hit);
+}
+
+static void settle(struct region_event *state, void *context)
+{
+	const struct hit *hit = context;
+	struct region_pass *pass = find_marked(hit->mark, state->event);
+	s64 bias = region_bias_at(&state->bias, hit->regs, false);
+
+	if (pass) {
+		pass->start.count -= bias - pass->bias;
+		pass->bias = bias;
+	}
 }
 
 /* A bias is one thread's. This moves what it has gained into the readings that @mark holds. */
 void region_mark_settle(struct region_probes *set, struct pt_regs *regs, struct region_mark *mark)
 {
-	struct perf_event_context *ctx;
-	struct region_pass *pass;
-	struct perf_event *event;
-	s64 bias;
-	int i;
+	struct hit hit = { .regs = regs, .mark = mark };
 
 	if (mark->thread != current->pid)
 		return;
 	rcu_read_lock();
-	region_for_each_thread_event(event, ctx, i) {
-		pass = uses(event, set) ? find_marked(mark, event) : NULL;
-		if (!pass)
-			continue;
-		bias = region_bias_at(&to_region_event(event)->bias, regs, false);
-		pass->start.count -= bias - pass->bias;
-		pass->bias = bias;
-	}
+	region_visit_events(set->pmu, &hit, settle);
 	rcu_read_unlock();
 }
 
@@ -247,9 +240,11 @@ void region_mark_settle(struct region_probes *set, struct pt_regs *regs, struct 
 void region_return(struct region_probes *set, unsigned long roles, struct pt_regs *regs,
 		   struct region_mark *mark, bool is_at_exit)
 {
-	struct hit hit = { .set = set, .regs = regs, .mark = mark, .is_at_exit = is_at_exit };
+	struct hit hit = {
+		.set = set, .roles = roles, .regs = regs, .mark = mark, .is_at_exit = is_at_exit,
+	};
 
-	fire(&hit, roles);
+	fire(&hit);
 }
 
 /* Return: whether any thread that has @mm has an event that uses @set. */

@@ -359,11 +359,23 @@ static inline bool region_is_kernel(const struct region_trigger *trigger)
 	return !region_is_data(trigger) && !trigger->file.dentry;
 }
 
-/* Every perf event of the current thread, scheduled or not. Hold RCU, and do not break. */
-#define region_for_each_thread_event(event, ctx, i)					\
-	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++)					\
-		for (ctx = extpmu_task_context(current, i); ctx; ctx = NULL)		\
-			extpmu_for_each_context_event(event, ctx)
+/* Visits the current thread's events of the region PMU, scheduled or not. Hold RCU. */
+static __always_inline void region_visit_events(const struct pmu *pmu, void *context,
+						void (*visit)(struct region_event *, void *))
+{
+	struct perf_event_context *ctx;
+	struct perf_event *event;
+	int i;
+
+	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
+		ctx = extpmu_task_context(current, i);
+		if (!ctx)
+			continue;
+		extpmu_for_each_context_event(event, ctx)
+			if (event->pmu == pmu)
+				visit(to_region_event(event), context);
+	}
+}
 
 /* config.c */
 int region_config_init(void);

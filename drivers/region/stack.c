@@ -28,9 +28,9 @@ static bool peek(void *to, unsigned long address, size_t size)
 
 #ifdef CONFIG_ARM64
 
-#define GOROUTINE(regs)	((regs)->regs[28])
-#define FRAME(regs)	((regs)->regs[29])
-#define LINK(regs)	((regs)->regs[30])
+#define GOROUTINE(saved)	((saved)->regs[28])
+#define FRAME(saved)	((saved)->regs[29])
+#define LINK(saved)	((saved)->regs[30])
 
 /* A saved return address may be signed, in its upper bits. */
 static unsigned long without_signature(unsigned long address)
@@ -80,8 +80,8 @@ static bool has_lost_its_return(const struct region_function *function,
 
 #else
 
-#define GOROUTINE(regs)	((regs)->r14)
-#define FRAME(regs)	((regs)->bp)
+#define GOROUTINE(saved)	((saved)->r14)
+#define FRAME(saved)	((saved)->bp)
 
 static unsigned long without_signature(unsigned long address)
 {

@@ -6,7 +6,6 @@
 #include <linux/hrtimer.h>
 #include <linux/perf_event.h>
 #include <linux/uprobes.h>
-#include <linux/version.h>
 
 #ifndef EXTPMU_HAS_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
@@ -141,8 +140,11 @@ static inline void extpmu_uprobe_unregister(struct extpmu_uprobe *probe)
 	extpmu_uprobe_unregister_sync();
 }
 
-/* arm64 once stepped over a probed NOP. No header shows the change. */
-#define EXTPMU_UPROBE_SIMULATES_NOP (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0))
+/* arm64 used to step over a probed NOP. It got its test for one along with the change. */
+static inline bool extpmu_uprobe_simulates_nop(void)
+{
+	return __is_defined(EXTPMU_HAS_A64_IS_NOP);
+}
 
 #endif /* CONFIG_UPROBES */
 

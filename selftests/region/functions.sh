@@ -20,6 +20,7 @@ measure() {
 	done
 	"$program" >alone 2>&1
 	has alone '^sum -?[0-9]+$'
+	# shellcheck disable=SC2016 # the inner shell expands it
 	extpmu region "$@" -x';' -e "$event" -- sh -c 'exec "$0" >measured 2>&1' "$program" \
 		>out 2>warnings || fail "$(cat warnings measured)"
 	equal "its output" "$(cat measured)" "$(cat alone)"
@@ -163,7 +164,7 @@ stacks_in_go_may_grow_and_change_threads() {
 	gave main.large 1,3,3,3,3
 	gave 'main.(*parser).parse' 9,2,2,2,18 1
 	gave main.recovers 10,2,2,10,28
-	gave main.moves '0,<not counted>'
+	gave main.moves '1,<not counted>'
 
 	measure_in wall-time "$PROGRAMS/goroutines-stripped" main.waits main.moves main.step
 	gave main.waits 20

@@ -64,7 +64,7 @@ TEST(files_take_text_as_typed_and_keep_their_value_on_an_error)
 
 TEST(an_outline_takes_known_words_up_to_its_limit)
 {
-	static const char * const bad[] = { "exit", "exit=x", "leave=4", "exit/8=4", "goroutines=2" };
+	static const char * const bad[] = { "exit", "exit=x", "go=4", "exit/8=4", "goroutines=2" };
 	char many[64 * sizeof("exit=4")] = "";
 
 	region_make();

@@ -33,10 +33,11 @@ static int open_debug_data(struct image *image)
 
 static int refuse_stripped(const struct image *image)
 {
+	__autofree char *name = NULL;
 	GElf_Word checksum;
 	const char *link = dwelf_elf_gnu_debuglink(image->file.elf, &checksum);
-	__autofree char *name = printable(link ?: "");
 
+	name = printable(link ?: "");
 	if (link && !image->debug.elf)
 		return fail("%s is stripped, and its debug file %s is missing or of another build",
 			    image->path, name);

@@ -57,7 +57,8 @@ static struct part *add_part(struct reader *reader, __u64 address)
 static void postpone(struct reader *reader, __u64 address)
 {
 	if (reader->pending_count == reader->pending_room)
-		reader->pending = grow_array(reader->pending, reader->pending_room++, sizeof(address));
+		reader->pending = grow_array(reader->pending, reader->pending_room++,
+					     sizeof(address));
 	reader->pending[reader->pending_count++] = address;
 }
 
@@ -164,12 +165,13 @@ static void check_for_data(struct reader *reader, __u64 entry)
 	struct body *body = &reader->body;
 
 	for (const struct instruction *one = body->at; one < body->at + body->count; one++) {
-		const struct part *part = one->flow == FLOW_CALL ? part_at(reader, one->target) : NULL;
+		const struct part *part = part_at(reader, one->target);
 
 		if (one->refers_to != entry && could_be_taken_for_code(reader, one->refers_to) &&
 		    !is_base_of_cases(reader, one->refers_to))
 			body->is_certain = false;
-		if (part && one->target != part->extent.start && one->target != entry)
+		if (part && one->flow == FLOW_CALL && one->target != part->extent.start &&
+		    one->target != entry)
 			body->is_whole = false;
 	}
 	for (size_t i = 0; i < program->symbol_count; i++)
@@ -186,12 +188,12 @@ static int by_address(const void *a, const void *b)
 
 struct body body_read(const struct program *program, __u64 entry)
 {
-	struct reader reader = { .program = program, .body = { .is_certain = true, .is_whole = true } };
+	struct reader reader = { program, { .is_certain = true, .is_whole = true }, .part_count = 0 };
 	struct body *body = &reader.body;
 
 	read_from(&reader, entry);
 	/* From the middle of an extent, such as a linker's stubs, the rest may be another's. */
-	if (reader.part_count && reader.parts->extent.is_exact && reader.parts->extent.start != entry)
+	if (reader.parts->extent.is_exact && reader.parts->extent.start != entry)
 		body->is_whole = false;
 	for (size_t i = 0; body->is_whole && i < reader.part_count; i++)
 		if (reader.parts[i].extent.is_exact)

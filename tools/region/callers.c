@@ -68,7 +68,8 @@ size_t callers_find(struct caller *callers, size_t room, const struct program *p
 	struct graph graph = {};
 
 	for (struct elf_section section = {}; rules && elf_file_next(&program->file, &section);)
-		if (section.header.sh_flags & SHF_EXECINSTR && section.header.sh_type == SHT_PROGBITS)
+		if (section.header.sh_flags & SHF_EXECINSTR &&
+		    section.header.sh_type == SHT_PROGBITS)
 			add_edges(&graph, program, &section);
 	if (graph.count)
 		qsort(graph.edges, graph.count, sizeof(*graph.edges), compare_u64);
@@ -78,8 +79,8 @@ size_t callers_find(struct caller *callers, size_t room, const struct program *p
 		size_t end = count_keys_up_to(graph.edges, graph.count, sizeof(*graph.edges),
 					      offsetof(struct edge, target), called[i]);
 
-		while (end-- && graph.edges[end].target == called[i] && !graph.edges[end].is_taken &&
-		       called_count <= room) {
+		while (end-- && graph.edges[end].target == called[i] &&
+		       !graph.edges[end].is_taken && called_count <= room) {
 			struct edge *edge = &graph.edges[end];
 
 			edge->is_taken = true;

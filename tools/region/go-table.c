@@ -55,11 +55,12 @@ size_t go_table_read(struct symbol **symbols, const struct elf_file *file)
 	    (header.magic != MAGIC_1_18 && header.magic != MAGIC_1_20) || !header.text_start)
 		return 0;
 
-	for (; count < header.function_count &&
-	       take(&table, header.rows_offset + count * sizeof(*rows), rows, sizeof(rows)) &&
-	       take(&table, header.rows_offset + rows->details, &details, sizeof(details)); count++) {
-		const char *name = name_at(&table, header.names_offset + details.name);
+	for (; count < header.function_count; count++) {
+		const char *name = NULL;
 
+		if (take(&table, header.rows_offset + count * sizeof(*rows), rows, sizeof(rows)) &&
+		    take(&table, header.rows_offset + rows->details, &details, sizeof(details)))
+			name = name_at(&table, header.names_offset + details.name);
 		if (!name)
 			break;
 		*symbols = grow_array(*symbols, count, sizeof(**symbols));

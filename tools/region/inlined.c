@@ -18,15 +18,20 @@ struct identity {
 	int line, column;
 };
 
+/* How a compiler's table of lines shows a loop that was unrolled around a copy. */
+enum unrolling { MARKS_EACH_CALL, NEVER_UNROLLS, REPEATS_ROWS };
+
 struct search {
 	/* Its name is NULL until something fits @typed. */
 	struct identity wanted;
 	const char *typed;
 	bool is_ambiguous;
+	/* The bytes of its own code, or 0. */
+	__u64 size;
 
-	/* The unit that has the lines, and whether GCC made it. */
+	/* The unit that has the lines. */
 	Dwarf_Die unit;
-	bool is_from_gcc;
+	enum unrolling unrolling;
 	struct inlined_copies copies;
 };
 
@@ -36,16 +41,30 @@ static Dwarf_Die origin_of(Dwarf_Die *entry)
 	Dwarf_Die origin = *entry;
 
 	for (int i = 0; i < MAX_ORIGINS; i++)
-		if (!dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute), &origin))
+		if (!dwarf_attr(&origin, DW_AT_abstract_origin, &attribute) ||
+		    !dwarf_formref_die(&attribute, &origin))
 			break;
 	return origin;
 }
 
+/* dwarf_decl_file() aborts on split DWARF, in elfutils 0.188. */
+static const char *file_of(Dwarf_Die *entry)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Word number;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr_integrate(entry, DW_AT_decl_file, &attribute), &number) ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, NULL))
+		return "";
+	return basename(dwarf_filesrc(files, number, NULL, NULL) ?: "");
+}
+
 static struct identity identity_of(Dwarf_Die *origin)
 {
-	struct identity identity = {
-		.name = symbol_name_in_dwarf(origin), .file = basename(dwarf_decl_file(origin) ?: ""),
-	};
+	struct identity identity = { symbol_name_in_dwarf(origin), file_of(origin), 0, 0 };
 
 	dwarf_decl_line(origin, &identity.line);
 	dwarf_decl_column(origin, &identity.column);
@@ -124,42 +143,66 @@ static size_t first_row_from(Dwarf_Lines *lines, size_t count, __u64 address)
 	return low;
 }
 
+/* Adds a start for each further row like @first. Return: whether the copy has other rows too. */
+static bool add_repeats(struct inlined_copy *copy, Dwarf_Lines *lines, size_t count,
+			struct row first)
+{
+	bool has_others = false;
+
+	for (size_t i = 0; i < copy->piece_count; i++) {
+		const struct extent *piece = &copy->pieces[i];
+
+		for (size_t j = first_row_from(lines, count, piece->start); j < count; j++) {
+			struct row row = read_row(lines, j);
+
+			if (row.address >= piece->end)
+				break;
+			if (row.line != first.line || row.column != first.column ||
+			    strcmp(row.file, first.file))
+				has_others |= row.line;
+			else if (row.address != *copy->starts &&
+				 row.is_statement >= first.is_statement)
+				add_start(copy, row.address);
+		}
+	}
+	return has_others;
+}
+
 /*
  * One entry stands for all the calls in a loop that was unrolled. GCC gives each call a row at
- * the function's declaration. From other compilers, a first statement that comes again is the
- * only sign, and that does not tell where the calls begin.
+ * the function's declaration. With LLVM the only signs are a first row that comes again, or a
+ * lone row that is longer than the function, and those do not tell where the calls begin.
  */
 static void find_starts(struct search *search, struct inlined_copy *copy, __u64 entry)
 {
 	const struct identity *wanted = &search->wanted;
-	struct row first = { .file = wanted->file, .line = wanted->line, .column = wanted->column };
+	struct row first = { 0, wanted->file, wanted->line, wanted->column, true };
 	Dwarf_Lines *lines;
+	__u64 size = 0;
 	size_t count;
 
 	add_start(copy, entry);
-	if (dwarf_getsrclines(&search->unit, &lines, &count))
+	if (search->unrolling == NEVER_UNROLLS || dwarf_getsrclines(&search->unit, &lines, &count))
 		return;
-	if (!search->is_from_gcc)
-		first = read_row(lines, first_row_from(lines, count, entry));
-
-	for (size_t i = 0; i < copy->piece_count; i++) {
-		for (size_t j = first_row_from(lines, count, copy->pieces[i].start); j < count; j++) {
-			struct row row = read_row(lines, j);
-
-			if (row.address >= copy->pieces[i].end)
-				break;
-			if (row.is_statement && row.address != entry && row.line == first.line &&
-			    row.column == first.column && !strcmp(row.file, first.file))
-				add_start(copy, row.address);
-		}
+	if (search->unrolling == MARKS_EACH_CALL) {
+		add_repeats(copy, lines, count, first);
+		return;
 	}
-	if (!search->is_from_gcc && copy->start_count > 1)
+
+	for (size_t i = 0; i < copy->piece_count; i++)
+		size += copy->pieces[i].end - copy->pieces[i].start;
+	first = read_row(lines, first_row_from(lines, count, entry));
+	first.is_statement = false;
+	if ((!add_repeats(copy, lines, count, first) && size > search->size) ||
+	    copy->start_count > 1)
 		copy->start_count = 0;
 }
 
 static void add_copy(struct search *search, Dwarf_Die *entry, Dwarf_Die *host)
 {
-	struct inlined_copy copy = { .host = entry_of(host), .host_name = symbol_name_in_dwarf(host) };
+	struct inlined_copy copy = {
+		.host = entry_of(host), .host_name = symbol_name_in_dwarf(host),
+	};
 	struct inlined_copies *copies = &search->copies;
 	Dwarf_Addr base, start, end;
 
@@ -192,9 +235,8 @@ static void search_below(struct search *search, Dwarf_Die *parent, Dwarf_Die *ho
 				search_below(search, &child, host, depth + 1);
 			break;
 		case DW_TAG_subprogram:
-			if (!dwarf_haschildren(&child) || (entry_of(&child) && is_wanted(search, &child)))
-				break;
-			search_below(search, &child, &child, depth + 1);
+			if (!entry_of(&child) || !is_wanted(search, &child))
+				search_below(search, &child, &child, depth + 1);
 			break;
 		default:
 			search_below(search, &child, host, depth + 1);
@@ -221,9 +263,11 @@ static void search_all(struct search *search, Dwarf *dwarf)
 	Dwarf_Die entries;
 
 	while (next_unit(dwarf, &handle, &search->unit, &entries)) {
-		const char *compiler = dwarf_formstring(dwarf_attr(&entries, DW_AT_producer, &producer));
+		const char *by = dwarf_formstring(dwarf_attr(&entries, DW_AT_producer, &producer));
 
-		search->is_from_gcc = compiler && !strncmp(compiler, "GNU ", 4);
+		search->unrolling = by && !strncmp(by, "GNU ", strlen("GNU ")) ? MARKS_EACH_CALL :
+				    by && !strncmp(by, "Go ", strlen("Go ")) ? NEVER_UNROLLS :
+									       REPEATS_ROWS;
 		search_below(search, &entries, NULL, 0);
 	}
 }
@@ -245,12 +289,13 @@ static bool find_function(Dwarf_Die *parent, __u64 address, Dwarf_Die *found, in
 
 struct inlined_copies inlined_find(const struct program *program, __u64 address)
 {
+	struct search search = { .size = program_extent_at(program, address).end - address };
 	Dwarf_Die unit, entries, function;
-	struct search search = {};
 	Dwarf_CU *handle = NULL;
 
 	while (!search.wanted.name && next_unit(program->dwarf, &handle, &unit, &entries)) {
-		if (dwarf_haspc(&unit, address) > 0 && find_function(&entries, address, &function, 0)) {
+		if (dwarf_haspc(&unit, address) > 0 &&
+		    find_function(&entries, address, &function, 0)) {
 			function = origin_of(&function);
 			search.wanted = identity_of(&function);
 		}

@@ -40,7 +40,8 @@ static void add_point(struct maker *maker, const char *kind, __u64 address)
 	__u64 offset = 0;
 
 	program_code_offset(maker->program, address, &offset);
-	fprintf(maker->to, "%s=%#llx%c", kind, offset, ++maker->points % POINTS_PER_LINE ? ' ' : '\n');
+	fprintf(maker->to, "%s=%#llx", kind, offset);
+	fputc(++maker->points % POINTS_PER_LINE ? ' ' : '\n', maker->to);
 }
 
 static bool is_entry(const struct maker *maker, __u64 address)
@@ -278,8 +279,8 @@ int outline_make(struct outline *outline, const struct program *program, const c
 	fclose(maker.to);
 
 	if (!ret && !maker.entry_count && !maker.first_start)
-		ret = fail("'%s' is always inlined, and %s; name a caller, or build it with noinline",
-			   name, "so mixed with its callers' code that no call has a known end");
+		ret = fail("'%s' is always inlined, and no copy has an end that can be known; %s",
+			   name, "name a caller, or build it with noinline");
 	if (maker.missed)
 		outline->covers = describe_cover(&maker, copies->count);
 	else if (function->is_split && !function->is_one_clone && !copies->count && !program->dwarf)

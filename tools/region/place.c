@@ -114,8 +114,8 @@ int place_check(const struct program *program, __u64 address, const char *name)
 	if (found.address != address) {
 		before = spell(label, found.address);
 		after = spell(label, instruction_end(&found));
-		return fail("%s is inside an instruction; the nearest ones start at %s and %s", name,
-			    before, after);
+		return fail("%s is inside an instruction; the nearest ones start at %s and %s",
+			    name, before, after);
 	}
 	if (found.refuses_probe)
 		return fail("Linux cannot probe the instruction at %s; choose another", name);

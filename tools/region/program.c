@@ -55,6 +55,7 @@ static void add_unwound_extents(struct program *program)
 	Elf_Data *data = elf_getdata(section.handle, NULL);
 	Dwarf_CFI_Entry entry;
 	__s32 fields[2];
+	__u64 place;
 
 	for (Dwarf_Off offset = 0; data && data->d_buf &&
 	     !dwarf_next_cfi(program->file.header.e_ident, data, true, offset, &offset, &entry);) {
@@ -62,9 +63,9 @@ static void add_unwound_extents(struct program *program)
 		    entry.fde.end - entry.fde.start < (ptrdiff_t)sizeof(fields))
 			continue;
 		memcpy(fields, entry.fde.start, sizeof(fields));
+		place = section.header.sh_addr + (entry.fde.start - (const __u8 *)data->d_buf);
 		if (fields[1] > 0)
-			add_extent(program, section.header.sh_addr + fields[0] +
-					    (entry.fde.start - (const __u8 *)data->d_buf), fields[1]);
+			add_extent(program, place + fields[0], fields[1]);
 	}
 }
 
@@ -88,20 +89,20 @@ static void find_extents(struct program *program)
 
 int program_open(struct program *program, const char *path)
 {
+	struct elf_file *file = &program->file, *debug = &program->debug;
+
 	*program = (struct program) { .path = path };
 	if (access(path, R_OK))
 		return fail("cannot open %s: %m", path);
-	if (elf_file_open_linux(&program->file, path) ||
-	    elf_file_open_debug(&program->debug, &program->file))
+	if (elf_file_open_linux(file, path) || elf_file_open_debug(debug, file))
 		return -1;
 	if (!can_decode(program->file.header.e_machine))
 		return fail("%s is built for another architecture (ELF machine %u)", path,
 			    program->file.header.e_machine);
 
-	program->dwarf = dwarf_begin_elf(program->debug.elf ?: program->file.elf, DWARF_C_READ, NULL);
+	program->dwarf = dwarf_begin_elf(debug->elf ?: file->elf, DWARF_C_READ, NULL);
 	program->symbol_count = symbols_read(&program->symbols,
-					     elf_file_has_symbols(&program->debug) ? &program->debug :
-										     &program->file,
+					     elf_file_has_symbols(debug) ? debug : file,
 					     program->dwarf);
 	program->is_go = elf_file_section(&program->file, ".go.buildinfo").handle;
 	if (!program->symbol_count)
@@ -133,15 +134,16 @@ bool program_code_offset(const struct program *program, __u64 address, __u64 *of
 bool program_decode(const struct program *program, __u64 address, struct instruction *to)
 {
 	const __u8 *code = (const __u8 *)program->file.bytes;
+	size_t size = program->file.size;
 	__u64 offset;
 
 	if (!program_code_offset(program, address, &offset))
 		return false;
 #ifdef __x86_64__
 	if (program->file.header.e_machine == EM_X86_64)
-		return instruction_from_x86(to, address, code + offset, program->file.size - offset);
+		return instruction_from_x86(to, address, code + offset, size - offset);
 #endif
-	return instruction_from_a64(to, address, code + offset, program->file.size - offset);
+	return instruction_from_a64(to, address, code + offset, size - offset);
 }
 
 static size_t extents_begun(const struct program *program, __u64 address)
@@ -172,7 +174,8 @@ struct extent program_extent_at(const struct program *program, __u64 address)
 	for (struct elf_section section = {}; elf_file_next(&program->file, &section);) {
 		const GElf_Shdr *header = &section.header;
 
-		if (header->sh_flags & SHF_EXECINSTR && address - header->sh_addr < header->sh_size) {
+		if (header->sh_flags & SHF_EXECINSTR &&
+		    address - header->sh_addr < header->sh_size) {
 			gap.start = MAX(gap.start, header->sh_addr);
 			gap.end = address + MIN(gap.end - address,
 						header->sh_size - (address - header->sh_addr));

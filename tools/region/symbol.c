@@ -45,10 +45,12 @@ static int version_number(const struct elf_file *file, const char *name)
 	GElf_Verdef version = { .vd_next = 1 };
 	GElf_Verdaux first;
 
-	for (int at = 0; version.vd_next && gelf_getverdef(data, at, &version); at += version.vd_next) {
-		const char *own = gelf_getverdaux(data, at + version.vd_aux, &first) ?
-				  elf_strptr(file->elf, section.header.sh_link, first.vda_name) : NULL;
+	for (int at = 0; version.vd_next && gelf_getverdef(data, at, &version);
+	     at += version.vd_next) {
+		const char *own = NULL;
 
+		if (gelf_getverdaux(data, at + version.vd_aux, &first))
+			own = elf_strptr(file->elf, section.header.sh_link, first.vda_name);
 		if (own && !strcmp(own, name))
 			return version.vd_ndx;
 	}
@@ -74,7 +76,8 @@ static void add_dynamic(struct table *table, const struct elf_file *file, const 
 			continue;
 		if (entry.st_shndx == SHN_UNDEF)
 			table->is_imported |= name_fits(name, own);
-		else if (version ? (number & ~VERSION_HIDDEN) == wanted : !(number & VERSION_HIDDEN))
+		else if (version ? (number & ~VERSION_HIDDEN) == wanted :
+				   !(number & VERSION_HIDDEN))
 			add(table, (struct symbol) {
 				.name = own, .address = entry.st_value, .size = entry.st_size,
 				.type = GELF_ST_TYPE(entry.st_info),
@@ -254,8 +257,8 @@ void symbol_function_at(struct function_symbols *function, const struct program 
 			found = table.candidates[i];
 	if (found.symbol) {
 		function->is_one_clone = is_clone(found.symbol);
-		gather(function, &table, search_fitting(table.candidates, table.count, found.symbol),
-		       found);
+		gather(function, &table,
+		       search_fitting(table.candidates, table.count, found.symbol), found);
 	} else {
 		add_entry(function, &(struct symbol) { .address = address });
 	}

@@ -155,8 +155,9 @@ static char *cover_of_entry(const struct program *program, const struct symbol *
 	size_t count = copies.count;
 
 	inlined_free(&copies);
-	return count ? text_of("calls of %s itself, and none of its %zu inlined copies", name, count) :
-		       NULL;
+	if (!count)
+		return NULL;
+	return text_of("calls of %s itself, and none of its %zu inlined copies", name, count);
 }
 
 static int place_at_symbol(struct trigger *trigger, const struct program *program,
@@ -332,7 +333,8 @@ static const char *after_kind(const char *text, const char *kind)
 int triggers_parse(struct trigger *start, struct trigger *end, const char *start_text,
 		   const char *end_text)
 {
-	const char *entered = after_kind(start_text, "exec:"), *left = after_kind(end_text, "return:");
+	const char *entered = after_kind(start_text, "exec:");
+	const char *left = after_kind(end_text, "return:");
 	int ret;
 
 	/* An exec by itself takes one address, but a function can have several. */
@@ -367,7 +369,9 @@ int triggers_around_function(struct trigger *start, struct trigger *end, const c
 
 	/* No function has a name like that, so it begins with a file that is missing. */
 	colon = ret && !colon ? end_of_file_name(name) : NULL;
-	return colon ? fail("cannot open %.*s: %s", (int)(colon - name), name, strerror(ENOENT)) : ret;
+	if (colon)
+		return fail("cannot open %.*s: %s", (int)(colon - name), name, strerror(ENOENT));
+	return ret;
 }
 
 int trigger_relocate(struct trigger *trigger, pid_t pid)

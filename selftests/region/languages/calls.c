@@ -12,12 +12,10 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "shapes.h"
+
 #define __apart __attribute__((noipa))
 #define COROUTINES 3
-
-/* In shapes.S */
-long untyped(long n), has_data(void), counted(long n), before_an_atomic(int (*callee)(void));
-extern const char generated_start[], generated_end[];
 
 static long sum;
 static jmp_buf escape;
@@ -95,7 +93,7 @@ __apart long pong(long n)
 }
 
 /* These two call each other by a way that no disassembler can follow. */
-static long (*volatile states[2])(long n);
+long (*states[2])(long n);
 
 __apart long first_state(long n)
 {

@@ -10,7 +10,7 @@ VARIABLES := $(patsubst %,$(O)/variables-%.elf,dwarf-2 dwarf-5 lto)
 
 .PHONY: tool
 
-$(O)/parts: $(OBJECTS) tool $(RTOSES) $(VARIABLES) $(O)/program $(O)/frames.elf
+$(O)/parts: $(OBJECTS) tool $(RTOSES) $(VARIABLES) $(O)/program $(O)/program-split $(O)/frames.elf
 	$(CC) $(CFLAGS) -o $@ $(OBJECTS) $(O)/tool/*/*.o $(O)/tool/*/*/*.o \
 		-lcapstone -ldw -lelf -liberty -lzstd -lz -lm
 
@@ -39,7 +39,8 @@ $(VARIABLES): firmware/variables.c firmware/second.c
 	$(MARK_AS_ARM)
 
 $(O)/program: FLAGS := -O2 -Wl,-z,noseparate-code
-$(O)/program: firmware/program.c
+$(O)/program-split: FLAGS := -O2 -gsplit-dwarf
+$(O)/program $(O)/program-split: firmware/program.c
 	$(LINK_FIRMWARE) $<
 
 $(O)/frames.elf: firmware/frames.S

@@ -15,7 +15,7 @@ TEST(a64_instructions_are_told_apart)
 		enum flow flow;
 		int to_target;
 		bool refuses_probe, moves_stack;
-	} cases[] = {
+	} rows[] = {
 		{ 0x17ffffff, FLOW_JUMP, -4 },			/* b .-4 */
 		{ 0x94000400, FLOW_CALL, 4096 },		/* bl .+4096 */
 		{ 0x54ffff61, FLOW_BRANCH, -20 },		/* b.ne .-20 */
@@ -41,13 +41,28 @@ TEST(a64_instructions_are_told_apart)
 	};
 	struct instruction found;
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		CHECK(instruction_from_a64(&found, AT, (const __u8 *)&cases[i].word, sizeof(__u32)));
-		CHECK_EQ(found.flow, cases[i].flow);
-		CHECK_EQ(found.target, cases[i].to_target ? AT + cases[i].to_target : 0);
-		CHECK_EQ(found.refuses_probe, cases[i].refuses_probe);
-		CHECK_EQ(found.moves_stack, cases[i].moves_stack);
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		CHECK(instruction_from_a64(&found, AT, (const __u8 *)&rows[i].word, sizeof(__u32)));
+		CHECK_EQ(found.flow, rows[i].flow);
+		CHECK_EQ((found.target ?: AT), AT + rows[i].to_target);
+		CHECK_EQ(found.refuses_probe, rows[i].refuses_probe);
+		CHECK_EQ(found.moves_stack, rows[i].moves_stack);
 	}
+}
+
+TEST(inlined_copies_are_found_in_split_dwarf)
+{
+	__autofree char *path = text_of("%s/program-split", getenv("FIRMWARE"));
+	struct inlined_copies copies;
+	struct program program;
+	struct symbol square;
+
+	CHECK(!program_open(&program, path));
+	CHECK(!symbol_find(&square, &program, "square"));
+	copies = inlined_find(&program, square.address);
+	CHECK_EQ(copies.count, 3);
+	inlined_free(&copies);
+	program_close(&program);
 }
 
 /* Return: how many of its functions got an outline. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A small Linux program with a loop, a tail call and inlined copies, to be damaged. */
 
-volatile int sink;
+int sink;
 
 int square(int x)
 {
