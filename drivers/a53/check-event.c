@@ -95,8 +95,8 @@ static int check_sampling(struct perf_event *event)
 				     "%s_lost_time and %s_busy_time can only be counted; to record them, use '{%s_pc,...}:S'",
 				     prefix, prefix, prefix);
 	if (config != EXTPMU_A53_PC && a53_wants_stacks(event))
-		return extpmu_refuse(event, -EOPNOTSUPP, "only %s_pc can halt the core for its stack",
-				     prefix);
+		return extpmu_refuse(event, -EOPNOTSUPP,
+				     "only %s_pc can halt the core for its stack", prefix);
 	if (config != EXTPMU_A53_PC && !a53->overflow.irq)
 		return extpmu_refuse(event, -EOPNOTSUPP,
 				     "sampling a counter needs its overflow interrupt; add it to the device-tree node, or sample %s_pc",
@@ -122,7 +122,9 @@ const struct extpmu_event_ops *a53_check_event(struct perf_event *event)
 	case EXTPMU_A53_PC:
 		if (a53_wants_stacks(event))
 			return &a53_stack_ops;
-		return event->attr.config1 & EXTPMU_A53_CONFIG1_BATCH ? &a53_batch_ops : &a53_pc_ops;
+		if (event->attr.config1 & EXTPMU_A53_CONFIG1_BATCH)
+			return &a53_batch_ops;
+		return &a53_pc_ops;
 	case EXTPMU_A53_LOST_TIME:
 		return &a53_lost_time_ops;
 	case EXTPMU_A53_BUSY_TIME:

@@ -214,7 +214,8 @@ static int check_request(struct perf_event *event, unsigned int limit, unsigned 
 	if (!capable(CAP_SYS_ADMIN))
 		return extpmu_refuse(event, -EACCES,
 				     "stacks halt the core, so they need root or CAP_SYS_ADMIN");
-	if (limit > EXTPMU_A53_MAX_STACK || load_limit > limit || (limit | load_limit) % sizeof(u64))
+	if (limit > EXTPMU_A53_MAX_STACK || load_limit > limit ||
+	    (limit | load_limit) % sizeof(u64))
 		return extpmu_refuse(event, -EINVAL,
 				     "stack must be a multiple of 8 up to %d, and stack_load one up to stack",
 				     EXTPMU_A53_MAX_STACK);

@@ -36,9 +36,10 @@
 /* Its low half. */
 #define DBGDTRTX_EL0	sys_reg(2, 3, 0, 5, 0)
 #define CONTEXTIDR_EL1	sys_reg(3, 0, 13, 0, 1)
-#define LEVEL_OP1(el)	((el) == 1 ? 0 : 2 * (el))
-#define SCTLR(el)	sys_reg(3, LEVEL_OP1(el), 1, 0, 0)
-#define AT_READ(el)	sys_insn(1, LEVEL_OP1(el), 7, 8, 0)
+#define SCTLR(el)	sys_reg(3, op1_of_level[el], 1, 0, 0)
+#define AT_READ(el)	sys_insn(1, op1_of_level[el], 7, 8, 0)
+
+static const u8 op1_of_level[] = { [1] = 0, [2] = 4, [3] = 6 };
 
 /* A general register by its number, or a system register. */
 static const u32 encodings[A53_REGISTERS] = {
@@ -125,13 +126,6 @@ static void put(struct a53_halt *halt, unsigned int x, u64 value)
 	run(halt, MRS(x, DBGDTR_EL0), 0);
 }
 
-static void save(struct a53_halt *halt, enum a53_register reg, u64 value)
-{
-	halt->values[reg] = value;
-	if (!halt->failed)
-		__set_bit(reg, &halt->saved);
-}
-
 /* From now on, a53_end_halt() puts the register back, even if Linux dies the next moment. */
 static void mark_changed(struct a53_halt *halt, enum a53_register reg)
 {
@@ -153,9 +147,15 @@ static u64 evaluate(struct a53_halt *halt, u32 instruction, u32 channel)
 /* Return: what the register held when the core halted. */
 u64 a53_halted_register(struct a53_halt *halt, enum a53_register reg)
 {
-	if (!test_bit(reg, &halt->saved))
-		save(halt, reg, is_general(reg) ? fetch(halt, encodings[reg], DBGDTR_EL0) :
-						  evaluate(halt, MRS(0, encodings[reg]), DBGDTR_EL0));
+	if (test_bit(reg, &halt->saved))
+		return halt->values[reg];
+
+	if (is_general(reg))
+		halt->values[reg] = fetch(halt, encodings[reg], DBGDTR_EL0);
+	else
+		halt->values[reg] = evaluate(halt, MRS(0, encodings[reg]), DBGDTR_EL0);
+	if (!halt->failed)
+		__set_bit(reg, &halt->saved);
 	return halt->values[reg];
 }
 

@@ -7,7 +7,10 @@
 #include "runtime.h"
 
 /* After a call, it keeps that from becoming a tail call. */
-#define STAY() asm volatile("")
+static __always_inline void stay(void)
+{
+	asm volatile("");
+}
 
 #ifndef TURNS
 #define TURNS 400
@@ -21,7 +24,7 @@ static void copy(unsigned int share)
 static void unpack(unsigned int share)
 {
 	copy(share);
-	STAY();
+	stay();
 }
 
 static void read_fifo(void)
@@ -30,13 +33,13 @@ static void read_fifo(void)
 
 	asm volatile("" : : "r" (large) : "memory");
 	unpack(5);
-	STAY();
+	stay();
 }
 
 static void poll_sensor(void)
 {
 	read_fifo();
-	STAY();
+	stay();
 }
 
 /* Its frame has no fixed size, so only the frame pointer finds it. */
@@ -44,13 +47,13 @@ static void format(unsigned int size)
 {
 	asm volatile("" : : "r" (__builtin_alloca(size)) : "memory");
 	unpack(3);
-	STAY();
+	stay();
 }
 
 static void write_log(unsigned int pass)
 {
 	format(16 + pass % 64);
-	STAY();
+	stay();
 }
 
 static void parse(unsigned int depth)
@@ -59,7 +62,7 @@ static void parse(unsigned int depth)
 		parse(depth - 1);
 	else
 		copy(2);
-	STAY();
+	stay();
 }
 
 /* The tail call takes this function off the stack. */
@@ -71,7 +74,7 @@ static void run_command(void)
 static void run_shell(void (*handler)(void))
 {
 	handler();
-	STAY();
+	stay();
 }
 
 int main(void)

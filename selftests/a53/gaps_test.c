@@ -41,15 +41,20 @@ struct sampler {
 	unsigned int taken;
 };
 
-static struct sampler start_sampler(__u64 period)
+static struct sampler start_sampler_of(struct perf_event_attr attr)
 {
-	struct sampler sampler = { .period = period };
+	struct sampler sampler = { .period = attr.sample_period };
 
-	sampler.fd = event_open(sampling_attr(PMU, "a53_pc", period), -1);
+	sampler.fd = event_open(attr, -1);
 	sampler.ring = ring_map(sampler.fd);
 	event_enable(sampler.fd);
 	sampler.start_ns = now_ns();
 	return sampler;
+}
+
+static struct sampler start_sampler(__u64 period)
+{
+	return start_sampler_of(sampling_attr(PMU, "a53_pc", period));
 }
 
 /* Return: how many samples were lost. */
@@ -77,6 +82,23 @@ TEST_F(gap, of_a_stalled_reader_is_counted_in_samples_and_time)
 	EXPECT_NEAR(99, 2, expect_all_accounted_for(_metadata, &sampler));
 	EXPECT_NEAR(99, 2, event_count(lost_time) / 1e6);
 	EXPECT_TRUE(log_has("could not take its interrupts"));
+}
+
+TEST_F(gap, of_a_stalled_reader_is_counted_with_stacks_too)
+{
+	struct perf_event_attr attr = sampling_attr(PMU, "a53_pc", NS_PER_MS);
+	__u64 halts = board_tally(CORE, A53_TALLY_HALTS);
+	struct sampler sampler;
+
+	/* In step with the samples, and asleep for the rest of the time. */
+	start_bursts(1000, 250);
+	attr_add_terms(&attr, PMU, "stack=64");
+	sampler = start_sampler_of(attr);
+	sleep_ms(150);
+	stall_reader(_metadata, "20000");
+	sleep_ms(150);
+	EXPECT_NEAR(19, 2, expect_all_accounted_for(_metadata, &sampler));
+	EXPECT_NEAR(25, 10, 100.0 * (board_tally(CORE, A53_TALLY_HALTS) - halts) / sampler.taken);
 }
 
 TEST_F(gap, of_many_short_stalls_is_counted_too)

@@ -110,7 +110,8 @@ TEST_F(core, gives_its_stack_and_computes_the_same)
 	EXPECT_GE(later.samples, 20);
 	EXPECT_EQ(later.samples, later.halted);
 	EXPECT_EQ(variant->is_stale ? later.samples : 0, later.loaded);
-	EXPECT_EQ(variant->is_stale ? EXTPMU_A53_DEFAULT_STACK_LOAD : STACK_LIMIT, later.least_size);
+	EXPECT_EQ(variant->is_stale ? EXTPMU_A53_DEFAULT_STACK_LOAD : STACK_LIMIT,
+		  later.least_size);
 }
 
 TEST_F(core, loads_nothing_outside_its_own_memory)
@@ -159,15 +160,16 @@ TEST_F_TIMEOUT(halt, the_checksum_is_the_same_after_very_many, 300)
 
 TEST_F(halt, takes_under_5_percent_of_the_time)
 {
-	int fd = event_open(stack_attr(PMU), -1);
+	int fields, fd = event_open(stack_attr(PMU), -1);
 	unsigned long long count, longest_ns, total_ns, running_ns;
 	__u64 before = halts();
 
 	start_checksum(3);
 	board_control_write(CORE, A53_CONTROL_BUS_DELAY, 800);
 	halt_for(fd, 10);
-	ASSERT_EQ(4, sscanf(pmu_file(PMU, "halts"), "%llu %llu %llu %llu", &count, &longest_ns,
-			    &total_ns, &running_ns));
+	fields = sscanf(pmu_file(PMU, "halts"), "%llu %llu %llu %llu", &count, &longest_ns,
+			&total_ns, &running_ns);
+	ASSERT_EQ(4, fields);
 	EXPECT_NEAR(event_read(fd).running_ns, 100000, running_ns);
 	EXPECT_EQ(halts() - before, count);
 	EXPECT_GE(total_ns, count * EXTPMU_A53_DEFAULT_STACK_LOAD / 4 * 800);
@@ -176,6 +178,32 @@ TEST_F(halt, takes_under_5_percent_of_the_time)
 	EXPECT_NEAR(4, 1, 100.0 * (total_ns - longest_ns) / running_ns);
 	EXPECT_TRUE(log_has("rate is lowered"));
 	EXPECT_EQ(0, event_read(fd).lost_samples);
+}
+
+TEST_F(halt, leaves_other_events_right)
+{
+	struct sampler plain = start_sampler(sampling_attr(PMU, "a53_pc", 100000));
+	int fd = event_open(stack_attr(PMU), -1), instructions, lost;
+	__u64 before;
+
+	board_command(CORE, A53_HOLD_RESET);
+	instructions = start_counting("a53_inst_retired");
+	start_checksum(1);
+	sleep_ms(1);
+	board_command(CORE, A53_HALT);
+	lost = start_counting("a53_lost_time");
+	before = board_event_total(CORE, INST_RETIRED) - event_count(instructions);
+	board_command(CORE, A53_RESUME);
+
+	event_enable(plain.fd);
+	halt_for(fd, 50);
+	event_disable(plain.fd);
+	board_command(CORE, A53_HALT);
+	EXPECT_EQ(board_event_total(CORE, INST_RETIRED) - before, event_count(instructions));
+	EXPECT_NEAR(event_read(plain.fd).running_ns / 1e5, 12,
+		    count_samples(&plain.ring) + event_read(plain.fd).lost_samples);
+	EXPECT_LE(event_count(lost), 100000 * event_read(plain.fd).lost_samples * 3 / 2);
+	EXPECT_LE(event_read(plain.fd).lost_samples, 3);
 }
 
 TEST_F(halt, spares_a_sleeping_core)

@@ -50,11 +50,11 @@ a_leafs_time_goes_to_its_true_callers() {
 	within samples "$(wc -l <chains)" 3500 500
 	[ "$(grep -c cut chains)" -lt 10 ] || fail "the core went on loading its stack itself"
 
-	perf report --stdio -q --children -g none -F overhead_children,sym >report
-	within poll_sensor "$(share report poll_sensor)" 50 3
-	within write_log "$(share report write_log)" 30 3
-	within run_shell "$(share report run_shell)" 20 3
-	within unpack "$(share report unpack)" 80 3
+	perf report --stdio -q --children -g none -F overhead_children,sym >children
+	within poll_sensor "$(share children poll_sensor)" 50 3
+	within write_log "$(share children write_log)" 30 3
+	within run_shell "$(share children run_shell)" 20 3
+	within unpack "$(share children unpack)" 80 3
 	within "the sensor's chain" "$(chain_share "\|$SENSOR$")" 50 3
 	within "the shell's chain" "$(chain_share "\|$SHELL_CHAIN$")" 20 3
 
@@ -108,8 +108,9 @@ chains_go_by_task() {
 passes_and_timeline_see_callers() {
 	start calls/slow
 	record 0.06 --stacks=1024 -F 10000
-	extpmu passes --in write_log --json >passes
-	within "the pass of write_log" "$(sed -n 's/.*"median_us": *\([0-9.]*\).*/\1/p' passes)" 2400 600
+	extpmu passes --in write_log --json >figures
+	median=$(sed -n 's/.*"median_us": *\([0-9.]*\).*/\1/p' figures)
+	within "the pass of write_log" "$median" 2400 600
 	extpmu timeline -o timeline
 	has timeline '"write_log"'
 	has timeline '"copy"'

@@ -49,7 +49,7 @@ void report_halts(const struct cpu_pmu *pmu)
 	else if (!halts.count)
 		warnx("core %d was never halted", pmu->core);
 	else
-		warnx("halted core %d %llu time%s, for %.2g%% of the time; the longest halt took %s",
+		warnx("halted core %d %llu time%s, for %.2g%% of the time; the longest took %s",
 		      pmu->core, halts.count, halts.count == 1 ? "" : "s",
 		      100.0 * halts.total_ns / halts.running_ns, duration_text(halts.longest_ns));
 }
@@ -62,7 +62,7 @@ static void explain(size_t count, size_t total, const char *reason)
 		warnx("%zu of %zu chains end in " CUT_NAME ": %s", count, total, reason);
 }
 
-static const char *beyond(const char *whose, unsigned int limit)
+static const char *too_short(const char *whose, unsigned int limit)
 {
 	return text_of("the stack goes on beyond the %u bytes that %s; raise that with %s", limit,
 		       whose, "--stacks=BYTES");
@@ -74,8 +74,9 @@ void explain_cuts(const struct chain_tally *tally, const struct imageset *images
 	size_t beyond_copy = tally->ends[CHAIN_BEYOND_COPY] - tally->beyond_load - tally->uncopied;
 	size_t total = tally->halted;
 
-	explain(beyond_copy, total, beyond("were copied", tally->limits.size));
-	explain(tally->beyond_load, total, beyond("the core loaded", tally->limits.load_size));
+	explain(beyond_copy, total, too_short("were copied", tally->limits.size));
+	explain(tally->beyond_load, total,
+		too_short("the core loaded", tally->limits.load_size));
 	explain(tally->uncopied, total,
 		"the core was at EL0, or its stack is outside the node's memory-region");
 	explain(tally->ends[CHAIN_UNDESCRIBED], total,

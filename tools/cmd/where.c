@@ -201,11 +201,13 @@ int where_main(int argc, char **argv)
 	open_looks(&where);
 	watch(where.looks, where.count);
 	for (size_t i = 0; i < where.count; i++) {
-		has_answer |= print_look(&where.looks[i]);
-		if (wants_backtrace(&where, &where.looks[i]))
-			was_refused |= !print_backtrace(&where.looks[i].monitor.atlas, &where.stacks);
-		report_free(&where.looks[i].report);
-		monitor_close(&where.looks[i].monitor);
+		struct look *look = &where.looks[i];
+
+		has_answer |= print_look(look);
+		if (wants_backtrace(&where, look))
+			was_refused |= !print_backtrace(&look->monitor.atlas, &where.stacks);
+		report_free(&look->report);
+		monitor_close(&look->monitor);
 	}
 	return !has_answer || was_refused;
 }

@@ -12,7 +12,7 @@
 #include "util/alloc.h"
 
 /* No stack is that large, and sums of such offsets cannot overflow. */
-#define MAX_OFFSET (1 << 28)
+#define MAX_OFFSET 0x10000000
 
 struct walk {
 	struct frame_code *found;
@@ -312,8 +312,8 @@ void frame_code_follow(struct frame_code *found, const struct function *function
 	const struct frame_rule on_entry = {
 		.knows_sp = true, .x29.in_register = true, .x30.in_register = true,
 	};
-	size_t count = function->code->bytes ? (function->end - function->start) / INSTRUCTION_SIZE :
-					       0;
+	size_t size = function->code->bytes ? function->end - function->start : 0;
+	size_t count = size / INSTRUCTION_SIZE;
 	__autofree bool *reached = checked(calloc(count + 1, sizeof(bool)));
 	__autofree bool *is_waiting = checked(calloc(count + 1, sizeof(bool)));
 	__autofree size_t *waiting = checked(calloc(count + 1, sizeof(size_t)));

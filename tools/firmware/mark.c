@@ -19,31 +19,36 @@ struct mark_file {
 	char names[1 + sizeof(CUT_NAME)];
 };
 
-#define PLACE_OF(member) \
-	.sh_offset = offsetof(struct mark_file, member), .sh_size = sizeof(file.member)
+#define OFFSET_OF(member) offsetof(struct mark_file, member)
+#define OWN_BYTE_ORDER (htole16(1) == 1 ? ELFDATA2LSB : ELFDATA2MSB)
 
 int imageset_add_cut_mark(struct imageset *set, __u64 address)
 {
 	const struct mark_file file = {
 		.header = {
 			.e_ident = {
-				ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
-				BYTE_ORDER == LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB, EV_CURRENT
+				ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, OWN_BYTE_ORDER,
+				EV_CURRENT
 			},
 			.e_type = ET_EXEC, .e_machine = EM_AARCH64, .e_version = EV_CURRENT,
 			.e_ehsize = sizeof(Elf64_Ehdr), .e_shentsize = sizeof(Elf64_Shdr),
-			.e_shoff = offsetof(struct mark_file, sections), .e_shnum = SECTIONS,
+			.e_shoff = OFFSET_OF(sections), .e_shnum = SECTIONS,
 			.e_shstrndx = NAMES,
 		},
 		.sections[CODE] = {
 			.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-			.sh_addr = address, PLACE_OF(code),
+			.sh_addr = address,
+			.sh_offset = OFFSET_OF(code), .sh_size = sizeof(file.code),
 		},
 		.sections[SYMBOLS] = {
 			.sh_type = SHT_SYMTAB, .sh_link = NAMES, .sh_info = 1,
-			.sh_entsize = sizeof(Elf64_Sym), PLACE_OF(symbols),
+			.sh_entsize = sizeof(Elf64_Sym),
+			.sh_offset = OFFSET_OF(symbols), .sh_size = sizeof(file.symbols),
 		},
-		.sections[NAMES] = { .sh_type = SHT_STRTAB, PLACE_OF(names) },
+		.sections[NAMES] = {
+			.sh_type = SHT_STRTAB,
+			.sh_offset = OFFSET_OF(names), .sh_size = sizeof(file.names),
+		},
 		.symbols[1] = {
 			.st_name = 1, .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
 			.st_shndx = CODE, .st_value = address, .st_size = sizeof(file.code),
@@ -51,11 +56,12 @@ int imageset_add_cut_mark(struct imageset *set, __u64 address)
 		.code = NOP,
 		.names = "\0" CUT_NAME,
 	};
+	__autofree char *path = NULL;
 	int fd = memfd_create("mark", MFD_CLOEXEC), ret;
-	__autofree char *path = text_of("/proc/self/fd/%d", fd);
 
 	if (fd < 0)
 		return fail("cannot make a file in memory: %m");
+	path = text_of("/proc/self/fd/%d", fd);
 	ret = write(fd, &file, sizeof(file)) == sizeof(file) ? imageset_add(set, path, 0) :
 		fail("cannot make a file in memory: %m");
 	close(fd);

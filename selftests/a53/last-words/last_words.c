@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* After a panic, says whether checksum.elf still runs. With "direct", an oops is a panic at once. */
+/* After a panic, says whether checksum.elf still runs. With "direct", an oops panics at once. */
 
 #include <linux/delay.h>
 #include <linux/io.h>

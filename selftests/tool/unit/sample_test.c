@@ -128,7 +128,8 @@ TEST(the_fields_are_where_perf_event_h_puts_them)
 	check_same(&wanted, &decoded);
 
 	wanted.chain[wanted.chain_depth++] = 21;
-	CHECK_EQ(sample_replace_chain(&wanted, &record, longer, sizeof(longer)), sizeof(record) + 16);
+	CHECK_EQ(sample_replace_chain(&wanted, &record, longer, sizeof(longer)),
+		 sizeof(record) + 16);
 	CHECK(!memcmp(longer + 8, &record.identifier, (char *)&record.depth - (char *)&record - 8));
 	CHECK(!sample_decode(&decoded, &event, longer));
 	check_same(&wanted, &decoded);

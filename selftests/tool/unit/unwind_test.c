@@ -24,10 +24,9 @@ static __u64 at(const char *name)
 {
 	const struct image *image = images.images;
 	struct elf_section data = elf_file_section(&image->file, ".data");
-	__u64 address;
+	__u64 offset = image_symbol(image, name)->address - data.header.sh_addr, address;
 
-	memcpy(&address, image->file.bytes + data.header.sh_offset +
-			 (image_symbol(image, name)->address - data.header.sh_addr), sizeof(address));
+	memcpy(&address, image->file.bytes + data.header.sh_offset + offset, sizeof(address));
 	return address + image->bias;
 }
 
@@ -117,7 +116,7 @@ static __u64 any_hostile_word(void)
 {
 	__u64 kind = any_below(4);
 
-	return kind == 0 ? any_word() : kind == 1 ? SP + any_below(160) - 32 : BIAS + any_below(160);
+	return kind ? any_below(160) + (kind == 1 ? SP - 32 : BIAS) : any_word();
 }
 
 TEST(any_stack_gives_only_calls)
@@ -127,7 +126,8 @@ TEST(any_stack_gives_only_calls)
 		size_t size = any_below(100), depth = 8;
 		__autofree char *bytes = malloc(size + 1);
 		const struct snapshot snapshot = {
-			any_hostile_word(), SP, any_hostile_word(), any_hostile_word(), bytes + 1, size,
+			any_hostile_word(), SP, any_hostile_word(), any_hostile_word(),
+			bytes + 1, size,
 		};
 		__u64 chain[8], target;
 

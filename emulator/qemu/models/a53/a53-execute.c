@@ -11,7 +11,8 @@
 #include "cpregs.h"
 #include "a53.h"
 
-#define SYSREG(op0, op1, crn, crm, op2) ((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
+#define SYSREG(op0, op1, crn, crm, op2) \
+	((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
 
 enum {
 	MDCCSR_EL0	= SYSREG(2, 3, 0, 1, 0),
