@@ -164,7 +164,7 @@ static enum hrtimer_restart stack_tick(struct hrtimer *timer)
 	struct a53_stack_event *state = a53->stack_event;
 	u64 halted_ns = a53->halt.totals.halted_ns;
 	enum a53_obstacle obstacle;
-	s64 interval;
+	u64 interval;
 
 	raw_spin_lock(&a53->frames.lock);
 	obstacle = take_sample(event, &sample);
@@ -173,8 +173,9 @@ static enum hrtimer_restart stack_tick(struct hrtimer *timer)
 	if (a53->halt.totals.halted_ns != halted_ns)
 		pay_for_halt(event, a53->halt.totals.halted_ns - halted_ns);
 	add_running_time(a53);
-	interval = max_t(s64, a53_dither(&a53->dither_seed, event->hw.sample_period),
-			 state->paid_ns - hrtimer_get_expires(timer));
+	interval = a53_dither(&a53->dither_seed, event->hw.sample_period);
+	if (state->paid_ns > state->timed_ns)
+		interval = max_t(u64, interval, state->paid_ns - hrtimer_get_expires(timer));
 	raw_spin_unlock(&a53->frames.lock);
 
 	if (!obstacle) {

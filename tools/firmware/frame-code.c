@@ -314,12 +314,11 @@ void frame_code_follow(struct frame_code *found, const struct function *function
 	};
 	size_t size = function->code->bytes ? function->end - function->start : 0;
 	size_t count = size / INSTRUCTION_SIZE;
-	__autofree bool *reached = checked(calloc(count + 1, sizeof(bool)));
-	__autofree bool *is_waiting = checked(calloc(count + 1, sizeof(bool)));
-	__autofree size_t *waiting = checked(calloc(count + 1, sizeof(size_t)));
 	struct walk walk = {
 		.found = found, .function = function,
-		.reached = reached, .is_waiting = is_waiting, .waiting = waiting,
+		.reached = checked(calloc(count + 1, sizeof(*walk.reached))),
+		.is_waiting = checked(calloc(count + 1, sizeof(*walk.is_waiting))),
+		.waiting = checked(calloc(count + 1, sizeof(*walk.waiting))),
 	};
 
 	*found = (struct frame_code) {
@@ -333,9 +332,12 @@ void frame_code_follow(struct frame_code *found, const struct function *function
 
 		survey(found, insn);
 		/* Only a switch's table leads to what no branch does. NOPs are padding. */
-		if (walk.has_table_jump && !reached[i] && insn != 0xd503201f) {
+		if (walk.has_table_jump && !walk.reached[i] && insn != 0xd503201f) {
 			reach(&walk, i, &walk.at_table_jump);
 			finish_waiting(&walk);
 		}
 	}
+	free(walk.waiting);
+	free(walk.is_waiting);
+	free(walk.reached);
 }
