@@ -49,7 +49,7 @@ static int add_sample(const struct profile_sample *sample, void *context)
 	enum membership membership = choice_test(&report->choice, &sample->activity);
 
 	if (membership == SAMPLE_CANNOT_TELL)
-		report->cut_samples++;
+		report->cut_samples += report->options.form == IN_FUNCTIONS;
 	else
 		passes_add(&report->passes, (struct moment) {
 			.ns = sample->ns, .inside = membership == SAMPLE_INSIDE,
@@ -126,7 +126,7 @@ static void give_warnings(const struct passes_report *report)
 	if (2 * passes->with_gaps > passes->count)
 		warnx("most %ses have gaps; write a less busy CPU to the PMU's cpumask", pass);
 	if (report->cut_samples)
-		warnx("%zu samples count as missing, because their call chains are cut",
+		warnx("samples whose stacks are cut count as missing: %zu of them",
 		      report->cut_samples);
 	if (report->choice.unsampled)
 		warnx("no sample is in a function '%s'", report->choice.unsampled);

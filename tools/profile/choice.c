@@ -144,7 +144,7 @@ int choice_make(struct choice *choice, const struct naming *naming, enum choice_
 		const char *names)
 {
 	*choice = (struct choice) {
-		.form = form, .naming = naming,
+		.form = form, .naming = naming, .goes_by_task = form == IN_TASK || !names,
 		.functions = checked(calloc(naming->function_count, sizeof(bool))),
 		.tasks = checked(calloc(naming->task_count, sizeof(bool))),
 	};
@@ -169,6 +169,8 @@ bool choice_is_idle(const struct choice *choice, const struct activity *activity
 
 enum membership choice_test(const struct choice *choice, const struct activity *activity)
 {
+	if (choice->goes_by_task && choice->naming->tasks[activity->task]->is_switch)
+		return SAMPLE_CANNOT_TELL;
 	if (choice->form == OUTSIDE_IDLE)
 		return choice_is_idle(choice, activity) ? SAMPLE_OUTSIDE : SAMPLE_INSIDE;
 	if (choice->form == IN_TASK)

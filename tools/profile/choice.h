@@ -16,6 +16,7 @@ struct choice {
 
 	/* private: */
 	const struct naming *naming;
+	bool goes_by_task;
 	/* By number: which ones the names stand for. */
 	bool *functions, *tasks;
 };
@@ -28,7 +29,7 @@ void choice_free(struct choice *choice);
 /* Return: whether the core had nothing to do. */
 bool choice_is_idle(const struct choice *choice, const struct activity *activity);
 
-/* A sample cannot tell if the callers that it lacks would decide. */
+/* A sample cannot tell if the task or the callers that it lacks would decide. */
 enum membership { SAMPLE_OUTSIDE, SAMPLE_INSIDE, SAMPLE_CANNOT_TELL };
 
 enum membership choice_test(const struct choice *choice, const struct activity *activity);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <extpmu/a53.h>
+
 #include "pmu/cpu.h"
 #include "profile/naming.h"
 #include "util/alloc.h"
@@ -125,6 +127,8 @@ static void follow_firmware_task(struct naming *naming, const struct sample *sam
 	name = contents_thread_name(&naming->contents, sample->tid) ?: process;
 	naming->last_task = find_or_add_task(naming, strcmp(name, process) ? sample->tid :
 					     sample->pid, name);
+	naming->last_task->is_switch = EXTPMU_A53_THREAD_OF(naming->last_task->tid) ==
+				       EXTPMU_A53_THREAD_SWITCHING;
 }
 
 static void follow_linux_task(struct naming *naming, __u32 tid, const struct linux_place *place)

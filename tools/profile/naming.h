@@ -11,6 +11,8 @@ struct named_task {
 	/* It is safe to print. */
 	char *name;
 	bool is_idle, is_unnamed;
+	/* Whether its samples are those during which an RTOS changed tasks. */
+	bool is_switch;
 	/* Whether the ID was another task's before, or this one's under another name. */
 	bool shares_tid;
 

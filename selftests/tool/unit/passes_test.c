@@ -139,7 +139,7 @@ TEST(with_stacks_a_callee_counts_and_a_cut_one_is_a_gap)
 		  "maximum            40.0 us, from time 0.000020\n"
 		  "  up to            70.0 us could hide in gaps elsewhere");
 	CHECK_HAS(passes("--in work", 0), "20.0           20.0           +0.0  \\x1b[2Jslow\n");
-	CHECK_HAS(passes("--in work --max 60us", 3), "4 samples count as missing");
+	CHECK_HAS(passes("--in work --max 60us", 3), "count as missing: 4 of them");
 }
 
 TEST(a_task_goes_by_its_name_or_its_id)
@@ -149,6 +149,12 @@ TEST(a_task_goes_by_its_name_or_its_id)
 	CHECK_HAS(passes("--task 40000101", 0), "maximum            40.0 us, from time 0.000020");
 	CHECK_HAS(passes("--task othe", 1), "these tasks have samples:\n    40000100  own\n");
 	CHECK_HAS(passes("--json", 2), "shows no idle task");
+}
+
+TEST(a_sample_of_a_switch_is_of_neither_task)
+{
+	record_sketch("..-WWW-..");
+	CHECK_HAS(passes("--task other --max 50us", 3), "median             40.0 us");
 }
 
 TEST(the_gate_passes_or_fails_only_on_proof)

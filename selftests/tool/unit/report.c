@@ -16,6 +16,7 @@
 
 #define MAX_WORDS	16
 #define OWN_TID		EXTPMU_A53_TID(3, EXTPMU_A53_THREAD_FIRST_TASK)
+#define SWITCH_TID	EXTPMU_A53_TID(3, EXTPMU_A53_THREAD_SWITCHING)
 #define OTHER_TID	(OWN_TID + 1)
 
 static const char letters[] = ".wsc";
@@ -57,8 +58,8 @@ static void put_letter(FILE *to, char letter, __u64 time, __u64 count)
 {
 	put_sample(to, &(struct sample) {
 		.event = events, .id = FIRST_ID, .time = time,
-		.pid = cpu_firmware_pid(3), .tid = isupper(letter) ? OTHER_TID : OWN_TID,
-		.ip = address_of(letter),
+		.pid = cpu_firmware_pid(3), .ip = address_of(letter == '-' ? 'w' : letter),
+		.tid = letter == '-' ? SWITCH_TID : isupper(letter) ? OTHER_TID : OWN_TID,
 		.group_size = 2, .counts = { { FIRST_ID, time }, { FIRST_ID + 1, count } },
 	});
 }
@@ -68,6 +69,7 @@ static void add_names(void)
 	struct thread *list[] = {
 		&(struct thread) { .tid = OWN_TID, .name = "own" },
 		&(struct thread) { .tid = OTHER_TID, .name = "other" },
+		&(struct thread) { .tid = SWITCH_TID, .name = "[switching]" },
 	};
 	struct imageset images = {};
 	struct data_file file;

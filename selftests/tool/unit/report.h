@@ -8,8 +8,8 @@
 /*
  * Each character is 10 us, with a sample of idle (.), of a sleeping core (z), of work (w),
  * of work.cold (c) or of slow (s), or with none (a space). A capital is a sample of the
- * task "other". Each sample has read a counter, which counts 1,000 a sample in slow.
- * The samples are stored backwards.
+ * task "other", and - one of a switch between tasks. Each sample has read a counter, which
+ * counts 1,000 a sample in slow. The samples are stored backwards.
  */
 void record_sketch(const char *sketch);
 /* Here each word is a sample's stack, from the outermost on. One that starts with ? is cut. */
