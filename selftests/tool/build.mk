@@ -59,5 +59,5 @@ ifeq ($(ARCH),arm64)
 tests: $(CALLS)
 tests: $(WORKERS)
 tests: layouts $(TASKS)
-tests: $(RATES) $(patsubst %,$(O)/tests/%.elf,late overrun)
+tests: $(RATES) $(patsubst %,$(O)/tests/%.elf,handler late overrun)
 endif

@@ -87,6 +87,30 @@ a_hang_is_reported_as_at_least() {
 	has out ' recalibrate$'
 }
 
+# key NAME: its first value in the JSON in the file "out".
+key() {
+	grep -o "\"$1\": [^,]*" out | sed -n '1s/.* //p'
+}
+
+# handler.elf never idles. Its handler takes 20 us in each 50, but one pass in 1,000 takes
+# 35 us, and another starts 12 us late. There are two of each, in case a gap falls on one.
+microseconds_are_told_apart_at_1_mhz() {
+	extpmu record --elf "$TESTS/handler.elf" -q -N -F 1000000 -- \
+		sh -c "$RUN_FOR" "$TESTS/handler.elf" 0.095
+	exits_with 1 extpmu passes --in 'handler*' --period 50us --max 30us --json >out
+	within passes "$(key count)" 2050 100
+	within median "$(key median_us)" 20 2
+	within "the 99th percentile" "$(key p99_us)" 20 2
+	within maximum "$(key max_us)" 35 2
+	within resolution "$(key resolution_us)" 1 0.1
+	within period "$(key period_median_us)" 50 1
+	has out '"functions": \[\{"name": "handler_retune"'
+	within "the latest start" "$(key late_max_us)" 12 2
+	has out '"held_by": \[\{[^}]*"function": "flush_log"'
+	equal "missed periods" "$(key missed_periods)" 0
+	exits_with 0 extpmu passes --in 'handler*' --max 100us >out
+}
+
 bad_input_is_refused() {
 	fails_with 'with --idle' extpmu passes
 	fails_with 'cannot read the recording perf.data' extpmu passes --idle idle
@@ -100,4 +124,4 @@ bad_input_is_refused() {
 
 run_tests it_names_the_function_at_fault it_compares_counts_even_if_wfi_hides_the_pc \
 	an_overrun_with_gaps_is_reported a_hang_is_reported_as_at_least \
-	bad_input_is_refused
+	microseconds_are_told_apart_at_1_mhz bad_input_is_refused

@@ -1,0 +1,59 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# extpmu passes --period against Debian's cyclictest, which measures its own lateness on the
+# isolated CPU 2 while that is recorded.
+
+# shellcheck source=selftests/tool/common.sh
+. "$(dirname "$0")/../tool/common.sh"
+
+RATE=200000
+SAMPLE_US=5
+PERIOD_US=500
+LOOPS=60
+
+CYCLICTEST=$TESTS/../rt-tests
+mkdir -p /dev/shm
+
+# record DISTURBANCE: that script starts when cyclictest's thread has begun its loop. Its
+# process must live for some milliseconds more, or the recording would lack its name.
+record() {
+	LD_LIBRARY_PATH=$CYCLICTEST extpmu record --core 2 -q -N -F $RATE -- sh -c "
+		'$CYCLICTEST/cyclictest' -q -N -t 1 -a 2 --mainaffinity 0 -p 50 -i $PERIOD_US \
+			-l $LOOPS --default-system >theirs &
+		for _ in \$(seq 100); do
+			set -- /proc/\$!/task/*
+			[ \$# != 2 ] || break
+			usleep 1000
+		done
+		$1
+		wait"
+	cat theirs
+}
+
+# agrees LEAST_US: our maximum is cyclictest's maximum less its minimum, which is at least that.
+agrees() {
+	spread=$(sed -n 's/.*Min: *\([0-9]*\).*Max: *\([0-9]*\).*/\1 \2/p' theirs |
+		awk '{ print ($2 - $1) / 1000 }')
+	[ "${spread%.*}" -ge "$1" ] || fail "cyclictest was only $spread us late"
+	exits_with 1 extpmu passes --task cyclictest --period ${PERIOD_US}us --max-late "$1us" >ours
+	cat ours
+	within "the maximum" "$(awk '$1 == "latest" { print $2 }' ours)" "$spread" $((2 * SAMPLE_US))
+	sed -n '/who held the core/,+2p' ours | xargs >culprit
+}
+
+another_task_holds_the_core() {
+	record "'$TESTS/workers/pie' poll sleep 6 work 3 sleep 6"
+	agrees $((3000 - PERIOD_US))
+	has culprit 'meanwhile [0-9.]+ pie \([0-9]+\) [0-9.]+ in_pie$'
+}
+
+the_kernel_has_interrupts_off() {
+	insmod "$TESTS/../irqs_off.ko"
+	record "taskset 4 \
+		sh -c 'usleep 6000; echo 900 1 6000 >/sys/module/irqs_off/parameters/stall'"
+	agrees $((900 - PERIOD_US))
+	has culprit 'meanwhile [0-9.]+ sh \([0-9]+\) [0-9.]+ stall$'
+}
+
+run_tests another_task_holds_the_core the_kernel_has_interrupts_off
