@@ -76,22 +76,22 @@ static void sample_halted_core(struct perf_event *event, struct extpmu_sample *s
 	struct a53_pmu *a53 = to_a53(event->pmu);
 	struct a53_stack_event *state = a53->stack_event;
 	struct a53_reads *reads = a53_reads_of(event);
-	struct a53_halt *halt = &a53->halt;
-	unsigned int level = a53_halted_level(halt);
-	u64 pc = a53_halted_register(halt, A53_DLR);
+	struct a53_halted *core = &a53->halt.core;
+	unsigned int level = a53_halted_level(core);
+	u64 pc = a53_halted_register(core, A53_DLR);
 
 	a53->pc.low = lower_32_bits(pc);
 	a53->pc.high = upper_32_bits(pc);
-	a53->pc.edvidsr = (halt->edscr & EDSCR_NS ? EDVIDSR_NS : 0) |
+	a53->pc.edvidsr = (core->edscr & EDSCR_NS ? EDVIDSR_NS : 0) |
 			  (level == 2 ? EDVIDSR_E2 : 0) | (level == 3 ? EDVIDSR_E3 : 0);
 	a53->pc.in_linux = false;
 	a53_build_sample(event, sample);
-	a53_copy_stack(&state->stacks, halt, copy_of(state));
+	a53_copy_stack(&state->stacks, core, copy_of(state));
 	add_reading(a53, sample, reads, &a53->pc);
 
 	/* The reading has the value from just before the halt. */
 	if (reads && reads->task_source == EXTPMU_A53_TASK_CONTEXTIDR && level &&
-	    a53_halted_contextidr(halt) != a53_read_contextidr(&a53->pc))
+	    a53_halted_contextidr(core) != a53_read_contextidr(&a53->pc))
 		sample->tid = EXTPMU_A53_TID(a53->core, EXTPMU_A53_THREAD_SWITCHING);
 }
 

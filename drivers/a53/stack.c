@@ -83,27 +83,27 @@ static struct a53_stack_page *find_page(struct a53_stacks *stacks, u64 address, 
 	return page;
 }
 
-static void ask_mmu(struct a53_stacks *stacks, struct a53_halt *halt, struct a53_stack_page *page,
+static void ask_mmu(struct a53_stacks *stacks, struct a53_halted *core, struct a53_stack_page *page,
 		    u32 regime)
 {
-	u64 par = a53_halted_translate(halt, page->address), physical = par & PAR_ADDRESS;
+	u64 par = a53_halted_translate(core, page->address), physical = par & PAR_ADDRESS;
 	struct a53_view *view = view_for(stacks, regime, par);
 	const struct a53_range *range = a53_find_range(&(view ?: stacks->views)->memory, physical);
 
-	page->regime = halt->failed ? 0 : regime;
+	page->regime = core->failed ? 0 : regime;
 	page->is_firmwares = range && !(par & PAR_FAULT);
 	page->view = page->is_firmwares ? view : NULL;
 	page->mapped = page->view ? range->mapped + (physical - range->start) : NULL;
 }
 
 /* With PAN, a load can fault although its translation does not. */
-static bool may_load(struct a53_halt *halt)
+static bool may_load(struct a53_halted *core)
 {
-	return !(a53_halted_register(halt, A53_DSPSR) & PSR_PAN_BIT);
+	return !(a53_halted_register(core, A53_DSPSR) & PSR_PAN_BIT);
 }
 
 /* Adds to @copy from the next page. Return: whether there can be more after that. */
-static bool copy_from_page(struct a53_stacks *stacks, struct a53_halt *halt,
+static bool copy_from_page(struct a53_stacks *stacks, struct a53_halted *core,
 			   struct extpmu_a53_stack *copy, u32 regime)
 {
 	u64 address = copy->sp + copy->size;
@@ -114,9 +114,9 @@ static bool copy_from_page(struct a53_stacks *stacks, struct a53_halt *halt,
 
 	/* Each load, which a fault would turn into harm, follows a fresh answer. */
 	if (!is_trusted(page->view)) {
-		if ((page->regime && !page->is_firmwares && copy->size) || !may_load(halt))
+		if ((page->regime && !page->is_firmwares && copy->size) || !may_load(core))
 			return false;
-		ask_mmu(stacks, halt, page, regime);
+		ask_mmu(stacks, core, page, regime);
 		if (!page->is_firmwares)
 			return false;
 	}
@@ -126,7 +126,7 @@ static bool copy_from_page(struct a53_stacks *stacks, struct a53_halt *halt,
 	} else {
 		copy->flags |= EXTPMU_A53_STACK_LOADED;
 		size = min(size, stacks->load_limit - min(copy->size, stacks->load_limit));
-		if (!size || !a53_halted_load(halt, to, address, size / sizeof(u32)))
+		if (!size || !a53_halted_load(core, to, address, size / sizeof(u32)))
 			return false;
 		if (page->view && memcmp(page->mapped + offset, to, size))
 			page->view->agreements = AGREEMENTS_AFTER_MISMATCH;
@@ -139,20 +139,20 @@ static bool copy_from_page(struct a53_stacks *stacks, struct a53_halt *halt,
 }
 
 /* Fills in @copy, which is zeroed and has room for the limit. It may get no bytes. */
-void a53_copy_stack(struct a53_stacks *stacks, struct a53_halt *halt,
+void a53_copy_stack(struct a53_stacks *stacks, struct a53_halted *core,
 		    struct extpmu_a53_stack *copy)
 {
-	unsigned int restarts = halt->cti.frames->restarts;
+	unsigned int restarts = core->frames->restarts;
 	u32 regime;
 
 	copy->flags = EXTPMU_A53_STACK_HALTED;
-	copy->x29 = a53_halted_register(halt, A53_X29);
-	copy->x30 = a53_halted_register(halt, A53_X30);
-	copy->sp = a53_halted_sp(halt);
-	a53_halted_finish_stores(halt);
+	copy->x29 = a53_halted_register(core, A53_X29);
+	copy->x30 = a53_halted_register(core, A53_X30);
+	copy->sp = a53_halted_sp(core);
+	a53_halted_finish_stores(core);
 
 	/* At EL0, the core cannot be asked about its MMU. */
-	if (!a53_halted_level(halt) || !IS_ALIGNED(copy->sp, sizeof(u64)) ||
+	if (!a53_halted_level(core) || !IS_ALIGNED(copy->sp, sizeof(u64)) ||
 	    !stacks->views->memory.count)
 		return;
 
@@ -160,8 +160,8 @@ void a53_copy_stack(struct a53_stacks *stacks, struct a53_halt *halt,
 		forget(stacks);
 	stacks->restarts = restarts;
 
-	regime = (halt->edscr & REGIME_EDSCR) | (a53_halted_sctlr(halt) & REGIME_SCTLR);
-	while (!halt->failed && copy_from_page(stacks, halt, copy, regime))
+	regime = (core->edscr & REGIME_EDSCR) | (a53_halted_sctlr(core) & REGIME_SCTLR);
+	while (!core->failed && copy_from_page(stacks, core, copy, regime))
 		continue;
 }
 

@@ -4,7 +4,7 @@
 
 #include <uapi/extpmu/a53.h>
 
-#include "halt.h"
+#include "halted.h"
 #include "memory.h"
 
 /* Two for each task of a large RTOS. */
@@ -61,7 +61,7 @@ struct a53_stacks {
 
 int a53_stacks_map(struct a53_stacks *stacks, const struct a53_memory *memory);
 void a53_stacks_unmap(struct a53_stacks *stacks);
-void a53_copy_stack(struct a53_stacks *stacks, struct a53_halt *halt,
+void a53_copy_stack(struct a53_stacks *stacks, struct a53_halted *core,
 		    struct extpmu_a53_stack *copy);
 
 #endif
