@@ -95,7 +95,10 @@ stacks_give_callers() {
 	has chains ' poll_sensor$'
 }
 
-# The last two take seconds each.
-run_tests record_profiles_firmware perf_finds_the_symbols_of_linux \
-	stat_shows_what_the_events_allow tasks_are_told_apart stacks_give_callers \
-	${WHOLE:+the_live_commands_see_firmware} ${WHOLE:+selftest_passes}
+if [ "$WITHOUT_PERF" ]; then
+	run_tests stat_shows_what_the_events_allow
+else
+	run_tests record_profiles_firmware perf_finds_the_symbols_of_linux \
+		stat_shows_what_the_events_allow tasks_are_told_apart stacks_give_callers \
+		the_live_commands_see_firmware selftest_passes
+fi
