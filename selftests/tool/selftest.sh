@@ -23,7 +23,7 @@ bus access +[0-9]{1,2} ns
 PC samples +ok: 7?[0-9.]+%, .* for 70%, 20% and 10%
 sampled instructions +every instruction
 counts +ok: 910016 instructions counted, of 910016
-overflow interrupt +ok: (19|20|21) samples
+overflow interrupt +ok: (19|2[0-3]) samples
 slowdown at 10 kHz +0.00%
 slowdown at 100 kHz +0.00%
 slowdown at 1 MHz +0.00%

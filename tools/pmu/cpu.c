@@ -64,6 +64,17 @@ static int fit_of(const struct cpu_pmu *pmu, int core)
 	return file_says(pmu->path, "caps/counting", "1") ? 2 : 1;
 }
 
+/* A chip with two kinds of core keeps each kind together. */
+static const struct cpu_pmu *nearest_to(int core, const struct cpu_pmu *pmus, size_t count)
+{
+	const struct cpu_pmu *nearest = pmus;
+
+	while (count--)
+		if (abs(pmus[count].core - core) < abs(nearest->core - core))
+			nearest = &pmus[count];
+	return nearest;
+}
+
 int cpu_pmu_choose(const struct cpu_pmu **chosen, int core)
 {
 	const struct cpu_pmu *pmus;
@@ -84,8 +95,7 @@ int cpu_pmu_choose(const struct cpu_pmu **chosen, int core)
 		return 0;
 	if (count && core != ANY_CORE)
 		return fail("there is no %spmu_%d; 'extpmu status' shows what there is",
-			    strcmp(pmus->prefix, pmus[count - 1].prefix) ? "*_" : pmus->prefix,
-			    core);
+			    nearest_to(core, pmus, count)->prefix, core);
 	if (!candidates)
 		return fail("there is no Cortex-A PMU; 'extpmu status' says why");
 	return fail_usage("choose a core with --core; 'extpmu status' lists them");

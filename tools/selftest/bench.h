@@ -28,7 +28,9 @@ struct bench_sampler {
 struct loop_samples {
 	/* All that were taken, and those of them in the loop, by part and by instruction. */
 	unsigned int taken, in_loop, of_part[LOOP_PARTS], of_instruction[LOOP_BODY];
-	__u64 first_ns, last_ns;
+	/* How many had the address of the one before. */
+	unsigned int repeats;
+	__u64 first_ns, last_ns, last_ip;
 };
 
 enum bench_event { BENCH_CYCLES, BENCH_INSTRUCTIONS };

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "selftest/silicon.h"
@@ -19,6 +18,7 @@
 #define IDLE_CYCLES_PER_INSTRUCTION	10
 /* Going to sleep and waking take less than this, and no running clock is so slow. */
 #define STOPPED_MHZ	100
+#define WATCH_NS	(8 * NS_PER_MS)
 #define NAP_PERIOD_NS	(100 * NS_PER_US)
 
 static const struct {
@@ -143,11 +143,31 @@ static void measure_wfi_cycles(struct report *report, const struct bench *bench)
 		close(cycles);
 }
 
+/* A core that shows its WFI repeats that address. Too few samples alone could be a slow reader. */
+static void judge_wfi_pc(struct report *report, const struct bench *bench,
+			 struct bench_sampler *sampler)
+{
+	const unsigned int due = WATCH_NS / NAP_PERIOD_NS;
+	struct loop_samples asleep = {}, busy = {};
+
+	bench_sampler_enable(sampler, true);
+	usleep(WATCH_NS / NS_PER_US);
+	bench_sampler_drain(sampler, &asleep);
+	loop_run(bench_rounds(bench, WATCH_NS));
+	bench_sampler_enable(sampler, false);
+	bench_sampler_drain(sampler, &busy);
+
+	if (asleep.repeats > due / 4)
+		report_add(report, &wfi_pc, RESULT_FACT, "given")->value = 1;
+	else if (asleep.taken < due / 4 && !asleep.repeats && busy.in_loop > due / 2)
+		report_add(report, &wfi_pc, RESULT_FACT, "hidden")->value = 0;
+	else
+		report_add(report, &wfi_pc, RESULT_SKIPPED, "the core or its reader was too busy");
+}
+
 static void measure_wfi(struct report *report, const struct bench *bench)
 {
-	struct loop_samples samples = {};
 	struct bench_sampler sampler;
-	bool is_given;
 
 	/* While it is open, this also keeps the core in WFI and out of the deeper idle states. */
 	if (bench_sampler_open(&sampler, bench, "pc", NAP_PERIOD_NS)) {
@@ -156,14 +176,8 @@ static void measure_wfi(struct report *report, const struct bench *bench)
 		return;
 	}
 	measure_wfi_cycles(report, bench);
-
-	bench_sampler_enable(&sampler, true);
-	usleep(NAPS * NAP_US);
-	bench_sampler_enable(&sampler, false);
-	bench_sampler_drain(&sampler, &samples);
+	judge_wfi_pc(report, bench, &sampler);
 	bench_sampler_close(&sampler);
-	is_given = 2 * samples.taken > NAPS * NAP_US * NS_PER_US / NAP_PERIOD_NS;
-	report_add(report, &wfi_pc, RESULT_FACT, is_given ? "given" : "hidden")->value = is_given;
 }
 
 void measure_silicon(struct report *report, const struct bench *bench)
