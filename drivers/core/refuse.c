@@ -9,7 +9,7 @@
 #include <extpmu/pmu.h>
 #include <extpmu/refusals.h>
 
-/* The last refused event that was for a thread on one CPU: who asked, and perf's ID of it. */
+/* The last event for a thread that a PMU of one CPU refused: who asked, and perf's ID of it. */
 static pid_t bound_opener;
 static atomic64_t bound_id;
 
@@ -18,7 +18,7 @@ static atomic64_t bound_id;
  * @opener: the thread that opened both
  * @id: perf's ID of the other event
  *
- * perf stat opens the events that are bound to a CPU last, wherever its user has put them.
+ * perf stat opens the events of PMUs that are bound to a CPU last, wherever its user has put them.
  *
  * Return: whether such an event was refused for a thread
  */
@@ -45,7 +45,8 @@ int extpmu_refuse(struct perf_event *event, int err, const char *fmt, ...)
 	u32 refusal;
 	int length;
 
-	if (event->cpu >= 0 && event->attach_state & PERF_ATTACH_TASK) {
+	if (ext->pmu.task_ctx_nr == perf_invalid_context &&
+	    event->attach_state & PERF_ATTACH_TASK) {
 		WRITE_ONCE(bound_opener, current->pid);
 		atomic64_set(&bound_id, event->id);
 	}
