@@ -117,4 +117,28 @@ TEST(multiplexing_drops_passes_and_spoils_none)
 	EXPECT_EQ(TO_SPIN_END(250000), event_count(all.fds[EXTPMU_REGION_MAX]));
 }
 
+/* perf.sh tries the real perf stat. This also runs on kernels that are too slow for that. */
+TEST(a_source_that_is_opened_as_by_perf_stat_keeps_its_counter)
+{
+	struct perf_event_attr source = source_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+	int id = region_define(in_code("exec", spin), in_code("exec", spin_end));
+	struct perf_event_attr attr = region_attr(id, EXTPMU_REGION_MAX);
+	int leader, maximum;
+
+	source.exclude_kernel = 1;
+	source.disabled = 1;
+	attr.sample_type = PERF_SAMPLE_IDENTIFIER;
+	leader = open_on_self(source, -1);
+	maximum = open_on_self(attr, -1);
+	event_enable(leader);
+	for (int i = 0; i < 8; i++)
+		ASSERT_GE(open_instructions(), 0);
+
+	spin(10000000);
+	sleep_ms(1);
+	EXPECT_EQ(TO_SPIN_END(10000000), event_count(maximum));
+	EXPECT_EQ(1, event_read(maximum).enabled_ns);
+	EXPECT_EQ(1, event_read(maximum).running_ns);
+}
+
 TEST_HARNESS_MAIN
