@@ -7,7 +7,7 @@
 
 #include <linux/ptrace.h>
 
-#include "region.h"
+#include "bias.h"
 
 /* Arm's common events. */
 #define ARM_INST_RETIRED	0x08
@@ -46,16 +46,10 @@ struct trap {
 
 static __always_inline void note_trap(struct region_event *state, void *context)
 {
-	struct region_bias *bias = &state->bias;
 	struct trap *trap = context;
 
 	trap->is_measured |= state->probes == trap->set;
-	if (!bias->counts || (bias->pc == trap->pc && bias->probe != trap->probe))
-		return;
-	bias->amount += bias->is_pending;
-	bias->is_pending = trap->simulated & bias->counts;
-	bias->pc = trap->pc;
-	bias->probe = trap->probe;
+	region_bias_note(&state->bias, trap->pc, trap->probe, trap->simulated);
 }
 
 /**
@@ -76,14 +70,6 @@ bool region_note_trap(struct region_probes *set, const void *probe, unsigned int
 	region_visit_events(set->pmu, &trap, note_trap);
 	rcu_read_unlock();
 	return trap.is_measured;
-}
-
-/* Return: what to add to a reading at @regs, or just after the return instruction there. */
-s64 region_bias_at(const struct region_bias *bias, struct pt_regs *regs, bool after_return)
-{
-	bool is_past = bias->pc != instruction_pointer(regs);
-
-	return bias->amount + (is_past && bias->is_pending) + (after_return && bias->counts);
 }
 
 static void set_paused(struct region_event *state, void *paused)

@@ -102,7 +102,7 @@ static void count_parent(struct region_family *family, struct perf_event *event,
 	arch_spin_lock(&family->lock);
 	WRITE_ONCE(family->parents, family->parents + change);
 	if (change < 0 && family->maker == event)
-		family->maker = NULL;
+		WRITE_ONCE(family->maker, NULL);
 	if (change < 0 && family->holder == event)
 		WRITE_ONCE(family->holder, NULL);
 	if (change > 0 && family->holder)
@@ -192,21 +192,14 @@ static void hand_over(struct region_family *family)
 	}
 }
 
-/* Updates a latest, least or greatest count. */
-void region_family_add_pass(struct region_event *state, u64 count)
+/* The part of region_family_add_pass() that needs the lock. */
+void region_family_update(struct region_family *family, struct perf_event *event, u64 count)
 {
-	struct perf_event *event = state->event;
-	enum extpmu_region_mode mode = region_mode_of(event);
-	struct region_family *family = state->family;
-
 	arch_spin_lock(&family->lock);
-	/* perf does not tell a driver of a reset, but the count has changed. */
-	if (!family->has_pass || !family->holder ||
-	    local64_read(&family->holder->count) != family->extreme || mode == EXTPMU_REGION_NEW ||
-	    (mode == EXTPMU_REGION_MIN ? count < family->extreme : count > family->extreme)) {
-		family->has_pass = true;
-		family->extreme = count;
-		family->maker = event->parent ?: event;
+	if (region_replaces_extreme(family, region_mode_of(event), count)) {
+		WRITE_ONCE(family->has_pass, true);
+		WRITE_ONCE(family->extreme, count);
+		WRITE_ONCE(family->maker, event->parent ?: event);
 	}
 	if (unlikely(family->maker != family->holder) && family->maker)
 		hand_over(family);

@@ -49,8 +49,33 @@ int region_family_open(struct perf_event *event);
 void region_family_inherit(struct region_event *state, struct region_family *family);
 void region_family_join(struct region_event *state);
 void region_family_leave(struct region_event *state);
-void region_family_add_pass(struct region_event *state, u64 count);
+void region_family_update(struct region_family *family, struct perf_event *event, u64 count);
 void region_family_withhold(struct region_family *family);
 void region_family_set_times(struct region_event *state);
+
+/* perf does not tell a driver of a reset, but the holder's count has changed then. */
+static __always_inline bool region_replaces_extreme(const struct region_family *family,
+						    enum extpmu_region_mode mode, u64 count)
+{
+	struct perf_event *holder = READ_ONCE(family->holder);
+	u64 extreme = READ_ONCE(family->extreme);
+
+	return mode == EXTPMU_REGION_NEW ||
+	       (mode == EXTPMU_REGION_MIN ? count < extreme : count > extreme) ||
+	       !READ_ONCE(family->has_pass) || !holder || local64_read(&holder->count) != extreme;
+}
+
+/* Updates a latest, least or greatest count. Most passes need no lock for that. */
+static __always_inline void region_family_add_pass(struct region_family *family,
+						   struct perf_event *event, u64 count)
+{
+	struct perf_event *holder = READ_ONCE(family->holder);
+	enum extpmu_region_mode mode = region_mode_of(event);
+
+	if (mode == EXTPMU_REGION_NEW && READ_ONCE(family->parents) == 1 && holder)
+		local64_set(&holder->count, count);
+	else if (region_replaces_extreme(family, mode, count) || READ_ONCE(family->maker) != holder)
+		region_family_update(family, event, count);
+}
 
 #endif

@@ -4,6 +4,7 @@
 #include <linux/percpu.h>
 #include <linux/ptrace.h>
 
+#include "bias.h"
 #include "region.h"
 #include "stats.h"
 
@@ -12,6 +13,7 @@
  * @set: the set that the probe is in
  * @roles: a bit for each trigger that fires
  * @regs: where the thread is
+ * @probe: the uprobe of an exec trigger, whose trap the biases have yet to allow for; or NULL
  * @mark: has the passes, if they are those of a call in user space; else NULL
  * @is_at_exit: whether the trigger fires as if the return instruction at @regs had run
  * @region_enabled: the region's flag, read once so that all events agree
@@ -25,11 +27,12 @@ struct hit {
 	struct region_probes *set;
 	unsigned long roles;
 	struct pt_regs *regs;
+	const struct region_probe *probe;
 	struct region_mark *mark;
 	bool is_at_exit;
 	bool region_enabled;
 	const struct region_source *source;
-	struct region_reading reading;
+	struct region_reading *reading;
 	s64 bias;
 	bool dropped;
 	bool is_measured;
@@ -38,14 +41,14 @@ struct hit {
 /* A kprobe can fire inside another trigger's handler. */
 static DEFINE_PER_CPU(unsigned int, hits_in_progress);
 
-static bool is_enabled(struct perf_event *event)
+static __always_inline bool is_enabled(struct perf_event *event)
 {
 	return READ_ONCE(event->state) >= PERF_EVENT_STATE_INACTIVE &&
 	       READ_ONCE(event->group_leader->state) >= PERF_EVENT_STATE_INACTIVE;
 }
 
 /* A pass that began in user space cannot outlive its program. */
-static bool is_open(const struct region_pass *pass, const struct hit *hit)
+static __always_inline bool is_open(const struct region_pass *pass, const struct hit *hit)
 {
 	return pass->open && (pass->exec_id == current->self_exec_id ||
 			      region_is_kernel(&hit->set->triggers[REGION_START]));
@@ -55,17 +58,19 @@ static bool is_open(const struct region_pass *pass, const struct hit *hit)
  * Whether this is a recursive call of a kernel function, within the open pass. The stack
  * pointer tells, and unlike a count of calls it stays right after a missed hit.
  */
-static bool is_nested(const struct region_pass *pass, const struct hit *hit, unsigned long stack)
+static __always_inline bool is_nested(const struct region_pass *pass, const struct hit *hit,
+				      unsigned long stack)
 {
 	return !hit->mark && hit->set->nests && is_open(pass, hit) && stack < pass->stack;
 }
 
-static void end_pass(struct perf_event *event, struct region_pass *pass, struct hit *hit)
+static __always_inline void end_pass(struct perf_event *event, struct region_pass *pass,
+				     struct hit *hit)
 {
 	bool was_open = is_open(pass, hit), enabled = is_enabled(event);
 	bool has_moved = hit->mark && hit->mark->thread != current->pid;
 	s64 bias = has_moved ? 0 : hit->bias - pass->bias;
-	s64 count = hit->reading.count - pass->start.count + bias;
+	s64 count = hit->reading->count - pass->start.count + bias;
 
 	if (is_nested(pass, hit, hit->regs->sp - REGION_RETURN_ADDRESS_SIZE))
 		return;
@@ -79,9 +84,9 @@ static void end_pass(struct perf_event *event, struct region_pass *pass, struct 
 	if (!pass->wanted || !hit->region_enabled || !region_is_on_its_cpu(event))
 		return;
 
-	if (enabled && pass->start.counting && hit->reading.counting &&
-	    pass->start.missed_ns == hit->reading.missed_ns && count >= 0 &&
-	    (!has_moved || hit->reading.any_thread)) {
+	if (enabled && pass->start.counting && hit->reading->counting &&
+	    pass->start.missed_ns == hit->reading->missed_ns && count >= 0 &&
+	    (!has_moved || hit->reading->any_thread)) {
 		region_count_pass(event, count, hit->regs);
 	} else {
 		region_count_drop(event);
@@ -89,24 +94,24 @@ static void end_pass(struct perf_event *event, struct region_pass *pass, struct 
 	}
 }
 
-static void start_pass(struct perf_event *event, struct region_pass *pass, const struct hit *hit)
+static __always_inline void start_pass(struct perf_event *event, struct region_pass *pass,
+				       const struct hit *hit)
 {
 	if (is_nested(pass, hit, hit->regs->sp))
 		return;
-	*pass = (struct region_pass) {
-		.open = true,
-		.wanted = is_enabled(event) && hit->region_enabled,
-		.start = hit->reading,
-		.bias = hit->bias,
-		.stack = hit->regs->sp,
-		.exec_id = current->self_exec_id,
-	};
+	pass->open = true;
+	pass->wanted = is_enabled(event) && hit->region_enabled;
+	pass->start = *hit->reading;
+	pass->bias = hit->bias;
+	pass->stack = hit->regs->sp;
+	pass->exec_id = current->self_exec_id;
 	if (pass->wanted)
 		region_count_start(event);
 }
 
 /* A call can return in another thread, as goroutines do, and that has events of its own. */
-static struct region_pass *find_marked(struct region_mark *mark, const struct perf_event *event)
+static __always_inline struct region_pass *find_marked(struct region_mark *mark,
+						       const struct perf_event *event)
 {
 	bool has_moved = mark->thread != current->pid;
 	struct region_marked_pass *marked;
@@ -130,9 +135,9 @@ static struct region_pass *add_marked(struct region_mark *mark, const struct per
 	return &marked->pass;
 }
 
-static void apply(struct perf_event *event, struct hit *hit, unsigned long roles)
+static __always_inline void apply(struct region_event *state, struct hit *hit, unsigned long roles)
 {
-	struct region_event *state = to_region_event(event);
+	struct perf_event *event = state->event;
 	const struct region_source *source = state->source;
 	struct region_pass *pass = &state->pass;
 
@@ -145,7 +150,7 @@ static void apply(struct perf_event *event, struct hit *hit, unsigned long roles
 	/* Events of one source are adjacent in the list, so they share one reading. */
 	if (source != hit->source) {
 		hit->source = source;
-		region_source_read(source, &hit->reading);
+		region_source_read(source, hit->reading);
 	}
 	hit->bias = region_bias_at(&state->bias, hit->regs, hit->is_at_exit);
 	if (roles & BIT(REGION_END))
@@ -159,17 +164,23 @@ static __always_inline void visit(struct region_event *state, void *context)
 {
 	struct hit *hit = context;
 
+	if (hit->probe)
+		region_bias_note(&state->bias, instruction_pointer(hit->regs), hit->probe,
+				 hit->probe->simulated);
 	if (state->probes != hit->set)
 		return;
 	hit->is_measured = true;
 	if (hit->roles)
-		apply(state->event, hit, hit->roles);
+		apply(state, hit, hit->roles);
 }
 
+/* Inline all the way down, so that each kind of hit gets code for just its own case. */
 static __always_inline bool fire(struct hit *hit)
 {
+	struct region_reading reading;
 	unsigned long flags;
 
+	hit->reading = &reading;
 	hit->region_enabled = READ_ONCE(hit->set->region->enabled);
 	local_irq_save(flags);
 	if (__this_cpu_inc_return(hits_in_progress) == 1) {
@@ -201,6 +212,14 @@ bool region_hit(struct region_probes *set, unsigned long roles, struct pt_regs *
 }
 
 NOKPROBE_SYMBOL(region_hit);
+
+/* As region_note_trap() and then region_hit(), for the uprobe of an exec trigger. */
+bool region_user_hit(const struct region_probe *probe, struct pt_regs *regs)
+{
+	struct hit hit = { .set = probe->set, .roles = probe->roles, .regs = regs, .probe = probe };
+
+	return fire(&hit);
+}
 
 /* Starts the passes of a call in user space. Return: as region_hit(). */
 bool region_mark_start(struct region_probes *set, struct pt_regs *regs, struct region_mark *mark)

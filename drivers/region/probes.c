@@ -28,10 +28,8 @@ static int EXTPMU_UPROBE_HANDLER(user_exec, struct uprobe_consumer *consumer, st
 {
 	struct region_probe *probe = from_consumer(consumer);
 
-	if (region_note_trap(probe->set, consumer, probe->simulated, regs))
-		region_hit(probe->set, probe->roles, regs);
-	else if (!region_is_measured(probe->set, current->mm))
-		/* This is a child that inherited the breakpoint, but no event. */
+	/* A child can inherit the breakpoint, but no event. */
+	if (!region_user_hit(probe, regs) && !region_is_measured(probe->set, current->mm))
 		return UPROBE_HANDLER_REMOVE;
 	return 0;
 }

@@ -438,7 +438,6 @@ void region_unpin_contexts(struct region_event *state);
 void region_bias_init(struct region_event *state);
 bool region_note_trap(struct region_probes *set, const void *probe, unsigned int simulated,
 		      struct pt_regs *regs);
-s64 region_bias_at(const struct region_bias *bias, struct pt_regs *regs, bool after_return);
 void region_set_paused(struct region_probes *set, bool paused);
 
 /* pass.c */
@@ -447,6 +446,7 @@ bool region_mark_start(struct region_probes *set, struct pt_regs *regs, struct r
 void region_mark_settle(struct region_probes *set, struct pt_regs *regs, struct region_mark *mark);
 void region_return(struct region_probes *set, unsigned long roles, struct pt_regs *regs,
 		   struct region_mark *mark, bool is_at_exit);
+bool region_user_hit(const struct region_probe *probe, struct pt_regs *regs);
 bool region_hit(struct region_probes *set, unsigned long roles, struct pt_regs *regs);
 
 #endif

@@ -157,14 +157,14 @@ void region_source_close(struct region_source *source)
 		kfree_rcu(source, rcu);
 }
 
-static bool is_counting(struct perf_event *event)
+static __always_inline bool is_counting(struct perf_event *event)
 {
 	return READ_ONCE(event->oncpu) == smp_processor_id() &&
 	       READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;
 }
 
 /* As perf_event_read_local(), which is not exported and refuses inherited events. */
-static u64 read_event(struct perf_event *event)
+static __always_inline u64 read_event(struct perf_event *event)
 {
 	if (is_counting(event))
 		event->pmu->read(event);
@@ -215,9 +215,14 @@ void region_source_read(const struct region_source *source, struct region_readin
 		ctx = extpmu_task_context(current, i);
 		if (!ctx)
 			continue;
-		extpmu_for_each_context_event(event, ctx)
-			if ((event->parent ?: event)->id == READ_ONCE(source->ids[1 + event->cpu]))
-				add_group(event, source->terms, reading);
+		extpmu_for_each_context_event(event, ctx) {
+			if ((event->parent ?: event)->id != READ_ONCE(source->ids[1 + event->cpu]))
+				continue;
+			add_group(event, source->terms, reading);
+			/* Only a source that is bound to CPUs has more than one event. */
+			if (event->cpu < 0)
+				return;
+		}
 	}
 }
 

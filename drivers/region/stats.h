@@ -10,13 +10,14 @@
 #include "region.h"
 #include "summary.h"
 
-static inline void region_tally(struct perf_event *event, enum extpmu_region_mode mode, u64 amount)
+static __always_inline void region_tally(struct perf_event *event, enum extpmu_region_mode mode,
+					 u64 amount)
 {
 	if (region_mode_of(event) == mode && region_is_on_its_cpu(event))
 		local64_add(amount, &event->count);
 }
 
-static inline void region_count_start(struct perf_event *event)
+static __always_inline void region_count_start(struct perf_event *event)
 {
 	struct region_summary *summary = to_region_event(event)->summary;
 
@@ -30,14 +31,18 @@ static inline void region_count_stray(struct perf_event *event)
 	region_tally(event, EXTPMU_REGION_STRAYS, 1);
 }
 
-static inline void region_count_pass(struct perf_event *event, u64 count, struct pt_regs *regs)
+/* The event must be on its CPU. */
+static __always_inline void region_count_pass(struct perf_event *event, u64 count,
+					      struct pt_regs *regs)
 {
 	struct region_event *state = to_region_event(event);
 
 	if (region_mode_is_extreme(region_mode_of(event)))
-		region_family_add_pass(state, count);
-	region_tally(event, EXTPMU_REGION_PASSES, 1);
-	region_tally(event, EXTPMU_REGION_TOTAL, count);
+		region_family_add_pass(state->family, event, count);
+	else if (region_mode_of(event) == EXTPMU_REGION_PASSES)
+		local64_inc(&event->count);
+	else if (region_mode_of(event) == EXTPMU_REGION_TOTAL)
+		local64_add(count, &event->count);
 	if (state->summary)
 		region_summary_add_pass(state->summary, count);
 	if (is_sampling_event(event))

@@ -34,11 +34,11 @@ a_pass_costs_less_than_with_perf_record() {
 	[ $((100 * cost)) -le $((94 * bare)) ]
 	measure "extpmu region" usual -x, -e instructions:u --
 	has out "^instructions:u,$PASSES,[1-9]"
-	[ $((100 * cost)) -le $((115 * bare)) ]
+	[ $((100 * cost)) -le $((95 * bare)) ]
 	ours=$cost
 	measure "extpmu region, wall time" usual -x, -e wall-time --
 	has out "^wall-time,$PASSES,[1-9]"
-	[ $((100 * cost)) -le $((115 * bare)) ]
+	[ $((100 * cost)) -le $((85 * bare)) ]
 	measure "perf record, two uprobes with a group read" perf record -q -N -B --no-bpf-event \
 		--per-thread -e '{app:begin,instructions:u}:S' -e '{app:finish,instructions:u}:S'
 	equal "its ends" "$(perf script -F event | grep -c app:finish)" $PASSES
