@@ -26,6 +26,7 @@ struct resolver {
 	struct history *history;
 
 	void *programs;
+	FILE *rest_of_kallsyms;
 	size_t function_count;
 	struct {
 		__u64 serial;
@@ -81,10 +82,14 @@ static struct program *find_program(struct resolver *resolver, const struct mapp
 
 	if (known)
 		return *known;
+	/* The way to a module's symbols leads through the kernel's. */
+	if (mapping->pid == KERNEL_PID && kernel_of(resolver) && mapping != kernel_of(resolver))
+		find_program(resolver, kernel_of(resolver));
 	program = checked(malloc(sizeof(*program)));
 	program->mapping = *mapping;
 	program->mapping.path = text_of("%s", mapping->path);
-	symbol_table_load(&program->table, mapping, kernel_of(resolver));
+	symbol_table_load(&program->table, mapping, kernel_of(resolver),
+			  &resolver->rest_of_kallsyms);
 	checked(tsearch(program, &resolver->programs, by_build));
 	return program;
 }
@@ -181,6 +186,8 @@ void resolver_close(struct resolver *resolver)
 	if (!resolver)
 		return;
 	tdestroy(resolver->programs, free_program);
+	if (resolver->rest_of_kallsyms)
+		fclose(resolver->rest_of_kallsyms);
 	processes_close(resolver->processes);
 	history_close(resolver->history);
 	free(resolver->shown_name);

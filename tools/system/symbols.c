@@ -164,8 +164,8 @@ static void add_kernel_symbol(struct symbol_table *table, const struct mapping *
 			   merit_of(name, false, STB_LOCAL));
 }
 
-/* kallsyms lists the kernel's own code first, and in order. */
-static void load_kernel(struct symbol_table *table, FILE *kallsyms, const struct mapping *text,
+/* kallsyms lists the kernel's own code first, in order. Return: whether all modules are to come. */
+static bool load_kernel(struct symbol_table *table, FILE *kallsyms, const struct mapping *text,
 			__u64 shift)
 {
 	struct kernel_symbol symbol;
@@ -174,6 +174,7 @@ static void load_kernel(struct symbol_table *table, FILE *kallsyms, const struct
 	       symbol.address + shift < text->address + text->size)
 		if (symbol.is_code)
 			add_kernel_symbol(table, text, symbol.name, symbol.address + shift);
+	return !feof(kallsyms) && !symbol.module;
 }
 
 static void drop_symbols(struct symbol_table *table)
@@ -200,24 +201,28 @@ static void load_module(struct symbol_table *table, FILE *kallsyms, const struct
 }
 
 void symbol_table_load(struct symbol_table *table, const struct mapping *mapping,
-		       const struct mapping *kernel)
+		       const struct mapping *kernel, FILE **rest_of_kallsyms)
 {
-	FILE *kallsyms;
-	__u64 shift;
+	FILE *kallsyms = NULL;
+	__u64 shift = 0;
 
 	*table = (struct symbol_table) {};
 	if (mapping->pid != KERNEL_PID) {
 		load_elf(table, mapping);
+	} else if (mapping != kernel && *rest_of_kallsyms) {
+		kallsyms = *rest_of_kallsyms;
+		*rest_of_kallsyms = NULL;
 	} else if (kernel) {
 		kallsyms = open_kallsyms(&shift, kernel);
-		if (!kallsyms)
-			return;
-		if (mapping == kernel)
-			load_kernel(table, kallsyms, mapping, shift);
-		else
-			load_module(table, kallsyms, mapping);
-		fclose(kallsyms);
 	}
+
+	if (kallsyms && mapping != kernel)
+		load_module(table, kallsyms, mapping);
+	if (kallsyms && mapping == kernel && load_kernel(table, kallsyms, mapping, shift) &&
+	    !*rest_of_kallsyms)
+		*rest_of_kallsyms = kallsyms;
+	else if (kallsyms)
+		fclose(kallsyms);
 	tidy(table);
 }
 

@@ -3,6 +3,8 @@
 #ifndef TOOLS_SYSTEM_SYMBOLS_H
 #define TOOLS_SYSTEM_SYMBOLS_H
 
+#include <stdio.h>
+
 #include "data/make.h"
 
 struct linux_symbol {
@@ -24,9 +26,12 @@ struct symbol_table {
 	size_t segment_count;
 };
 
-/* The table is empty if the very build of that mapping cannot be found. */
+/*
+ * The table is empty if the very build of that mapping cannot be found. kallsyms is slow to read,
+ * so the kernel's table leaves it open in *@rest_of_kallsyms, and a module's goes on from there.
+ */
 void symbol_table_load(struct symbol_table *table, const struct mapping *mapping,
-		       const struct mapping *kernel);
+		       const struct mapping *kernel, FILE **rest_of_kallsyms);
 /* Return: the link address of what @mapping has at @address. */
 __u64 symbol_table_link_address(const struct symbol_table *table, const struct mapping *mapping,
 				__u64 address);
