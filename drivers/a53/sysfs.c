@@ -4,6 +4,8 @@
 #include <linux/security.h>
 #include <linux/sysfs.h>
 
+#include <asm/virt.h>
+
 #include "pmu.h"
 #include "sample.h"
 #include "sysfs.h"
@@ -236,6 +238,12 @@ static ssize_t task_ids_show(struct device *dev, struct device_attribute *attr, 
 }
 static DEVICE_ATTR_RO(task_ids);
 
+static ssize_t kernel_level_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", is_kernel_in_hyp_mode() ? 2 : 1);
+}
+static DEVICE_ATTR_RO(kernel_level);
+
 static ssize_t counters_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	struct a53_counters *counters = &to_a53(dev_get_drvdata(dev))->schedule.counters;
@@ -259,6 +267,7 @@ static struct attribute *a53_caps_attrs[] = {
 	&dev_attr_pc_sample.attr,
 	&dev_attr_counting.attr,
 	&dev_attr_task_ids.attr,
+	&dev_attr_kernel_level.attr,
 	&dev_attr_overflow_interrupt.attr,
 	NULL
 };

@@ -25,7 +25,7 @@ record_profiles_firmware() {
 
 the_live_commands_see_firmware() {
 	board start "$TESTS/control.elf"
-	extpmu top --elf "$TESTS/control.elf" --once >table
+	extpmu top --elf "$TESTS/control.elf" -F 2000 --once >table
 	extpmu where --elf "$TESTS/control.elf" >place
 	board 'do' hold-reset
 	has table '(1[6-9]|2[0-3])[.][0-9]+ ?%.* filter'

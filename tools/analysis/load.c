@@ -23,7 +23,7 @@ static int by_size(const void *a, const void *b)
 	return COMPARE(second->samples, first->samples) ?: by_name(a, b);
 }
 
-static void merge_shares(struct load *load)
+void load_merge_shares(struct load *load)
 {
 	struct task_share *shares = load->shares;
 	size_t count = 0;
@@ -50,10 +50,17 @@ static bool would_know_idle(const struct findings *findings)
 	       (plan_observes(plan, RTOS_IDLE, plan->view) || plan->rtos.idle_code.count);
 }
 
-static const char *why_no_load(const struct findings *findings, __u64 samples, __u64 unknown)
+const char *load_needs_samples(__u64 samples)
 {
 	if (samples < MIN_SAMPLES)
 		return "the core gave too few samples; measure for at least 25 ms while it runs";
+	return NULL;
+}
+
+static const char *why_no_load(const struct findings *findings, __u64 samples, __u64 unknown)
+{
+	if (samples < MIN_SAMPLES)
+		return load_needs_samples(samples);
 	if (!findings->has_tasks)
 		return "the tasks are unknown";
 	if (unknown > samples * MAX_UNKNOWN_SHARE)
@@ -93,7 +100,7 @@ void load_update(struct load *load, const struct findings *findings)
 	load->percent = load->reason ? NAN : 100.0 * (load->samples - idle) / load->samples;
 	if (!findings->has_tasks || load->samples < MIN_SAMPLES)
 		load->share_count = 0;
-	merge_shares(load);
+	load_merge_shares(load);
 }
 
 void load_free(struct load *load)

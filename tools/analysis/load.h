@@ -30,6 +30,10 @@ struct load {
 
 /* Covers the samples since the last call. @load starts zeroed, and @findings are concluded. */
 void load_update(struct load *load, const struct findings *findings);
+/* Return: why so many samples are too few for a load, or NULL. */
+const char *load_needs_samples(__u64 samples);
+/* Adds up the shares that have one name, and sorts them. */
+void load_merge_shares(struct load *load);
 void load_free(struct load *load);
 
 #endif

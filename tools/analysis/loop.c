@@ -19,6 +19,7 @@ struct extent {
 struct piece {
 	const struct place *places;
 	size_t count;
+	__u64 samples;
 	struct extent sampled, function;
 };
 
@@ -112,10 +113,14 @@ static bool split(struct pieces *pieces, struct place *places, size_t count)
 			*piece = (struct piece) { place, .sampled.first = place->address };
 		}
 		piece->count++;
+		piece->samples += place->samples;
 		piece->sampled.last = place->address;
 		if (piece->sampled.last - piece->sampled.first >= MAX_LOOP_BYTES)
 			return false;
 	}
+	/* Only now is a program's code worth reading. */
+	for (size_t i = 0; i < count; i++)
+		atlas_find_image(pieces->atlas, &places[i]);
 	for (size_t i = 0; i < pieces->count; i++)
 		pieces->at[i].function = bound_function(pieces->atlas, &pieces->at[i]);
 	return true;
@@ -209,15 +214,15 @@ static void describe(struct loop *loop, const struct pieces *pieces, const struc
 /* A healthy kernel never keeps to so few functions, so it needs no proof of their calls. */
 static const struct piece *home_in_kernel(const struct pieces *pieces)
 {
-	const struct piece *widest = pieces->at;
+	const struct piece *busiest = pieces->at;
 
 	for (const struct piece *piece = pieces->at; piece < pieces->at + pieces->count; piece++) {
 		if (!piece->places->in_kernel)
 			return NULL;
-		if (piece->count > widest->count)
-			widest = piece;
+		if (piece->samples > busiest->samples)
+			busiest = piece;
 	}
-	return widest;
+	return busiest;
 }
 
 enum loop_fit loop_find(struct loop *loop, struct atlas *atlas, struct place *places, size_t count)

@@ -39,7 +39,8 @@ static void extend(struct trail *trail, const struct sample *sample)
 	}
 	table->count += !table->at[slot].number;
 	table->at[slot] = (struct spot) {
-		sample->ip, sample->pid, sample->tid, sample->time, ++trail->samples, sample->time
+		sample->ip, sample->pid, sample->tid, sample->time, ++trail->samples, sample->time,
+		table->at[slot].samples + 1,
 	};
 	trail->last_slot = slot;
 }
@@ -109,8 +110,10 @@ static struct place place_of(struct atlas *atlas, const struct spot *spot)
 	const struct sample sample = {
 		.ip = spot->address, .pid = spot->pid, .tid = spot->tid, .time = spot->ns,
 	};
+	struct place place = atlas_find(atlas, &sample);
 
-	return atlas_find(atlas, &sample);
+	place.samples = spot->samples;
+	return place;
 }
 
 /* Only such a place is likely to be the loop that calls all the others. */
@@ -146,7 +149,8 @@ static __u64 find_latest_loop(struct stuck_verdict *verdict, const struct trail 
 			verdict->loop.home.in_idle_task = !spots[i].pid;
 		if (count > MAX_LOOP_ADDRESSES)
 			break;
-		if (verdict->until_ns - spots[i + 1].next_ns < least_ns)
+		if (least_ns == ALL_ALONG ? i + 1 < spot_count :
+					    verdict->until_ns - spots[i + 1].next_ns < least_ns)
 			continue;
 		if (least_ns && fit == NOT_ONE_LOOP && !ends_in_new_function(places, count))
 			continue;
@@ -165,8 +169,7 @@ static __u64 find_latest_loop(struct stuck_verdict *verdict, const struct trail 
 static bool has_looped(struct stuck_verdict *verdict, const struct trail *trail,
 		       struct atlas *atlas, __u64 least_ns)
 {
-	__u64 samples = find_latest_loop(verdict, trail, atlas,
-					 least_ns == ALL_ALONG ? 0 : least_ns);
+	__u64 samples = find_latest_loop(verdict, trail, atlas, least_ns);
 
 	if (samples < MIN_STUCK_SAMPLES)
 		return false;

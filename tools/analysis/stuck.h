@@ -22,6 +22,7 @@ struct spot {
 	__u64 ns, number;
 	/* The time of the sample after that one. */
 	__u64 next_ns;
+	__u64 samples;
 };
 
 /* A hash table. When it is full, it takes the place of the older one and starts afresh. */

@@ -26,6 +26,11 @@ void print_place(const char *lead, const struct place *place)
 
 	if (!frames.count && place->function)
 		printf("  %s+0x%llx", place->function, place->address - place->start);
+	if (!frames.count && place->program) {
+		__autofree char *program = printable(place->program);
+
+		printf("%s%s", place->function ? " in " : "  in ", program);
+	}
 	for (size_t i = 0; i < frames.count; i++) {
 		__autofree char *text = frame_text(&frames.at[i]);
 

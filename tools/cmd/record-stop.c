@@ -69,6 +69,7 @@ int triggers_start(struct triggers *triggers, const struct recording *recording,
 void triggers_use_resolver(struct triggers *triggers, struct resolver *resolver)
 {
 	triggers->resolver = resolver;
+	triggers->atlas.resolver = resolver;
 }
 
 /* The most by which dear judgements, or lost samples, each put off the verdict. */

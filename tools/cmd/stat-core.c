@@ -6,6 +6,7 @@
 #include "analysis/metrics.h"
 #include "cmd/messages.h"
 #include "cmd/stat-core.h"
+#include "cmd/stat-linux.h"
 #include "cmd/stat-tasks.h"
 #include "pmu/cpu.h"
 #include "pmu/isolation.h"
@@ -24,8 +25,9 @@ struct core_job {
 	/* What earlier intervals have used of the probe's down_ns, and have explained. */
 	__u64 down_ns_used;
 	const char *reasons_given[METRICS];
-	/* NULL without --elf. */
+	/* At most one is not NULL: the first with --elf, the second if the core runs Linux. */
 	struct stat_tasks *tasks;
+	struct stat_linux *threads;
 };
 
 /* One line for each reason. With -I, a figure's reason is given only when it changes. */
@@ -83,6 +85,8 @@ static void report_core(struct stat_job *job, const char *time)
 			print_metric(&metrics[i], &fields);
 	if (core->tasks)
 		stat_tasks_report(core->tasks, &fields);
+	if (core->threads)
+		stat_linux_report(core->threads, &fields);
 	fflush(stdout);
 	explain_missing(core, metrics);
 }
@@ -90,10 +94,11 @@ static void report_core(struct stat_job *job, const char *time)
 static __s64 poll_core(struct stat_job *job)
 {
 	struct core_job *core = (struct core_job *)job;
-	__s64 drain = core->tasks ? stat_tasks_poll(core->tasks) : FOR_EVER;
+	__s64 drain = core->tasks ? stat_tasks_poll(core->tasks) :
+		      core->threads ? stat_linux_poll(core->threads) : FOR_EVER;
 	__s64 look = wfi_probe_look(&core->probe);
 
-	/* The probe's pauses are the shorter. */
+	/* The probe's pauses are short enough for either. */
 	return look < 0 ? drain : look;
 }
 
@@ -139,13 +144,18 @@ int core_stat(const struct stat_options *options)
 		.job = { .witness = CYCLES, .report = report_core, .poll = poll_core },
 	};
 	struct stat_job *job = &core.job;
+	struct stat_linux threads = {};
 	struct stat_tasks tasks;
 	int status;
 
 	or_exit(cpu_pmu_choose(&core.pmu, options->core));
 	keep_off_core(core.pmu);
 	job->options = options;
-	if (options->images.count) {
+	if (core.pmu->runs_linux) {
+		core.threads = stat_linux_open(&threads, core.pmu) ? &threads : NULL;
+	} else if (options->tasks && !options->images.count) {
+		errx(EXIT_USAGE, "--tasks needs the firmware's ELF file; name it with --elf");
+	} else if (options->images.count) {
 		core.tasks = &tasks;
 		stat_tasks_open(&tasks, options, core.pmu);
 	}
@@ -156,6 +166,10 @@ int core_stat(const struct stat_options *options)
 	status = stat_run(job);
 	if (core.tasks && !stat_tasks_close(&tasks))
 		status = status ?: 1;
+	if (core.threads)
+		stat_linux_close(&threads);
+	/* On a core whose counters Linux drives, the load is all there is. */
+	job->counted |= threads.has_load;
 	if (!job->counted)
 		warnx("could not count on core %d; 'extpmu status' may say why", core.pmu->core);
 	return status ?: !job->counted;

@@ -70,15 +70,9 @@ static void print_percent(const struct fields *fields, double percent, const cha
 	print_metric(&metric, fields);
 }
 
-void stat_tasks_report(struct stat_tasks *tasks, const struct fields *fields)
+void print_load(const struct fields *fields, const struct load *load, __u64 lost,
+		const char **reason_given)
 {
-	__u64 lost = sampler_lost(&tasks->sampler) - tasks->lost_before;
-	struct load *load = &tasks->load;
-
-	tasks->lost_before += lost;
-	conclude(tasks);
-	load_update(load, &tasks->findings);
-
 	print_percent(fields, load->percent, "load", "load, the time outside the idle task");
 	for (size_t i = 0; i < load->share_count; i++) {
 		__autofree char *name = output_escape(load->shares[i].name,
@@ -93,9 +87,19 @@ void stat_tasks_report(struct stat_tasks *tasks, const struct fields *fields)
 			      "of the samples were lost, and are in no share");
 	fflush(stdout);
 
-	if (load->reason && load->reason != tasks->reason_given)
+	if (load->reason && load->reason != *reason_given)
 		warnx("no value for load: %s", load->reason);
-	tasks->reason_given = load->reason;
+	*reason_given = load->reason;
+}
+
+void stat_tasks_report(struct stat_tasks *tasks, const struct fields *fields)
+{
+	__u64 lost = sampler_lost(&tasks->sampler) - tasks->lost_before;
+
+	tasks->lost_before += lost;
+	conclude(tasks);
+	load_update(&tasks->load, &tasks->findings);
+	print_load(fields, &tasks->load, lost, &tasks->reason_given);
 }
 
 bool stat_tasks_close(struct stat_tasks *tasks)

@@ -25,6 +25,10 @@ struct stat_tasks {
 	const char *reason_given;
 };
 
+/* Says why there is no load only if that differs from *@reason_given, which it updates. */
+void print_load(const struct fields *fields, const struct load *load, __u64 lost,
+		const char **reason_given);
+
 /* Exits if the firmware's tasks cannot be had. */
 void stat_tasks_open(struct stat_tasks *tasks, const struct stat_options *options,
 		     const struct cpu_pmu *pmu);

@@ -124,8 +124,8 @@ static struct stat_options parse_options(int argc, char **argv)
 	if (options.mvp && options.core != ANY_CORE)
 		errx(EXIT_USAGE, "choose --core or --mvp, not both");
 	check_openocd_options(&options);
-	if (options.tasks && !options.images.count)
-		errx(EXIT_USAGE, "--tasks needs the firmware's ELF file; name it with --elf");
+	if (options.tasks && options.mvp)
+		errx(EXIT_USAGE, "choose --tasks or --mvp, not both");
 	if (options.exact && (!options.mvp || !*options.command || options.interval_ms))
 		errx(EXIT_USAGE, "--exact needs --mvp and a command to repeat, and cannot have -I");
 	return options;

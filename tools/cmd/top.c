@@ -13,13 +13,14 @@
 #include "cmd/top.h"
 #include "live/monitor.h"
 #include "pmu/cpu-status.h"
+#include "pmu/isolation.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/signals.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
-#define DEFAULT_HZ	2000
+#define DEFAULT_HZ	1000
 /* The load needs 100 samples. Above the other limit, the view costs more than it is worth. */
 #define MIN_HZ		200
 #define MAX_HZ		20000
@@ -36,7 +37,7 @@ static const char usage[] =
 	"  --tasks[=SOURCE]   insist on tasks, from auto, memory or contextidr\n"
 	"  --watch VARIABLE   show a variable; may be repeated\n"
 	"  --idle FUNCTIONS   functions that mean idle, for firmware with no RTOS\n"
-	"  -F, --freq HZ      take so many samples a second; the default is 2000\n"
+	"  -F, --freq HZ      take so many samples a second; the default is 1000\n"
 	"  --once             print one plain report of one second\n";
 
 enum { ELF = LONG_ONLY, CORE, TASKS, WATCH, IDLE, ONCE };
@@ -70,7 +71,7 @@ static void parse_options(struct top *top, int argc, char **argv)
 		{}
 	};
 	struct option_reader reader = {
-		.names = names, .repeatable = (int []) { ELF, WATCH, 0 }, .usage = usage,
+		.names = names, .repeatable = (int []) { ELF, WATCH, IDLE, 0 }, .usage = usage,
 	};
 	struct monitor_options *options = &top->options;
 	unsigned int hz = DEFAULT_HZ;
@@ -92,7 +93,7 @@ static void parse_options(struct top *top, int argc, char **argv)
 			watch_option(&options->reads, optarg);
 			break;
 		case IDLE:
-			idle = optarg;
+			idle = idle ? text_of("%s,%s", idle, optarg) : optarg;
 			break;
 		case 'F':
 			hz = number_option("-F", optarg);
@@ -107,11 +108,20 @@ static void parse_options(struct top *top, int argc, char **argv)
 		errx(EXIT_USAGE, "'%s' is no option; name an ELF file with --elf", argv[optind]);
 	if (hz < MIN_HZ || hz > MAX_HZ)
 		errx(EXIT_USAGE, "-F must be from %d to %d", MIN_HZ, MAX_HZ);
-	if ((options->reads.source || options->reads.watch_count) && !top->images.count)
-		errx(EXIT_USAGE, "--tasks and --watch need the firmware's ELF file; use --elf");
+	if (options->reads.watch_count && !top->images.count)
+		errx(EXIT_USAGE, "--watch needs the firmware's ELF file; name it with --elf");
 	options->idle_functions = idle_option(&top->images, idle);
 	options->period_ns = NS_PER_SECOND / hz;
 	options->poll_ns = MIN(SAMPLES_PER_POLL * options->period_ns, MAX_POLL_NS);
+}
+
+/* Its threads come by themselves. */
+static void prepare_for_linux(struct monitor_options *options, const struct cpu_pmu *pmu)
+{
+	if (options->reads.watch_count)
+		errx(EXIT_USAGE, "core %d runs Linux, and --watch is for firmware", pmu->core);
+	options->reads.source = TASKS_NONE;
+	options->resolver = resolver_open_live(CLOCK_MONOTONIC);
 }
 
 static void show(struct top *top)
@@ -192,11 +202,14 @@ int top_main(int argc, char **argv)
 	};
 	const struct cpu_pmu *pmu;
 
+	keep_off_core(NULL);
 	parse_options(&top, argc, argv);
 	or_exit(cpu_pmu_choose(&pmu, top.core));
-	if (pmu->runs_linux && (top.options.reads.source || top.options.reads.watch_count))
-		errx(EXIT_USAGE, "core %d runs Linux; --tasks and --watch are for firmware",
-		     pmu->core);
+	keep_off_core(pmu);
+	if (pmu->runs_linux)
+		prepare_for_linux(&top.options, pmu);
+	else if (top.options.reads.source && !top.images.count)
+		errx(EXIT_USAGE, "--tasks needs the firmware's ELF file; name it with --elf");
 	top.view.core = pmu->core;
 	or_exit(signals_hold());
 	watch_driver_messages();

@@ -79,20 +79,22 @@ static void print_tasks(const struct report *report)
 		       report_percent(report, tasks->at[i].samples), i + 1 < count ? ", " : "\n");
 }
 
-static void print_places(const struct report *report)
+static void print_places(const struct report *report, struct atlas *atlas)
 {
 	for (size_t i = 0; i < MIN(report->functions.count, MAX_PLACES); i++) {
 		const struct share *share = &report->functions.at[i];
 		double percent = report_percent(report, share->samples);
+		struct place place = share->place;
 		char lead[sizeof("  100.0%  ")];
 
 		snprintf(lead, sizeof(lead), "  %5.1f%%  ", percent);
 		if (i && percent < LEAST_PERCENT)
 			break;
-		if (share->place.address == cpu_asleep_ip())
+		atlas_find_image(atlas, &place);
+		if (place.address == cpu_asleep_ip())
 			printf("%sasleep, and giving no address\n", lead);
 		else
-			print_place(lead, &share->place);
+			print_place(lead, &place);
 	}
 }
 
@@ -187,7 +189,7 @@ void print_whereabouts(int core, const struct report *report, struct atlas *atla
 {
 	print_heading(core, report);
 	print_tasks(report);
-	print_places(report);
+	print_places(report, atlas);
 	if (report->stuck.kind == CORE_STUCK)
 		print_loop(report, atlas);
 	if (report->went_down)

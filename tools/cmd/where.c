@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "cmd/messages.h"
@@ -15,14 +17,19 @@
 #include "cmd/where.h"
 #include "live/monitor.h"
 #include "pmu/cpu-status.h"
+#include "pmu/isolation.h"
+#include "pmu/sysfs.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/ping.h"
 #include "util/text.h"
 
-/* Several periods of the slowest tick in use, and 600 samples. */
-#define LOOK_NS		(300 * NS_PER_MS)
-#define PERIOD_NS	(500 * NS_PER_US)
+/* Two periods of the slowest tick in use, and 1,000 samples. */
+#define LOOK_NS		(200 * NS_PER_MS)
+#define PERIOD_NS	(200 * NS_PER_US)
 #define POLL_NS		(20 * NS_PER_MS)
+/* A reader that takes longer than this to answer may be stuck itself. */
+#define PING_MS		250
 /* For the trials of all cores together, so that the answer comes within a second. */
 #define ALL_TRIAL_ROUNDS 4
 
@@ -39,6 +46,7 @@ enum { ELF = LONG_ONLY, CORE, IDLE, STACKS };
 struct look {
 	struct monitor monitor;
 	struct report report;
+	int reader;
 	/* Why it has no report, or NULL. */
 	char *failure;
 };
@@ -64,7 +72,7 @@ static void parse_options(struct where *where, int argc, char **argv)
 		{}
 	};
 	struct option_reader reader = {
-		.names = names, .repeatable = (int []) { ELF, 0 }, .usage = usage,
+		.names = names, .repeatable = (int []) { ELF, IDLE, 0 }, .usage = usage,
 	};
 	const char *idle = NULL;
 	int option;
@@ -78,7 +86,7 @@ static void parse_options(struct where *where, int argc, char **argv)
 			where->core = number_option("--core", optarg);
 			break;
 		case IDLE:
-			idle = optarg;
+			idle = idle ? text_of("%s,%s", idle, optarg) : optarg;
 			break;
 		case STACKS:
 			where->stacks = stacks_option(optarg);
@@ -103,6 +111,18 @@ static void note_failure(struct look *look, __s64 ret)
 		look->failure = text_of("%s", error_message());
 }
 
+static void check_reader(struct look *looks, size_t index, const struct cpu_pmu *pmu)
+{
+	struct look *look = &looks[index], *same = looks;
+
+	look->monitor.pmu = pmu;
+	look->reader = pmu_reader(pmu->path);
+	while (same->reader != look->reader)
+		same++;
+	if (same == look ? !ping_cpu(look->reader, PING_MS) : !!same->failure)
+		look->failure = text_of("CPU %d, which reads it, does not answer", look->reader);
+}
+
 static void open_looks(struct where *where)
 {
 	unsigned int firmware_cores = 0;
@@ -112,15 +132,21 @@ static void open_looks(struct where *where)
 	if (where->core != ANY_CORE || !where->count) {
 		or_exit(cpu_pmu_choose(&pmus, where->core));
 		where->count = 1;
+		keep_off_core(pmus);
 	}
 	for (size_t i = 0; i < where->count; i++)
 		firmware_cores += !pmus[i].runs_linux;
 	where->options.trial_rounds = howmany(ALL_TRIAL_ROUNDS, firmware_cores ?: 1);
+	if (firmware_cores < where->count)
+		where->options.resolver = resolver_open_live(CLOCK_MONOTONIC);
 
 	where->looks = checked(calloc(where->count, sizeof(*where->looks)));
 	for (size_t i = 0; i < where->count; i++)
-		note_failure(&where->looks[i],
-			     monitor_open(&where->looks[i].monitor, &pmus[i], &where->options));
+		check_reader(where->looks, i, &pmus[i]);
+	for (struct look *look = where->looks; look < where->looks + where->count; look++)
+		if (!look->failure)
+			note_failure(look, monitor_open(&look->monitor, look->monitor.pmu,
+							&where->options));
 }
 
 /* Return: the time by which to call it again. */
@@ -132,13 +158,23 @@ static __s64 poll_look(struct look *look)
 	return due_ns;
 }
 
+static void stop_events(int number)
+{
+	(void)number;
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+}
+
 static void watch(struct look *looks, size_t count)
 {
-	__s64 end_ns = monotonic_ns() + LOOK_NS;
+	__s64 end_ns;
 
 	for (struct look *look = looks; look < looks + count; look++)
 		if (!look->failure)
 			monitor_start(&look->monitor);
+	/* We may well be reading the kernel's symbols when the time is up. */
+	signal(SIGALRM, stop_events);
+	ualarm(LOOK_NS / NS_PER_US, 0);
+	end_ns = monotonic_ns() + LOOK_NS;
 	while (monotonic_ns() < end_ns) {
 		__s64 next_ns = end_ns, due_ns, pause;
 
@@ -197,6 +233,7 @@ int where_main(int argc, char **argv)
 	};
 	bool has_answer = false, was_refused = false;
 
+	keep_off_core(NULL);
 	parse_options(&where, argc, argv);
 	open_looks(&where);
 	watch(where.looks, where.count);

@@ -13,6 +13,7 @@
 #define READINGS_BETWEEN_TRIES	30
 /* An event that has had no counter for longer than this is taking turns with others. */
 #define MAX_WAITING_NS		(10 * NS_PER_MS)
+#define MIN_SLEEPLESS_PERCENT	99
 
 static void open_events(struct gauges *gauges, enum core_event first, enum core_event end)
 {
@@ -101,7 +102,9 @@ void gauges_yield(struct gauges *gauges)
 
 __s64 gauges_poll(struct gauges *gauges)
 {
-	return gauges->readings_without ? -1 : wfi_probe_look(&gauges->probe);
+	if (gauges->readings_without || gauges->never_slept)
+		return -1;
+	return wfi_probe_look(&gauges->probe);
 }
 
 struct gauge_values gauges_read(struct gauges *gauges)
@@ -116,6 +119,7 @@ struct gauge_values gauges_read(struct gauges *gauges)
 	read_counts(gauges, counts, true);
 	gauges->probe.down_ns = 0;
 	compute_metrics(&core, metrics);
+	gauges->never_slept = metrics[METRIC_BUSY].value > MIN_SLEEPLESS_PERCENT;
 	if (gauges->readings_without > 0 && !--gauges->readings_without)
 		open_counters(gauges);
 	return (struct gauge_values) {

@@ -14,6 +14,8 @@ struct gauges {
 	struct group_reading last[FIRST_SHARED];
 	char *names[FIRST_SHARED];
 	struct wfi_probe probe;
+	/* In the last interval. The probe would then learn nothing. */
+	bool never_slept;
 	/* How many more readings to go without the counters, or -1 for all. */
 	int readings_without;
 };

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "live/hits.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
-#define FIRST_ROOM 1024
+#define FIRST_ROOM 2048
 
 void hits_add(struct hits *hits, const struct place *place)
 {
@@ -24,11 +25,17 @@ void hits_drop_names(struct hits *hits)
 			*place = (struct place) { .address = place->address };
 }
 
+/* The code of a stripped program counts together. Return: NULL if only the address is known. */
+static const char *owner_of(const struct place *place)
+{
+	return place->function ?: place->program;
+}
+
 static int by_function(const void *a, const void *b)
 {
 	const struct place *first = a, *second = b;
 
-	return COMPARE((uintptr_t)first->function, (uintptr_t)second->function) ?:
+	return COMPARE((uintptr_t)owner_of(first), (uintptr_t)owner_of(second)) ?:
 	       COMPARE(first->address, second->address);
 }
 
@@ -36,7 +43,14 @@ static char *name_of(const struct place *place)
 {
 	if (place->address == cpu_asleep_ip())
 		return text_of("[asleep]");
-	return place->function ? text_of("%s", place->function) : text_of("0x%llx", place->address);
+	if (place->function)
+		return text_of("%s", place->function);
+	if (place->program) {
+		__autofree char *program = printable(basename(place->program));
+
+		return text_of("[unknown] in %s", program);
+	}
+	return text_of("0x%llx", place->address);
 }
 
 void hits_share_out(struct shares *functions, struct hits *hits)
@@ -50,7 +64,7 @@ void hits_share_out(struct shares *functions, struct hits *hits)
 	for (const struct place *place = hits->at; place < end; place += run) {
 		for (run = 1; place + run < end && !by_function(place, place + run);)
 			run++;
-		if (!share || !place->function || place->function != share->place.function) {
+		if (!share || !owner_of(place) || owner_of(place) != owner_of(&share->place)) {
 			share = shares_add(functions, name_of(place), 0);
 			longest_run = 0;
 		}

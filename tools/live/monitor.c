@@ -7,6 +7,7 @@
 #include "live/monitor.h"
 #include "profile/census.h"
 #include "util/clock.h"
+#include "util/files.h"
 #include "util/text.h"
 
 /* Below this load, a core that mostly sleeps or runs its idle code is called idle. */
@@ -38,10 +39,12 @@ int monitor_open(struct monitor *monitor, const struct cpu_pmu *pmu,
 
 	*monitor = (struct monitor) {
 		.pmu = pmu, .options = options, .must_compare = true,
-		.atlas = { options->images, options->idle_functions, pmu },
+		.atlas = { options->images, options->idle_functions, pmu, options->resolver },
+		.threads.with_ids = true,
+		.kernel_level = file_says(pmu->path, "caps/kernel_level", "2") ? LEVEL_EL2 :
+										 LEVEL_EL1,
 	};
-	ret = cpu_state_read(&monitor->state, pmu) ?:
-	      rtos_view_open(&monitor->rtos, pmu, pmu->runs_linux ? &no_images : options->images,
+	ret = rtos_view_open(&monitor->rtos, pmu, pmu->runs_linux ? &no_images : options->images,
 			     &options->reads, options->trial_rounds) ?: open_sampler(monitor);
 	monitor->must_settle = !monitor->rtos.trial.saw_firmware;
 	return ret ?: cpu_state_read(&monitor->state, pmu);
@@ -55,6 +58,7 @@ static void clear_samples(struct monitor *monitor)
 	monitor->hits.count = 0;
 	monitor->stuck = (struct stuck) { .plan = &monitor->rtos.plan };
 	rtos_view_clear(&monitor->rtos);
+	linux_load_clear(&monitor->threads);
 }
 
 void monitor_start(struct monitor *monitor)
@@ -64,16 +68,17 @@ void monitor_start(struct monitor *monitor)
 	sampler_enable(&monitor->sampler, true);
 }
 
-static void count_level(struct report *report, const struct sample *sample,
+static void count_level(struct monitor *monitor, const struct sample *sample,
 			const struct place *place)
 {
+	struct report *report = &monitor->report;
 	struct reading reading;
 	enum level level = LEVEL_EL0_OR_EL1;
 
 	if (sample->ip == cpu_asleep_ip())
 		return;
 	if (place->in_linux) {
-		report->levels[false][place->in_kernel ? LEVEL_EL1 : LEVEL_EL0]++;
+		report->levels[false][place->in_kernel ? monitor->kernel_level : LEVEL_EL0]++;
 	} else if (reading_decode(&reading, sample->raw, sample->raw_size)) {
 		if (reading.record.flags & EXTPMU_A53_RECORD_EL2)
 			level = LEVEL_EL2;
@@ -90,8 +95,10 @@ static int take_sample(const struct sample *sample, void *context)
 
 	monitor->report.samples++;
 	hits_add(&monitor->hits, &place);
-	count_level(&monitor->report, sample, &place);
+	count_level(monitor, sample, &place);
 	rtos_view_add(&monitor->rtos, sample);
+	if (monitor->pmu->runs_linux)
+		linux_load_add(&monitor->threads, sample, place.thread);
 	return stuck_add(sample, &monitor->stuck);
 }
 
@@ -127,19 +134,21 @@ static int catch_up(struct monitor *monitor)
 
 __s64 monitor_poll(struct monitor *monitor)
 {
-	__s64 now = monotonic_ns(), pause;
+	__s64 now = monotonic_ns(), pause = monitor->options->poll_ns, next_ns;
+	int ret = 0;
 
 	if (now >= monitor->next_poll_ns) {
-		int ret = catch_up(monitor);
-
-		if (ret)
-			return ret;
+		ret = catch_up(monitor);
 		/* At random, or it could always meet one phase of a control loop. */
-		pause = monitor->options->poll_ns;
 		monitor->next_poll_ns = now + pause - random() % (pause / 2);
 	}
+	next_ns = monitor->next_poll_ns;
+	if (monitor->pmu->runs_linux) {
+		ret = ret ?: sampler_drain(&monitor->sampler, take_sample, monitor);
+		next_ns = MIN(next_ns, now + SAMPLER_LINUX_POLL_NS);
+	}
 	pause = gauges_poll(&monitor->gauges);
-	return pause < 0 ? monitor->next_poll_ns : MIN(now + pause, monitor->next_poll_ns);
+	return ret ?: pause < 0 ? next_ns : MIN(now + pause, next_ns);
 }
 
 static int read_core(const void *pmu, bool cached, __u64 address, void *to, size_t size)
@@ -147,10 +156,21 @@ static int read_core(const void *pmu, bool cached, __u64 address, void *to, size
 	return memory_read(pmu, cached, address, to, size);
 }
 
+static bool is_other_build(const struct monitor *monitor, const struct image *image,
+			   const enum sampled *sampled)
+{
+	const struct memory_reader memory = { read_core, monitor->pmu };
+	struct comparison result = image_compare(image, sampled, &memory);
+
+	/* If one function differs, the others have not moved, and their lines still hold. */
+	if (result.verdict == IMAGE_NEARLY_MATCHES)
+		return sampled[result.first_changed - image->functions];
+	return result.verdict == IMAGE_DIFFERS;
+}
+
 /* The wrong build's names would look as good as any. */
 static void compare_images(struct monitor *monitor)
 {
-	const struct memory_reader memory = { read_core, monitor->pmu };
 	const struct imageset *images = monitor->options->images;
 	struct sample sample = { .pid = cpu_firmware_pid(monitor->pmu->core) };
 	const enum sampled *sampled;
@@ -170,8 +190,7 @@ static void compare_images(struct monitor *monitor)
 	for (size_t i = 0; i < images->count; sampled += images->images[i++].function_count) {
 		const struct image *image = &images->images[i];
 
-		if (!monitor->wrong_build &&
-		    image_compare(image, sampled, &memory).verdict == IMAGE_DIFFERS)
+		if (!monitor->wrong_build && is_other_build(monitor, image, sampled))
 			monitor->wrong_build =
 				text_of("No names: the core runs another build than %s",
 					image->path);
@@ -193,6 +212,21 @@ static void note_strays(const struct monitor *monitor, struct report *report)
 	if (2 * strays > report->samples && monitor->options->images->count)
 		report_note(report, text_of("No --elf has a function there: %s",
 					    "a wild jump, or the wrong ELF or offset"));
+}
+
+static void report_threads(struct monitor *monitor, struct report *report)
+{
+	const struct load *load = &monitor->threads.load;
+
+	if (!file_says(monitor->pmu->path, "caps/task_ids", "1")) {
+		report_note(report, text_of("No tasks: the kernel lacks CONFIG_PID_IN_CONTEXTIDR"));
+		return;
+	}
+	linux_load_conclude(&monitor->threads);
+	for (size_t i = 0; i < load->share_count; i++)
+		shares_add(&report->tasks, text_of("%s", load->shares[i].name),
+			   load->shares[i].samples);
+	report->load_percent = load->percent;
 }
 
 static double percent_in_idle_code(const struct monitor *monitor, const struct report *report)
@@ -250,6 +284,8 @@ int monitor_report(struct monitor *monitor, struct report *report)
 	hits_share_out(&report->functions, &monitor->hits);
 	if (monitor->wrong_build) {
 		report_note(report, text_of("%s", monitor->wrong_build));
+	} else if (monitor->pmu->runs_linux) {
+		report_threads(monitor, report);
 	} else {
 		note_strays(monitor, report);
 		rtos_view_report(&monitor->rtos, report);
@@ -282,5 +318,7 @@ void monitor_close(struct monitor *monitor)
 	gauges_close(&monitor->gauges);
 	rtos_view_close(&monitor->rtos);
 	hits_free(&monitor->hits);
+	linux_load_clear(&monitor->threads);
+	atlas_close(&monitor->atlas);
 	free(monitor->wrong_build);
 }

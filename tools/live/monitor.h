@@ -3,6 +3,7 @@
 #ifndef TOOLS_LIVE_MONITOR_H
 #define TOOLS_LIVE_MONITOR_H
 
+#include "analysis/linux-load.h"
 #include "live/hits.h"
 #include "live/rtos-view.h"
 #include "tasks/sampler.h"
@@ -13,10 +14,12 @@ struct monitor_options {
 	/* As in struct atlas. */
 	const bool *idle_functions;
 	struct plan_request reads;
+	/* For cores that Linux runs. Several monitors may share it. */
+	struct resolver *resolver;
 	/* As for trial_run_for(). */
 	unsigned int trial_rounds;
 	__u64 period_ns;
-	/* How often to empty the buffer and to ask for the core's state. */
+	/* How often to ask for the core's state, and at least to empty the buffer. */
 	__s64 poll_ns;
 	bool with_counters;
 };
@@ -33,6 +36,7 @@ struct monitor {
 	bool is_sampling;
 	struct gauges gauges;
 	struct cpu_state state;
+	enum level kernel_level;
 	__s64 next_poll_ns;
 	__u64 lost_before;
 	/* What is to be done about firmware that is new to us. */
@@ -43,6 +47,7 @@ struct monitor {
 	struct report report;
 	struct hits hits;
 	struct stuck stuck;
+	struct linux_load threads;
 };
 
 /* Close it in any case. */

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <endian.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "firmware/memory.h"
 #include "profile/atlas.h"
 #include "util/alloc.h"
+
+/* A larger program would take too long to read, and goes without its lines. */
+#define MAX_PROGRAM_SIZE (16 << 20)
 
 /* Not every name with "idle" in it: uart_wait_idle() is a good place to hang. */
 static bool is_named_idle(const char *name)
@@ -50,12 +55,59 @@ struct place atlas_find_address(const struct atlas *atlas, __u64 address)
 
 struct place atlas_find(struct atlas *atlas, const struct sample *sample)
 {
-	if (cpu_is_firmware_pid(sample->pid))
-		return atlas_find_address(atlas, sample->ip);
-	return (struct place) {
+	struct linux_place found = {};
+	struct place place = {
 		.address = sample->ip, .in_linux = true, .in_kernel = (__s64)sample->ip < 0,
 		.in_idle_task = !sample->tid,
 	};
+
+	if (cpu_is_firmware_pid(sample->pid))
+		return atlas_find_address(atlas, sample->ip);
+	if (atlas->resolver)
+		found = resolver_find(atlas->resolver, sample);
+	place.thread = found.thread;
+	place.program = found.program;
+	if (found.function) {
+		place.function = found.function->name;
+		place.start = sample->ip - (found.linked_at - found.function->start);
+		place.end = sample->ip + (found.function->end - found.linked_at);
+		place.linked_at = found.linked_at;
+	}
+	return place;
+}
+
+static struct image *open_program(const char *path)
+{
+	struct image *image = checked(malloc(sizeof(*image)));
+	struct stat status;
+
+	if (!stat(path, &status) && status.st_size <= MAX_PROGRAM_SIZE && !image_open(image, path))
+		return image;
+	free(image);
+	return NULL;
+}
+
+void atlas_find_image(struct atlas *atlas, struct place *place)
+{
+	struct atlas_program *program = atlas->programs;
+	const struct function *function;
+
+	if (!place->in_linux || !place->function || *place->program != '/')
+		return;
+	while (program->path && program->path != place->program)
+		if (++program == atlas->programs + ATLAS_PROGRAMS)
+			return;
+	if (!program->path)
+		*program = (struct atlas_program) { place->program, open_program(place->program) };
+	if (!program->image)
+		return;
+
+	/* In a container, or after an upgrade, the path leads to another file. */
+	function = image_function_at(program->image, place->linked_at);
+	if (function && !strcmp(function->name, place->function) &&
+	    place->linked_at - function->start == place->address - place->start &&
+	    function->end - function->start == place->end - place->start)
+		place->image = program->image;
 }
 
 bool atlas_is_idle(const struct atlas *atlas, const struct place *place)
@@ -114,4 +166,14 @@ struct a64_instruction atlas_instruction(struct atlas *atlas, const struct place
 void atlas_refresh(struct atlas *atlas)
 {
 	atlas->page.state = PAGE_UNREAD;
+}
+
+void atlas_close(struct atlas *atlas)
+{
+	for (size_t i = 0; i < ATLAS_PROGRAMS; i++) {
+		if (atlas->programs[i].image)
+			image_close(atlas->programs[i].image);
+		free(atlas->programs[i].image);
+		atlas->programs[i] = (struct atlas_program) {};
+	}
 }

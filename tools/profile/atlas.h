@@ -7,8 +7,10 @@
 #include "firmware/a64.h"
 #include "firmware/imageset.h"
 #include "pmu/cpu.h"
+#include "system/resolver.h"
 
-#define ATLAS_PAGE_SIZE 4096
+#define ATLAS_PAGE_SIZE	4096
+#define ATLAS_PROGRAMS	8
 
 /* It starts zeroed, but for these fields, any of which may be NULL. */
 struct atlas {
@@ -17,8 +19,16 @@ struct atlas {
 	const bool *idle_functions;
 	/* The core in whose memory to find the instructions that no image has. */
 	const struct cpu_pmu *pmu;
+	/* For the samples of Linux. */
+	struct resolver *resolver;
 
 	/* private: */
+	struct atlas_program {
+		/* The resolver's own pointer. */
+		const char *path;
+		/* NULL if the file is of no use. */
+		struct image *image;
+	} programs[ATLAS_PROGRAMS];
 	struct atlas_page {
 		enum { PAGE_UNREAD, PAGE_READ, PAGE_UNREADABLE } state;
 		__u64 address;
@@ -28,8 +38,12 @@ struct atlas {
 
 struct place {
 	__u64 address;
+	/* How many samples it has, if the caller has counted them. */
+	__u64 samples;
 	/* Whether it is in Linux or one of its programs, in the kernel, and in the idle task. */
 	bool in_linux, in_kernel, in_idle_task;
+	/* In Linux, these two are as in struct linux_place. */
+	const char *thread, *program;
 	/* Safe to print. If it is NULL, the rest is 0. */
 	const char *function;
 	/* The function's addresses at run time. */
@@ -42,6 +56,8 @@ struct place {
 struct place atlas_find(struct atlas *atlas, const struct sample *sample);
 /* The same for an address of the firmware. */
 struct place atlas_find_address(const struct atlas *atlas, __u64 address);
+/* Gives a place in a program under Linux its image, if it can. Only a few are ever opened. */
+void atlas_find_image(struct atlas *atlas, struct place *place);
 /* Return: whether the place's function runs only when there is nothing to do. */
 bool atlas_is_idle(const struct atlas *atlas, const struct place *place);
 /* Return: the instruction at @address, in the same program as @near. */
@@ -49,5 +65,7 @@ struct a64_instruction atlas_instruction(struct atlas *atlas, const struct place
 					 __u64 address);
 /* Forgets what it has read of the core's memory, which may have changed. */
 void atlas_refresh(struct atlas *atlas);
+/* Closes the images that it has opened itself. */
+void atlas_close(struct atlas *atlas);
 
 #endif

@@ -8,6 +8,8 @@
 
 /* The buffer lasts for about a second. */
 #define SAMPLER_PERIOD_NS 250000
+/* Linux's names must be looked up soon, because its processes come and go. */
+#define SAMPLER_LINUX_POLL_NS 10000000
 
 struct sampler {
 	/* private: */
