@@ -10,6 +10,7 @@
  * CPUS, CPU	make it one CPU of an SMP build
  * BARE		leaves out whatever an RTOS need not have; FreeRTOS then has no time in interrupts
  * CHURN	gives the logger's block to "even" and "odd" in turn
+ * WAIT		has the controller wait for ever, in its tenth round, with interrupts on
  * HOSTILE	gives the logger's time to a bad name, to one with no end, and to bad pointers
  * HANG_MS	after that long, runs a rare task for 1 ms, and then hangs with interrupts off
  */
@@ -227,6 +228,10 @@ int main(void)
 		take_rare_path(round);
 #endif
 		switch_to(&control_block, -5);
+#ifdef WAIT
+		while (round == 9)
+			work(1);
+#endif
 		regulate();
 		copy(10);
 		switch_to(next_logger(round), 10);

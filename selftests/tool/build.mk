@@ -20,13 +20,14 @@ layouts:
 # tasks/RTOS.elf or tasks/RTOS-VARIANT.elf; firmware/tasks.c explains the variants.
 TASKS := $(patsubst %,$(O)/tests/tasks/%.elf,freertos freertos-hook freertos-bare freertos-churn \
 	freertos-hang freertos-hostile freertos-smp freertos-second zephyr zephyr-bare zephyr-hook threadx \
-	threadx-hook threadx-hostile threadx-smp at-zero/freertos)
+	threadx-hook threadx-hostile threadx-smp at-zero/freertos freertos-wait)
 tasks-word = $(word $(1),$(subst -, ,$(basename $(@F))))
 tasks-hook := -DHOOK
 tasks-bare := -DBARE
 tasks-churn := -DCHURN
 tasks-hang := -DHANG_MS=300
 tasks-hostile := -DHOSTILE
+tasks-wait := -DWAIT
 tasks-smp := -DCPUS=4 -DCPU=3
 tasks-second := -DCPUS=2 -DCPU=1
 $(O)/tests/tasks/at-zero/%.elf: LINK_ADDRESS := 0
@@ -55,7 +56,18 @@ $(O)/tests/calls/slow.elf: FIRMWARE_FLAGS += -DTURNS=400000
 $(CALLS): firmware/calls.c $(FIRMWARE)
 	$(build-firmware)
 
+# hangs/FUNCTION.elf, in which main() calls that function of firmware/hangs.c.
+HANGS := $(patsubst %,$(O)/tests/hangs/%.elf,wait_for_flag fault sleep_masked sleep_pending doze)
+$(HANGS): FIRMWARE_FLAGS += -DHANG=$(basename $(@F))
+$(HANGS): firmware/hangs.c $(FIRMWARE)
+	$(build-firmware)
+
+$(O)/tests/hangs/hangs.c: firmware/hangs.c
+	install -D -m 644 $< $@
+
 ifeq ($(ARCH),arm64)
+TEST_LIBRARY += tool/terminal.c
+tests: $(HANGS) $(O)/tests/hangs/hangs.c
 tests: $(CALLS)
 tests: $(WORKERS)
 tests: layouts $(TASKS)
