@@ -10,6 +10,7 @@
 /* Stacks of coroutines are seldom smaller than this, and frames are seldom larger. */
 #define SMALLEST_STACK	(12 * SZ_1K)
 #define MAX_FRAMES	1024
+#define X86_BREAKPOINT	0xcc
 
 /* What Go keeps first in its record of a goroutine. */
 struct go_stack {
@@ -188,13 +189,16 @@ static enum chain follow_frame_pointers(const struct search *search, struct pt_r
 	       CHAIN_LACKS_CALL : CHAIN_UNKNOWN;
 }
 
-/* The first function on a coroutine's stack is given a return address that no call left. */
+/*
+ * The first function on a coroutine's stack is given a return address that no call left. A page
+ * that is not mapped in has run no call lately, and a breakpoint may stand in place of one.
+ */
 static bool is_root_of_stack(unsigned long return_to)
 {
 	u8 before[REGION_CALL_SIZE];
 
-	return !return_to || (peek(before, return_to - sizeof(before), sizeof(before)) &&
-			      !region_ends_in_call(before));
+	return !peek(before, return_to - sizeof(before), sizeof(before)) ||
+	       (!region_ends_in_call(before) && !memchr(before, X86_BREAKPOINT, sizeof(before)));
 }
 
 /* On x86, the outline tells how far it is from one return address to the next. */
