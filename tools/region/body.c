@@ -188,7 +188,9 @@ static int by_address(const void *a, const void *b)
 
 struct body body_read(const struct program *program, __u64 entry)
 {
-	struct reader reader = { program, { .is_certain = true, .is_whole = true }, .part_count = 0 };
+	struct reader reader = {
+		.program = program, .body = { .is_certain = true, .is_whole = true },
+	};
 	struct body *body = &reader.body;
 
 	read_from(&reader, entry);
