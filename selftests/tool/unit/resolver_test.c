@@ -55,6 +55,8 @@ static pid_t start_child(void)
 	pid_t child = fork();
 
 	if (!child) {
+		/* Otherwise a failed check would leave it stopped, with our output open. */
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		prctl(PR_SET_NAME, "a) \033[b");
 		raise(SIGSTOP);
 		execl("/bin/sh", "sh", "-c", "kill -STOP $$", NULL);
