@@ -235,6 +235,12 @@ TEST(threads_that_contend_lose_no_update_and_no_access)
 	EXPECT_EQ(600, get_flag());
 }
 
+/* On Linux 6.12, an event that joins a running group has no running time until a switch. */
+static void await_scheduling(void)
+{
+	sleep_ms(1);
+}
+
 static void ignore(int number)
 {
 }
@@ -244,6 +250,7 @@ TEST(signals_neither_hide_nor_repeat_a_write)
 	struct statistics all = measure_ticks(on_flag("write", "1"), on_flag("write", "0"));
 	struct itimerval often = { { .tv_usec = 97 }, { .tv_usec = 97 } };
 
+	await_scheduling();
 	signal(SIGALRM, ignore);
 	ASSERT_EQ(0, setitimer(ITIMER_REAL, &often, NULL));
 	for (int i = 0; i < 500; i++) {
@@ -320,8 +327,10 @@ TEST(an_exclusive_of_unknown_form_runs_and_withholds_the_figures)
 	struct statistics all = measure_ticks(on_flag("write", NULL), on_flag("write", NULL));
 	int value, failed;
 
+	await_scheduling();
 	set_flag(1);
 	set_flag(2);
+	EXPECT_GT(event_read(all.fds[EXTPMU_REGION_MAX]).running_ns, 0);
 	log_mark();
 	asm volatile("1: ldxr %w0, %2; b 2f; nop; 2: add %w0, %w0, 1\n"
 		     "stxr %w1, %w0, %2; cbnz %w1, 1b"
