@@ -49,9 +49,9 @@ static const struct unit *find_unit(const char *text)
 
 int duration_parse(__u64 *ns, const char *for_what, const char *text)
 {
-	__autofree char *safe = printable(text);
 	char *end;
 	long double value = strtold(text, &end);
+	__autofree char *safe = printable(text);
 	const struct unit *unit = find_unit(skip_spaces(end));
 
 	if (end == text || !unit)

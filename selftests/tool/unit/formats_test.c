@@ -62,6 +62,6 @@ TEST(json_keeps_any_name_as_text)
 	json_bool(&json, "last", true);
 	json_close(&json, '}');
 	fclose(json.to);
-	CHECK_HAS(text, "{\"a\\\"b\": \"\\\\\\\\x0a\\\\xff\u00e9\", \"list\": "
-			"[null, -2.50, 18446744073709551615, null], \"last\": true}\n");
+	CHECK_HAS(text, "{\"a\\\"b\": \"\\\\\\\\x0a\\\\xff\u00e9\", \"list\": [");
+	CHECK_HAS(text, "\"list\": [null, -2.50, 18446744073709551615, null], \"last\": true}\n");
 }

@@ -21,7 +21,7 @@ enum a53_control_register {
 	A53_CONTROL_FLIP_ADDRESS = 0x048,	/* each PC sample flips bits of this 64-bit word: */
 	A53_CONTROL_FLIP_MASK	= 0x050,	/* these, as if the core had just stored to it */
 	A53_CONTROL_BUS_DELAY	= 0x0b0,	/* the ns that each access to a frame takes */
-	A53_CONTROL_TURN	= 0x0b8,	/* instructions in any core's turn; 0: the default */
+	A53_CONTROL_TURN	= 0x0b8,	/* instructions in a core's turn; 0: the default */
 	A53_CONTROL_LATER_COMMAND = 0x0c0,	/* a command to carry out just before */
 	A53_CONTROL_LATER_ACCESSES = 0x0c8,	/* the Nth access to a frame from now */
 	A53_CONTROL_TALLY	= 0x100,	/* an array by enum a53_tally */
