@@ -49,11 +49,13 @@ static const struct unit *find_unit(const char *text)
 
 int duration_parse(__u64 *ns, const char *for_what, const char *text)
 {
-	char *end;
-	long double value = strtold(text, &end);
+	long double value;
 	__autofree char *safe = printable(text);
-	const struct unit *unit = find_unit(skip_spaces(end));
+	const struct unit *unit;
+	char *end;
 
+	value = strtold(text, &end);
+	unit = find_unit(skip_spaces(end));
 	if (end == text || !unit)
 		return fail_usage("%s takes a time with its unit, such as 200us, not '%s'; %s",
 				  for_what, safe, "the units are ns, us, ms, s, min, h and d");
