@@ -317,7 +317,7 @@ void a53_poller_run(struct a53_poller *poller)
 
 	while (READ_ONCE(poller->cpu) == cpu) {
 		take_next(poller);
-		if (need_resched() || local_softirq_pending() || jiffies != start)
+		if (need_resched() || local_softirq_pending() || time_after(jiffies, start))
 			break;
 		local_irq_enable();
 		/* Without this, a CPU may mask an interrupt again before it has taken it. */

@@ -19,9 +19,10 @@
 /* From one batch to the next. */
 #define CLOCK_ERROR_NS	200
 
-#define for_each_sample(sample, all) \
-	for (const struct unpacked *sample = (all)->samples; \
-	     sample < (all)->samples + (all)->count; sample++)
+static const struct unpacked *end_of(const struct batches *all)
+{
+	return all->samples + all->count;
+}
 
 FIXTURE(batch) {};
 
@@ -59,7 +60,7 @@ static void expect_all_accounted_for(struct __test_metadata *_metadata, int fd,
 	ASSERT_GE(reading.lost_samples, all->lost);
 	EXPECT_NEAR(100, 1.5, 100.0 * (all->sampled_ns + all->lost_ns + after_the_last *
 				       all->samples[all->count - 1].period) / reading.count);
-	for_each_sample(sample, all)
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++)
 		if (sample > all->samples && !sample->lost)
 			ASSERT_LE(sample->time - sample[-1].time,
 				  3 * MAX(sample->period, sample[-1].period) + CLOCK_ERROR_NS);
@@ -71,7 +72,7 @@ static double phase_error(const struct batches *all, __u64 loop_ns)
 	unsigned int fifths[5] = {};
 	double worst = 0;
 
-	for_each_sample(sample, all)
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++)
 		fifths[sample->time % loop_ns * 5 / loop_ns]++;
 	for (int i = 0; i < 5; i++)
 		worst = fmax(worst, fabs(100.0 * fifths[i] / all->count - 20));
@@ -82,9 +83,9 @@ static double interval_deviation(const struct batches *all)
 {
 	double squares = 0;
 
-	for_each_sample(sample, all)
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++)
 		if (sample > all->samples && !sample->lost)
-			squares += pow((double)(sample->time - sample[-1].time) - sample->period, 2);
+			squares += pow((double)sample->time - sample[-1].time - sample->period, 2);
 	return sqrt(squares / all->count);
 }
 
@@ -93,7 +94,7 @@ static double share_in(const struct batches *all, const char *elf, const char *f
 	static struct profile profile;
 
 	profile.samples = 0;
-	for_each_sample(sample, all)
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++)
 		profile.ip[profile.samples++] = sample->ip;
 	return share_of(&profile, elf, function);
 }
@@ -126,11 +127,11 @@ TEST_F(batch, shares_are_true_at_64_bit_addresses)
 	EXPECT_NEAR(70, 1.5, share_in(all, elf, "first"));
 	EXPECT_NEAR(20, 1.5, share_in(all, elf, "second"));
 	EXPECT_NEAR(10, 1.5, share_in(all, elf, "third"));
-	for_each_sample(sample, all)
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++)
 		ASSERT_EQ(EXTPMU_A53_FIRMWARE_PID(CORE), sample->tid);
 }
 
-TEST_F(batch, a_slow_bus_lowers_the_rate_and_loses_nothing)
+TEST_F(batch, a_slow_bus_lengthens_the_period)
 {
 	struct sampler sampler = (board_start_firmware(CORE, "locked.elf", 1), open_at_1_mhz(PMU));
 	const struct batches *all;
@@ -139,7 +140,8 @@ TEST_F(batch, a_slow_bus_lowers_the_rate_and_loses_nothing)
 	all = sample_for(&sampler, 20);
 	expect_all_accounted_for(_metadata, sampler.fd, all);
 	EXPECT_NEAR(2050, 100, (double)all->sampled_ns / all->count);
-	EXPECT_NEAR(0, MOST_LOST_PERCENT, percent_lost(all));
+	/* At the period that was asked for, it would be half. */
+	EXPECT_NEAR(0, 4, percent_lost(all));
 	EXPECT_GT(interval_deviation(all), 100);
 	/* In step with that loop, the error would be 80 points. */
 	EXPECT_NEAR(0, 5, phase_error(all, all->sampled_ns / all->count));
@@ -195,6 +197,8 @@ TEST_F(batch, interrupts_stay_off_for_under_50_us_at_the_slowest)
 	board_switch(CORE, A53_WFI_HIDES_PC, true);
 	board_control_write(CORE, A53_CONTROL_BUS_DELAY, SLOW_BUS_NS);
 	rig_start(CORE, 1);
+	/* Linux frees the last test's buffers with interrupts off. */
+	sleep_ms(200);
 	event_enable(timer.fd);
 	EXPECT_GT(sample_for(&sampler, 20)->count, 1800);
 	event_disable(timer.fd);
@@ -261,7 +265,7 @@ TEST_F(batch, nothing_is_touched_that_would_fault)
 	all = sample_for(&sampler, 1);
 
 	EXPECT_EQ(errors, board_tally(CORE, A53_TALLY_ERRORS));
-	for_each_sample(sample, all)
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++)
 		ASSERT_FALSE(sample->time > off_from && sample->time < off_to);
 	EXPECT_GT(all->samples[all->count - 1].time, off_to);
 	/* A core that is off has nothing to lose. */
@@ -280,7 +284,7 @@ TEST_F(batch, a_core_that_hides_its_pc_is_asleep)
 	all = sample_for(&sampler, 4);
 
 	expect_all_accounted_for(_metadata, sampler.fd, all);
-	for_each_sample(sample, all)
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++)
 		awake += sample->ip != EXTPMU_A53_ASLEEP_IP;
 	/* It shares the clock with the reader, so 300,000 instructions take 600 us. */
 	EXPECT_NEAR(600, 150, awake);
@@ -314,7 +318,7 @@ TEST_F(batch, each_sample_has_its_task_and_its_variable)
 
 	expect_all_accounted_for(_metadata, sampler.fd, all);
 	EXPECT_EQ(20, all->samples[all->count - 1].watch);
-	for_each_sample(sample, all) {
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++) {
 		__u32 tick = sample->watch;
 
 		if (tick)
@@ -376,7 +380,7 @@ static void expect_yielders(struct __test_metadata *_metadata, bool lock)
 	stop_child(pids[1]);
 
 	expect_all_accounted_for(_metadata, sampler.fd, all);
-	for_each_sample(sample, all) {
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++) {
 		ASSERT_EQ(sample->ip >> 63, sample->kernel);
 		in_kernel += sample->kernel;
 		for (int i = 0; i < 2; i++) {

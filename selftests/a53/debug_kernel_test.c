@@ -6,6 +6,7 @@
 
 #include <kselftest_harness.h>
 
+#include "batches.h"
 #include "halts.h"
 #include "linux.h"
 
@@ -101,6 +102,51 @@ TEST_F_TIMEOUT(debug, a_core_can_be_halted_for_its_stack, TIMEOUT_S)
 	EXPECT_TRUE(checksum_holds());
 	board_command(CORE, A53_HOLD_RESET);
 	EXPECT_GE(count_samples(&sampler.ring), 8);
+}
+
+/* perf waits for a grace period when it moves an event to another CPU. */
+static __u64 wait_for_rcu_ms(const char *cpu)
+{
+	__u64 start = now_ns();
+
+	if (write_file(PMU_FOLDER "/" OUR_PMU "/cpumask", cpu))
+		abort();
+	return (now_ns() - start) / NS_PER_MS;
+}
+
+TEST_F_TIMEOUT(debug, the_reader_stays_usable_at_1_mhz, TIMEOUT_S)
+{
+	struct extpmu_a53_reads reads = make_up_rtos();
+	struct perf_event_attr attr = batch_attr(PMU, MEGAHERTZ_NS);
+	const struct batches *all;
+	struct sampler sampler;
+
+	run_on_cpu(1);
+	rig_start(CORE, 1);
+	ASSERT_EQ(0, write_file(PMU_FOLDER "/" PMU "/cpumask", "0"));
+	start_counting_on(OUR_PMU, "a53_lost_time");
+	attr.config2 = define_reads(PMU, &reads, NULL);
+	sampler = start_sampler(attr);
+	event_enable(sampler.fd);
+	sleep_ms(20);
+	EXPECT_NEAR(0, 60, wait_for_rcu_ms("1"));
+	wait_for_rcu_ms("0");
+
+	/* These have to run on the reader. */
+	run_on_cpu(0);
+	spin(100000);
+	rig_restart(CORE);
+	ASSERT_EQ(0, write_file(PMU_FOLDER "/" PMU "/cpumask", "2"));
+	sleep_ms(5);
+	set_cpu_online(2, false);
+	set_cpu_online(2, true);
+
+	count_samples(&sampler.ring);
+	run_on_cpu(1);
+	all = sample_for(&sampler, 20);
+	TH_LOG("%u samples in 20 ms, at most %llu ns apart", all->count, all->longest_ns);
+	EXPECT_GT(all->count, 200);
+	stop_sampler(&sampler);
 }
 
 TEST_HARNESS_MAIN

@@ -12,7 +12,7 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-#define BUFFER_SIZE (1 << 20)
+#define BUFFER_SIZE (1024 * 1024)
 
 static int flush(struct remake *remake)
 {
