@@ -5,6 +5,7 @@
  * thread's place, so that the gaps stay as short as the timer's period.
  */
 
+#include <linux/cpu.h>
 #include <linux/freezer.h>
 #include <linux/interrupt.h>
 #include <linux/kthread.h>
@@ -91,6 +92,18 @@ static void poll_until_needed_elsewhere(struct batch_event *batch)
 	local_bh_enable();
 }
 
+/* A CPU that is going offline would accept the thread's mask, but not the thread. */
+static void move_thread(struct batch_event *batch)
+{
+	int cpu;
+
+	cpus_read_lock();
+	cpu = READ_ONCE(batch->poller.cpu);
+	if (cpu != A53_NO_CPU)
+		set_cpus_allowed_ptr(current, cpumask_of(cpu));
+	cpus_read_unlock();
+}
+
 static int poll_thread(void *data)
 {
 	struct batch_event *batch = data;
@@ -105,7 +118,7 @@ static int poll_thread(void *data)
 
 		if (cpu != A53_NO_CPU) {
 			if (cpu != raw_smp_processor_id() || current->nr_cpus_allowed > 1)
-				set_cpus_allowed_ptr(current, cpumask_of(cpu));
+				move_thread(batch);
 			poll_until_needed_elsewhere(batch);
 		}
 		schedule();

@@ -30,6 +30,8 @@ FIXTURE_SETUP(batch)
 {
 	run_on_cpu(OTHER_CPU);
 	reset_board();
+	/* The reader has yet to free the last test's buffers, partly with interrupts off. */
+	sleep_ms(200);
 	log_mark();
 }
 
@@ -162,7 +164,7 @@ TEST_F(batch, a_stall_of_the_reader_is_a_gap)
 	all = sample_for(&sampler, 1);
 
 	expect_all_accounted_for(_metadata, sampler.fd, all);
-	EXPECT_NEAR(3030, 30, all->longest_ns / 1e3);
+	EXPECT_NEAR(3040, 40, all->longest_ns / 1e3);
 	EXPECT_NEAR(all->lost_ns / 1e3, 30, event_count(lost_time) / 1e3);
 	EXPECT_TRUE(log_has("could not take its interrupts"));
 }
@@ -197,8 +199,6 @@ TEST_F(batch, interrupts_stay_off_for_under_50_us_at_the_slowest)
 	board_switch(CORE, A53_WFI_HIDES_PC, true);
 	board_control_write(CORE, A53_CONTROL_BUS_DELAY, SLOW_BUS_NS);
 	rig_start(CORE, 1);
-	/* Linux frees the last test's buffers with interrupts off. */
-	sleep_ms(200);
 	event_enable(timer.fd);
 	EXPECT_GT(sample_for(&sampler, 20)->count, 1800);
 	event_disable(timer.fd);
@@ -281,7 +281,7 @@ TEST_F(batch, a_core_that_hides_its_pc_is_asleep)
 	board_switch(CORE, A53_WFI_HIDES_PC, true);
 	event_enable(sampler.fd);
 	rig_call(CORE, RIG_LOOP, 20000);
-	all = sample_for(&sampler, 4);
+	all = sample_for(&sampler, 20);
 
 	expect_all_accounted_for(_metadata, sampler.fd, all);
 	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++)

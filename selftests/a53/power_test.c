@@ -199,15 +199,20 @@ TEST_F(power, halts_go_on_after_a_system_suspend)
 	EXPECT_TRUE(checksum_holds());
 }
 
-static __u64 power_downs_in_a_while(int cpu)
+static bool powers_down(int cpu)
 {
-	__u64 before;
+	for (int round = 0; round < 40; round++) {
+		__u64 before;
 
-	run_on_cpu(cpu);
-	run_on_cpu(OUR_CORE);
-	before = board_tally(cpu, A53_TALLY_POWER_DOWNS);
-	sleep_ms(300);
-	return board_tally(cpu, A53_TALLY_POWER_DOWNS) - before;
+		/* The governor chooses anew only when the core has been woken. */
+		run_on_cpu(cpu);
+		before = board_tally(cpu, A53_TALLY_POWER_DOWNS);
+		run_on_cpu(OUR_CORE);
+		sleep_ms(50);
+		if (board_tally(cpu, A53_TALLY_POWER_DOWNS) != before)
+			return true;
+	}
+	return false;
 }
 
 /* Its way back would add to the skid. */
@@ -216,12 +221,12 @@ TEST_F(power, the_reader_stays_powered_while_a_counter_samples)
 	int fd = event_open(sampling_attr(OUR_PMU, REFILL_NAME, 101), -1);
 
 	ASSERT_GE(fd, 0);
-	EXPECT_EQ(0, power_downs_in_a_while(0));
+	EXPECT_FALSE(powers_down(0));
 	ASSERT_EQ(0, write_file(PMU_FOLDER "/" OUR_PMU "/cpumask", "1"));
-	EXPECT_EQ(0, power_downs_in_a_while(1));
-	EXPECT_GT(power_downs_in_a_while(0), 0);
+	EXPECT_FALSE(powers_down(1));
+	EXPECT_TRUE(powers_down(0));
 	close(fd);
-	EXPECT_GT(power_downs_in_a_while(1), 0);
+	EXPECT_TRUE(powers_down(1));
 	ASSERT_EQ(0, write_file(PMU_FOLDER "/" OUR_PMU "/cpumask", "0"));
 }
 
