@@ -132,7 +132,10 @@ static int add_sample(const struct sample *sample, void *context)
 	if (!samples->taken++)
 		samples->first_ns = sample->time;
 	samples->last_ns = sample->time;
-	samples->repeats += sample->ip == samples->last_ip;
+	if (sample->ip == cpu_asleep_ip())
+		samples->hidden++;
+	else
+		samples->repeats += sample->ip == samples->last_ip;
 	samples->last_ip = sample->ip;
 	if (loop_locate(sample->ip, &part, &instruction)) {
 		samples->in_loop++;

@@ -28,8 +28,8 @@ struct bench_sampler {
 struct loop_samples {
 	/* All that were taken, and those of them in the loop, by part and by instruction. */
 	unsigned int taken, in_loop, of_part[LOOP_PARTS], of_instruction[LOOP_BODY];
-	/* How many had the address of the one before. */
-	unsigned int repeats;
+	/* How many had the address of the one before, and how many showed only that it slept. */
+	unsigned int repeats, hidden;
 	__u64 first_ns, last_ns, last_ip;
 };
 

@@ -143,23 +143,20 @@ static void measure_wfi_cycles(struct report *report, const struct bench *bench)
 		close(cycles);
 }
 
-/* A core that shows its WFI repeats that address. Too few samples alone could be a slow reader. */
-static void judge_wfi_pc(struct report *report, const struct bench *bench,
-			 struct bench_sampler *sampler)
+/* A core that shows its WFI repeats that address. */
+static void judge_wfi_pc(struct report *report, struct bench_sampler *sampler)
 {
 	const unsigned int due = WATCH_NS / NAP_PERIOD_NS;
-	struct loop_samples asleep = {}, busy = {};
+	struct loop_samples asleep = {};
 
 	bench_sampler_enable(sampler, true);
 	usleep(WATCH_NS / NS_PER_US);
-	bench_sampler_drain(sampler, &asleep);
-	loop_run(bench_rounds(bench, WATCH_NS));
 	bench_sampler_enable(sampler, false);
-	bench_sampler_drain(sampler, &busy);
+	bench_sampler_drain(sampler, &asleep);
 
 	if (asleep.repeats > due / 4)
 		report_add(report, &wfi_pc, RESULT_FACT, "given")->value = 1;
-	else if (asleep.taken < due / 4 && !asleep.repeats && busy.in_loop > due / 2)
+	else if (asleep.hidden > due / 4)
 		report_add(report, &wfi_pc, RESULT_FACT, "hidden")->value = 0;
 	else
 		report_add(report, &wfi_pc, RESULT_SKIPPED, "the core or its reader was too busy");
@@ -176,7 +173,7 @@ static void measure_wfi(struct report *report, const struct bench *bench)
 		return;
 	}
 	measure_wfi_cycles(report, bench);
-	judge_wfi_pc(report, bench, &sampler);
+	judge_wfi_pc(report, &sampler);
 	bench_sampler_close(&sampler);
 }
 
