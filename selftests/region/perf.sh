@@ -73,9 +73,10 @@ each_thread_shows_its_own_extreme_or_none() {
 # Neither guest counts ref-cycles. The second fails in another way: that PMU has no such event.
 no_other_event_stands_in_for_a_source_that_failed() {
 	define begin finish
-	for failing in ref-cycles:u tracepoint/config=65000/; do
+	for failing in node-prefetches:u tracepoint/config=65000/; do
 		perf stat -x';' -o counts -e "$TICKS,region_max/id=1/,$failing,region_min/id=1/" \
 			-e "region_total/id=1/,$TICKS,region_new/id=1/" "$APP" pass 5 2>errors
+		has counts "^<not supported>;;$failing;"
 		equal "after $failing" "$(region_counts)" "5 <not supported> <not supported> 5"
 	done
 	dmesg >log
