@@ -83,10 +83,11 @@ static void forget(struct region_function *function, struct region_call *call)
 }
 
 /*
- * Takes the lock, with a spare call that has room for each of the thread's events.
- * Return: false if memory ran out, and then without the lock.
+ * Takes the lock, and sees to a spare call that has room for each of the thread's events.
+ * Return: false if there is no memory for that
  */
 static bool lock_with_spare(struct region_function *function, unsigned long *flags)
+	__acquires(&function->lock)
 {
 	unsigned int room = READ_ONCE(function->set->events_per_thread);
 	struct region_call *spare, *too_small = NULL;
@@ -105,10 +106,10 @@ static bool lock_with_spare(struct region_function *function, unsigned long *fla
 
 	kfree(too_small);
 	spare = kmalloc(struct_size(spare, passes, room), GFP_KERNEL);
+	raw_spin_lock_irqsave(&function->lock, *flags);
 	if (!spare)
 		return false;
 	spare->mark = (struct region_mark) { .passes = spare->passes, .room = room };
-	raw_spin_lock_irqsave(&function->lock, *flags);
 	list_add(&spare->age, &function->spares);
 	return true;
 }
@@ -198,11 +199,10 @@ unsigned long region_call_enter(struct region_function *function, struct pt_regs
 {
 	struct region_spot spot = region_spot_of(function, regs->sp, regs);
 	unsigned long return_to = region_return_address(regs), flags;
-	struct region_call *call;
+	struct region_call *call = NULL;
 
-	if (!lock_with_spare(function, &flags))
-		return 0;
-	call = enter(function, &spot, return_to, code, regs);
+	if (lock_with_spare(function, &flags))
+		call = enter(function, &spot, return_to, code, regs);
 	return_to = call && is_open ? watch(call) : 0;
 	raw_spin_unlock_irqrestore(&function->lock, flags);
 	return return_to;
@@ -213,9 +213,8 @@ void region_copy_start(struct region_function *function, struct pt_regs *regs, u
 	struct region_spot spot = region_spot_of(function, regs->sp + COPY_LEVEL, regs);
 	unsigned long flags;
 
-	if (!lock_with_spare(function, &flags))
-		return;
-	enter(function, &spot, 0, code, regs);
+	if (lock_with_spare(function, &flags))
+		enter(function, &spot, 0, code, regs);
 	raw_spin_unlock_irqrestore(&function->lock, flags);
 }
 
