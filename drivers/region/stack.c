@@ -18,7 +18,7 @@ struct go_stack {
 };
 
 /* What a frame pointer points at. */
-struct frame_record {
+struct user_frame {
 	unsigned long next, return_to;
 };
 
@@ -171,7 +171,7 @@ static enum chain follow_frame_pointers(const struct search *search, struct pt_r
 	unsigned long frame = FRAME(regs), lowest = regs->sp - sizeof(long);
 	/* Go keeps a frame's record just below it, so the caller's can be below @top. */
 	unsigned long end = search->top - (IS_ENABLED(CONFIG_ARM64) ? sizeof(long) : 0);
-	struct frame_record record;
+	struct user_frame record;
 	int frames;
 
 	for (frames = 0; frame && frame < end; frames++) {

@@ -76,7 +76,7 @@ no_other_event_stands_in_for_a_source_that_failed() {
 	for failing in node-prefetches:u tracepoint/config=65000/; do
 		perf stat -x';' -o counts -e "$TICKS,region_max/id=1/,$failing,region_min/id=1/" \
 			-e "region_total/id=1/,$TICKS,region_new/id=1/" "$APP" pass 5 2>errors
-		has counts "^<not supported>;;$failing;"
+		has counts "^<not supported>;;${failing%:u}"
 		equal "after $failing" "$(region_counts)" "5 <not supported> <not supported> 5"
 	done
 	dmesg >log
