@@ -335,7 +335,8 @@ TEST_F(cost, of_a_sample_at_1_mhz)
 	EXPECT_TRUE(firmware.watched == 0 && firmware.interrupts == 0);
 	EXPECT_TRUE(firmware.reader <= 200 && idle.reader <= 200 && busy.reader <= 200);
 	EXPECT_TRUE(firmware.accesses <= 3 && idle.accesses <= 3 && busy.accesses <= 3);
-	EXPECT_TRUE(calling.accesses <= 4.2);
+	/* 3.9 on Linux 6.1, and 4.2 on 6.12. */
+	EXPECT_TRUE(calling.accesses <= 4.4);
 }
 
 TEST_F(cost, of_a_sample_at_1_mhz_with_its_task)
