@@ -196,8 +196,11 @@ int triggers_poll(struct triggers *triggers)
 		return ret;
 	/* A core that has yet to give a sample is only being started. */
 	if (triggers->latest_at_poll && state.restarts != triggers->state.restarts) {
-		fire_for_reset(triggers, state.activity);
-		return 0;
+		/* The activity may have been read just before the core went down. */
+		ret = cpu_state_read(&state, triggers->recording->pmu);
+		if (!ret)
+			fire_for_reset(triggers, state.activity);
+		return ret;
 	}
 	stuck_add_state(&triggers->stuck, &state);
 	triggers->state = state;
