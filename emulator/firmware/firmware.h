@@ -17,6 +17,7 @@
 #define GICC_IAR	0x0c
 #define GICC_EOIR	0x10
 #define GICC_APR	0xd0
+#define GICC_NSAPR	0xe0
 
 /* One that Linux does not use. */
 #define DOORBELL_SGI	15

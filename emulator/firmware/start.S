@@ -58,7 +58,11 @@ _start:
 	mov	w1, #1 << TIMER_PPI
 	str	w1, [x0, #GICD_ICENABLER]
 	ldr	x0, =GICC_BASE
-	str	wzr, [x0, #GICC_APR]
+	// EL3 sees the priorities of a Non-secure image apart from its own.
+.irp	offset, 0, 4, 8, 12
+	str	wzr, [x0, #GICC_APR + \offset]
+	str	wzr, [x0, #GICC_NSAPR + \offset]
+.endr
 	mov	w1, #0xff
 	str	w1, [x0, #GICC_PMR]
 	mov	w1, #7			// both groups, from either security state
