@@ -139,7 +139,8 @@ TEST(a_group_starts_and_stops_together)
 
 TEST(four_events_take_turns_on_two_counters)
 {
-	unsigned int turns = 10000000;
+	/* perf's clock moves in whole ticks, so good scaling takes hundreds of them. */
+	unsigned int turns = 120000000;
 	int fds[4];
 
 	for (int i = 0; i < ARRAY_SIZE(fds); i++)
