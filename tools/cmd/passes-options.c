@@ -5,6 +5,7 @@
 #include "cmd/options.h"
 #include "cmd/passes-options.h"
 #include "util/alloc.h"
+#include "util/names.h"
 #include "util/text.h"
 
 static const char usage[] =
@@ -41,12 +42,10 @@ static const struct option names[] = {
 
 static void add_names(struct passes_options *options, enum choice_form form, const char *text)
 {
-	__autofree char *earlier = options->names;
-
-	if (earlier && options->form != form)
+	if (options->names && options->form != form)
 		errx(EXIT_USAGE, "give only one of --idle, --in and --task");
 	options->form = form;
-	options->names = earlier ? text_of("%s,%s", earlier, text) : text_of("%s", text);
+	name_append(&options->names, text);
 }
 
 static void take_option(struct passes_options *options, int option)

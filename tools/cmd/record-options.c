@@ -13,6 +13,7 @@
 #include "cmd/tasks-options.h"
 #include "pmu/cpu.h"
 #include "util/alloc.h"
+#include "util/names.h"
 #include "util/text.h"
 
 static const char usage[] =
@@ -208,14 +209,6 @@ static void take_perf_option(struct record_options *options, const struct option
 		       text_of("--%s%s%s", option->name, optarg ? "=" : "", optarg ?: ""));
 }
 
-static void add_function(char **list, const char *name)
-{
-	char *before = *list;
-
-	*list = text_of("%s%s%s", before ?: "", before ? "," : "", name);
-	free(before);
-}
-
 static void check_together(const struct record_options *options)
 {
 	const struct perf_settings *settings = &options->settings;
@@ -272,10 +265,10 @@ void record_options_parse(struct record_options *options, int argc, char **argv)
 			options->flight.last_ns = time_option("--last", optarg);
 			break;
 		case UNTIL:
-			add_function(&options->flight.until, optarg);
+			name_append(&options->flight.until, optarg);
 			break;
 		case IDLE:
-			add_function(&options->flight.idle, optarg);
+			name_append(&options->flight.idle, optarg);
 			break;
 		case UNTIL_STUCK:
 			options->flight.stuck_ns = time_option("--until-stuck", optarg);

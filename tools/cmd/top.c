@@ -16,6 +16,7 @@
 #include "pmu/isolation.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/names.h"
 #include "util/signals.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -73,9 +74,9 @@ static void parse_options(struct top *top, int argc, char **argv)
 	struct option_reader reader = {
 		.names = names, .repeatable = (int []) { ELF, WATCH, IDLE, 0 }, .usage = usage,
 	};
+	__autofree char *idle = NULL;
 	struct monitor_options *options = &top->options;
 	unsigned int hz = DEFAULT_HZ;
-	const char *idle = NULL;
 	int option;
 
 	while ((option = next_option(&reader, argc, argv)) != -1) {
@@ -93,7 +94,7 @@ static void parse_options(struct top *top, int argc, char **argv)
 			watch_option(&options->reads, optarg);
 			break;
 		case IDLE:
-			idle = idle ? text_of("%s,%s", idle, optarg) : optarg;
+			name_append(&idle, optarg);
 			break;
 		case 'F':
 			hz = number_option("-F", optarg);

@@ -21,6 +21,7 @@
 #include "pmu/sysfs.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/names.h"
 #include "util/ping.h"
 #include "util/text.h"
 
@@ -74,7 +75,7 @@ static void parse_options(struct where *where, int argc, char **argv)
 	struct option_reader reader = {
 		.names = names, .repeatable = (int []) { ELF, IDLE, 0 }, .usage = usage,
 	};
-	const char *idle = NULL;
+	__autofree char *idle = NULL;
 	int option;
 
 	while ((option = next_option(&reader, argc, argv)) != -1) {
@@ -86,7 +87,7 @@ static void parse_options(struct where *where, int argc, char **argv)
 			where->core = number_option("--core", optarg);
 			break;
 		case IDLE:
-			idle = idle ? text_of("%s,%s", idle, optarg) : optarg;
+			name_append(&idle, optarg);
 			break;
 		case STACKS:
 			where->stacks = stacks_option(optarg);

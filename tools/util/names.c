@@ -133,3 +133,10 @@ char *name_next(char **list)
 	*end = '\0';
 	return name;
 }
+
+void name_append(char **list, const char *names)
+{
+	__autofree char *earlier = *list;
+
+	*list = earlier ? text_of("%s,%s", earlier, names) : text_of("%s", names);
+}

@@ -19,5 +19,7 @@ bool name_is_fragment(const char *symbol);
 bool name_fits(const char *typed, const char *symbol);
 /* Like strsep() for commas, but not those within a name, as in Filter<float, 8>::step. */
 char *name_next(char **list);
+/* Adds @names to such a list, which is NULL at first. The caller frees it. */
+void name_append(char **list, const char *names);
 
 #endif
