@@ -17,7 +17,9 @@ copy_libraries() {
 
 # pack FOLDER: write it as an initramfs. The kernel unpacks a row of these.
 pack() {
-	(cd "$1" && find . | cpio --quiet -o -H newc -R 0:0)
+	# Even the digits of a date change how many instructions the guest takes to unpack it.
+	find "$1" -exec touch -h -d 2025-01-01Z {} +
+	(cd "$1" && find . | LC_ALL=C sort | cpio --quiet -o -H newc -R 0:0 --reproducible)
 }
 
 fetch_userland() {

@@ -7,6 +7,7 @@
 #include "system/cpu-timers.h"
 #include "system/cpu-timers-internal.h"
 #include "system/cpus.h"
+#include "system/runstate.h"
 #include "turns.h"
 
 /* With no limit, a CPU can stand still for milliseconds in an interrupt handler. */
@@ -122,6 +123,28 @@ int64_t turns_limit(int64_t budget)
 	return MIN(budget, chosen_length ?: short_until_ns ? SHORT_TURN : USUAL_TURN);
 }
 
+static int64_t next_timer(void)
+{
+	return qemu_clock_deadline_ns_all(QEMU_CLOCK_VIRTUAL, QEMU_TIMER_ATTR_ALL);
+}
+
+static void advance_clock(int64_t ns)
+{
+	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	qatomic_set_i64(&timers_state.qemu_icount_bias, timers_state.qemu_icount_bias + ns);
+	seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+}
+
+bool turns_pass_idleness(void)
+{
+	int64_t ns = next_timer();
+
+	if (icount_sleep || ns < 0 || !runstate_is_running())
+		return false;
+	advance_clock(ns);
+	return true;
+}
+
 void turns_pass_stalls(void)
 {
 	int64_t ns = next_stall_end();
@@ -132,10 +155,5 @@ void turns_pass_stalls(void)
 	CPU_FOREACH(cpu)
 		if (!cpu_thread_is_idle(cpu) && !turns_stalled(cpu))
 			return;
-
-	ns = qemu_soonest_timeout(ns, qemu_clock_deadline_ns_all(QEMU_CLOCK_VIRTUAL,
-								 QEMU_TIMER_ATTR_ALL));
-	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
-	qatomic_set_i64(&timers_state.qemu_icount_bias, timers_state.qemu_icount_bias + ns);
-	seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	advance_clock(qemu_soonest_timeout(ns, next_timer()));
 }

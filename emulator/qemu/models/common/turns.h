@@ -11,6 +11,14 @@ int64_t turns_limit_again(int64_t budget);
 bool turns_stalled(CPUState *cpu);
 /* Only instructions move the clock, so this does it when every CPU is idle or stalled. */
 void turns_pass_stalls(void);
+/*
+ * With sleep=off, moves the clock to the next timer while every CPU is idle. QEMU leaves that to
+ * its main thread, whose moment depends on the host. Return: whether a timer is now due.
+ */
+bool turns_pass_idleness(void);
+
+/* QEMU's own, which our patch makes global. */
+extern bool icount_sleep;
 
 /* For models. A length of 0 instructions means the default. */
 void turns_set_length(uint64_t instructions);
