@@ -75,6 +75,21 @@ no_sample_gets_another_programs_name() {
 	has samples '\[unknown\]'
 }
 
+# The looks before and after the stop find the same library at that address.
+a_library_that_comes_and_goes_unseen_gets_no_others_name() {
+	record -- sh -c "'$WORKERS/pie' poll library '$WORKERS/alpha.so' 40 \
+		library '$WORKERS/beta.so' 5 library '$WORKERS/alpha.so' 50 &
+		sleep 0.02; kill -STOP \$PPID; sleep 0.04; kill -CONT \$PPID; wait"
+	lacks samples never_runs
+	expect_ms in_alpha_library 51 9
+}
+
+# Page faults and reads are all that shows of dlopen() from outside.
+a_linked_library_keeps_its_name_through_faults_and_reads() {
+	record -- "$WORKERS/pie" poll work 5 churn 20 work 3
+	expect_ms '/libc.so.6' 20 1.5
+}
+
 a_task_that_sleeps_first_is_named_from_its_first_sample() {
 	record -- taskset 1 "$WORKERS/beta" sleep 20 poll work 2 sleep 5
 	expect_ms '^beta in_beta ' 2 0.5
@@ -129,6 +144,8 @@ perfs_own_options_are_left_to_perf_with_a_warning() {
 
 run_tests an_idle_core_runs_nothing a_task_that_polls_is_neither_awaited_nor_interrupted \
 	programs_threads_and_libraries_get_their_names no_sample_gets_another_programs_name \
+	a_library_that_comes_and_goes_unseen_gets_no_others_name \
+	a_linked_library_keeps_its_name_through_faults_and_reads \
 	a_task_that_sleeps_first_is_named_from_its_first_sample \
 	the_kernel_and_its_modules_get_their_names the_flight_recorder_works_on_linux \
 	a_million_samples_a_second_leave_the_core_alone_too \

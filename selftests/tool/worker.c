@@ -4,6 +4,7 @@
  *
  *	poll		moves to CPU 2, at real-time priority
  *	work MS		in the function that FIRST or SECOND names, with no system call
+ *	churn MS	works in the C library, with a page fault and a read now and then
  *	sleep MS
  *	thread MS	works in a new thread, named "helper"
  *	library FILE MS	loads that build of this file, works there, and unloads it
@@ -12,10 +13,12 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define ISOLATED_CPU	2
@@ -56,6 +59,21 @@ void *work(void *ms)
 {
 	WORK(atol(ms));
 	return NULL;
+}
+
+static void churn(long ms)
+{
+	static char text[1 << 16], pages[1 << 22];
+	int zeros = open("/dev/zero", O_RDONLY);
+	clock_t end = clock() + ms * CLOCKS_PER_SEC / 1000;
+
+	for (char *page = pages; clock() < end; page += getpagesize()) {
+		if (page >= pages + sizeof(pages) || read(zeros, page, 1) != 1)
+			errx(1, "cannot churn");
+		for (int i = 0; i < 16; i++)
+			if (memchr(text + i, 'x', sizeof(text) - i))
+				abort();
+	}
 }
 
 static void start_polling(void)
@@ -100,6 +118,8 @@ int main(int argc, char **argv)
 			start_polling();
 		} else if (!strcmp(*word, "work")) {
 			work(*++word);
+		} else if (!strcmp(*word, "churn")) {
+			churn(atol(*++word));
 		} else if (!strcmp(*word, "sleep")) {
 			usleep(1000 * atol(*++word));
 		} else if (!strcmp(*word, "thread")) {

@@ -61,6 +61,15 @@ bool proc_read_thread(struct proc_thread *thread, __u32 tid)
 	return true;
 }
 
+__u64 proc_count_reads(__u32 tid)
+{
+	char path[32], text[256], *count;
+
+	snprintf(path, sizeof(path), "/proc/%u/io", tid);
+	count = read_small_file(text, sizeof(text), path) ? strstr(text, "syscr:") : NULL;
+	return count ? strtoull(count + strlen("syscr:"), NULL, 10) : 0;
+}
+
 /* Such as "400000-401000 r-xp 00000000 00:02 12    /bin/true". Return: whether it is code. */
 static bool parse_mapping(struct proc_mapping *mapped, char *line)
 {

@@ -28,6 +28,8 @@ struct proc_mapping {
 
 /* Return: false if there is no such thread. */
 bool proc_read_thread(struct proc_thread *thread, __u32 tid);
+/* Return: how often a thread's process has called read(), or 0 if the kernel keeps no count. */
+__u64 proc_count_reads(__u32 tid);
 /*
  * Lists the executable mappings of a thread's process, by address. The caller frees them, and
  * their paths. Return: the open list, for proc_memory_lives(), or NULL.

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "system/kernel.h"
+#include "system/linkage.h"
 #include "system/processes.h"
 #include "system/proc.h"
 #include "system/program-file.h"
@@ -33,6 +34,7 @@ struct code {
 	/* The end of the first look that saw it. */
 	__u64 since, serial;
 	bool has_build_id;
+	enum { LINKAGE_UNKNOWN, LINKED, UNLOADABLE } linkage;
 };
 
 /* One address space: a process from its exec on, or the kernel's modules. */
@@ -44,6 +46,8 @@ struct space {
 	FILE *list;
 	/* This covers all the code that it has been seen to unload. */
 	__u64 unloaded_start, unloaded_end;
+	/* Its count of reads before the last look, and until when it may have used dlopen(). */
+	__u64 reads, loaded_until;
 };
 
 /* A thread. The one whose ID is also its process's holds the space. */
@@ -142,7 +146,9 @@ static void update_space(struct processes *processes, struct space *space,
 	for (size_t i = 0; i < count; i++) {
 		struct code *old = code_at(space, found[i].mapping.address);
 
-		fresh[i] = (struct code) { found[i], now, ++processes->serials, false };
+		fresh[i] = (struct code) {
+			.mapped = found[i], .since = now, .serial = ++processes->serials,
+		};
 		if (!old || !is_same_code(&old->mapped, &found[i]))
 			continue;
 		if (!is_contested(space, old)) {
@@ -166,6 +172,7 @@ static void look_at_space(struct processes *processes, struct space *space, __u3
 			  const struct proc_marks *marks)
 {
 	__autofree struct proc_mapping *found = NULL;
+	__u64 reads = proc_count_reads(tid);
 	size_t count;
 	FILE *list = proc_read_mappings(&found, &count, pid, tid);
 
@@ -177,6 +184,11 @@ static void look_at_space(struct processes *processes, struct space *space, __u3
 	space->list = list;
 	space->marks = *marks;
 	update_space(processes, space, found, count);
+
+	/* dlopen() reads the file's header. */
+	if (!reads || reads != space->reads || reads != proc_count_reads(tid))
+		space->loaded_until = clock_ns(processes->clock);
+	space->reads = reads;
 }
 
 /* The mappings are read only after a change, because that makes the process's mmap() wait. */
@@ -337,6 +349,28 @@ static void read_build_id(struct code *code, __u32 tid)
 	}
 }
 
+static void find_linkage(struct space *space, __u32 tid)
+{
+	__autofree struct proc_mapping *all = checked(calloc(space->count, sizeof(*all)));
+	__autofree bool *is_linked = checked(calloc(space->count, sizeof(*is_linked)));
+
+	for (size_t i = 0; i < space->count; i++)
+		all[i] = space->code[i].mapped;
+	linkage_find(is_linked, all, space->count, space->marks.code_start, tid);
+	for (size_t i = 0; i < space->count; i++)
+		space->code[i].linkage = is_linked[i] || !all[i].inode ? LINKED : UNLOADABLE;
+}
+
+/* Between two looks that find the same library, another can have been in its place. */
+static bool may_have_been_away(struct space *space, struct code *code, const struct sample *sample)
+{
+	if (sample->time >= space->loaded_until)
+		return false;
+	if (code->linkage == LINKAGE_UNKNOWN)
+		find_linkage(space, sample->tid);
+	return code->linkage == UNLOADABLE;
+}
+
 struct sighting processes_find(struct processes *processes, const struct sample *sample)
 {
 	bool has_task = sample->tid && sample->tid != KERNEL_PID && sample->pid != KERNEL_PID;
@@ -355,6 +389,8 @@ struct sighting processes_find(struct processes *processes, const struct sample 
 		if (task->thread.is_kernel || space->since <= MIN(sample->time, task->named))
 			sighting.thread = task->thread.name;
 		code = code_at(space, sample->ip);
+		if (code && code->since <= sample->time && may_have_been_away(space, code, sample))
+			code = NULL;
 	}
 	if ((__s64)sample->ip < 0)
 		code = find_in_kernel(processes, sample);
