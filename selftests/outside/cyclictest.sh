@@ -7,13 +7,16 @@
 # shellcheck source=selftests/tool/common.sh
 . "$(dirname "$0")/../tool/common.sh"
 
-RATE=200000
-SAMPLE_US=5
+# A pass of cyclictest takes about 7 us, and every one must get a sample.
+RATE=250000
+SAMPLE_US=4
 PERIOD_US=500
 LOOPS=60
 
 CYCLICTEST=$TESTS/../rt-tests
 mkdir -p /dev/shm
+# A whole pass would fit in one of the usual turns.
+board turn 200
 
 # record DISTURBANCE: that script starts when cyclictest's thread has begun its loop. Its
 # process must live for some milliseconds more, or the recording would lack its name.
@@ -36,7 +39,8 @@ agrees() {
 	spread=$(sed -n 's/.*Min: *\([0-9]*\).*Max: *\([0-9]*\).*/\1 \2/p' theirs |
 		awk '{ print ($2 - $1) / 1000 }')
 	[ "${spread%.*}" -ge "$1" ] || fail "cyclictest was only $spread us late"
-	exits_with 1 extpmu passes --task cyclictest --period ${PERIOD_US}us --max-late "$1us" >ours
+	exits_with 1 extpmu passes --task cyclictest --period ${PERIOD_US}us \
+		--max-late $(($1 - 2 * SAMPLE_US))us >ours
 	cat ours
 	within "the maximum" "$(awk '$1 == "latest" { print $2 }' ours)" "$spread" $((2 * SAMPLE_US))
 	sed -n '/who held the core/,+2p' ours | xargs >culprit
