@@ -47,3 +47,14 @@ bool a64_tally_before(uint32_t insn, unsigned int kinds)
 
 	return svc_hvc_or_smc || kinds & (TAKEN | DIRECT);
 }
+
+bool a64_tally_cannot_fault(uint32_t insn)
+{
+	bool is_nop = insn == 0xd503201f;
+	bool with_immediate = (insn & 0x1c000000) == 0x10000000;
+	bool with_registers = (insn & 0x0e000000) == 0x0a000000;
+	/* Pointer authentication is among those with one or two sources. */
+	bool may_trap = (insn & 0x1fe00000) == 0x1ac00000;
+
+	return is_nop || with_immediate || (with_registers && !may_trap);
+}

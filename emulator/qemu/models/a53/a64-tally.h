@@ -16,4 +16,7 @@ unsigned int a64_tally_kinds(uint32_t insn);
  */
 bool a64_tally_before(uint32_t insn, unsigned int kinds);
 
+/* Return: true only if it works on registers alone, provided that it can be decoded at all. */
+bool a64_tally_cannot_fault(uint32_t insn);
+
 #endif

@@ -4,6 +4,7 @@
 #include "qemu/osdep.h"
 #include "exec/helper-head.h.inc"
 #include "exec/tb-flush.h"
+#include "system/cpu-timers.h"
 #include "tcg/tcg-op-common.h"
 #include "tally.h"
 #include "tally-blocks.h"
@@ -13,6 +14,9 @@
 
 /* A CPU's env directly follows its CPUState. */
 #define TALLY_OFFSET(field) ((int)offsetof(CPUState, tally.field) - (int)sizeof(CPUState))
+
+/* Instructions of the block in translation for which no code has been generated to count them. */
+static __thread unsigned int owed;
 
 static void run_alarm(CPUState *cpu, run_on_cpu_data unused)
 {
@@ -91,6 +95,7 @@ void tally_gen_block_start(void)
 	TCGv_i64 check_at = tcg_temp_new_i64();
 	TCGLabel *not_yet = gen_new_label();
 
+	owed = 0;
 	tcg_gen_ld_i64(insns, tcg_env, TALLY_OFFSET(count[TALLY_INSN]));
 	tcg_gen_ld_i64(check_at, tcg_env, TALLY_OFFSET(check_at));
 	tcg_gen_brcond_i64(TCG_COND_LTU, insns, check_at, not_yet);
@@ -99,23 +104,46 @@ void tally_gen_block_start(void)
 	gen_block_watch();
 }
 
-static void gen_increment(int offset)
+static void gen_add(enum tally_kind kind, unsigned int amount)
 {
+	int offset = TALLY_OFFSET(count) + kind * (int)sizeof(uint64_t);
 	TCGv_i64 count = tcg_temp_new_i64();
 
 	tcg_gen_ld_i64(count, tcg_env, offset);
-	tcg_gen_addi_i64(count, count, 1);
+	tcg_gen_addi_i64(count, count, amount);
 	tcg_gen_st_i64(count, tcg_env, offset);
 }
 
 void tally_gen_count(unsigned int kinds)
 {
 	for (; kinds; kinds &= kinds - 1)
-		gen_increment(TALLY_OFFSET(count) + ctz32(kinds) * (int)sizeof(uint64_t));
+		gen_add(ctz32(kinds), 1);
+}
+
+bool tally_is_owed(void)
+{
+	return owed;
+}
+
+void tally_gen_settle(TCGv_i64 pc)
+{
+	tcg_gen_st_i64(pc, tcg_env, TALLY_OFFSET(pc));
+	gen_add(TALLY_INSN, owed);
+	owed = 0;
 }
 
 void tally_gen_retire(unsigned int kinds, TCGv_i64 pc)
 {
-	tcg_gen_st_i64(pc, tcg_env, TALLY_OFFSET(pc));
-	tally_gen_count(kinds | BIT(TALLY_INSN));
+	owed++;
+	tally_gen_settle(pc);
+	tally_gen_count(kinds);
+}
+
+bool tally_gen_retire_later(unsigned int kinds)
+{
+	if (!icount_enabled())
+		return false;
+	owed++;
+	tally_gen_count(kinds);
+	return true;
 }

@@ -12,6 +12,15 @@ void tally_gen_count(unsigned int kinds);
 void tally_gen_retire(unsigned int kinds, TCGv_i64 pc);
 
 /*
+ * Under -icount nobody else runs during a block, so a row of instructions can be counted at
+ * once. This returns false otherwise. What is owed must be settled, or another instruction
+ * retired, before any that can fault and before the block ends. @pc is the last one's address.
+ */
+bool tally_gen_retire_later(unsigned int kinds);
+bool tally_is_owed(void);
+void tally_gen_settle(TCGv_i64 pc);
+
+/*
  * For a counter model: call the CPU's alarm once, with the BQL held, soon
  * after any count reaches its limit. UINT64_MAX means no limit.
  */
