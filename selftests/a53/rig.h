@@ -85,7 +85,8 @@ int median_skid(void);
 
 #define EXPECT_NEAR(wanted, tolerance, expression) do {				\
 	double value_ = (expression), wanted_ = (wanted);			\
-	TH_LOG("%s is %.2f (wanted %.2f)", #expression, value_, wanted_);	\
+	TH_LOG("%s is %.2f (wanted %.2f +- %g)", #expression, value_, wanted_,	\
+	       (double)(tolerance));						\
 	EXPECT_TRUE(__builtin_fabs(value_ - wanted_) <= (tolerance));		\
 } while (0)
 

@@ -16,6 +16,9 @@ QEMU_OPTIONS=(
 	--extra-ldflags=-no-pie --python=/usr/bin/python3 -Doptimization=1
 )
 
+# Before GCC 12, the pragma also drops the two options that QEMU relies on.
+HOT_PRAGMA='#pragma GCC optimize("O2", "wrapv", "no-strict-aliasing")'
+
 fetch_qemu() {
 	cd "$1"
 	debian_apt "$GUEST_SUITE" source source --download-only qemu
@@ -26,10 +29,11 @@ fetch_qemu() {
 
 # attach_models TREE: bring TREE/source up to date, touching only what changed.
 attach_models() {
-	local tree=$1 file
+	local tree=$1 file hot
 
+	mapfile -t hot < <(grep -v '^#' "$TOP/emulator/qemu/hot-files")
 	mkdir -p "$tree/pristine"
-	sed -n 's|^--- a/||p' "$TOP"/emulator/qemu/patches/*.patch | while read -r file; do
+	for file in "${hot[@]}" $(sed -n 's|^--- a/||p' "$TOP"/emulator/qemu/patches/*.patch); do
 		[[ -e $tree/pristine/$file ]] ||
 			(cd "$tree/source" && cp --parents "$file" "$tree/pristine")
 	done
@@ -37,6 +41,7 @@ attach_models() {
 	cp -r "$tree/pristine" "$tree/patched"
 	cat "$TOP"/emulator/qemu/patches/*.patch |
 		patch -d "$tree/patched" -p1 --no-backup-if-mismatch
+	sed -i "1i $HOT_PRAGMA" "${hot[@]/#/$tree/patched/}"
 	sync_tree "$tree/patched/" "$tree/source/"
 	# QEMU's tree gets the models in one folder.
 	sync_tree --delete "$TOP"/emulator/qemu/models/{*/,meson.build} "$tree/source/hw/extpmu/"
