@@ -20,13 +20,13 @@ a_stale_view_gives_no_task_and_no_value() {
 	reset_board
 	start freertos 3
 	board set firmware-secure
-	exits_with 1 record 0.15 --tasks --watch motor.speed
+	exits_with 1 record 0.15 -F 10000 --tasks --watch motor.speed
 	has messages 'is stale: '
 	has messages 'map the firmware.s data Non-secure'
 	has messages 'tasks=contextidr.*traceTASK_SWITCHED_IN'
 	equal "the values" "$(cat values)" ''
 	within "the samples with no task" "$(task_share freertos.elf)" 100 0
-	within regulate "$(task_share freertos.elf regulate)" 22.2 6
+	within regulate "$(task_share freertos.elf regulate)" 20 6
 }
 
 contextidr_tells_tasks_apart_without_a_view() {
