@@ -22,7 +22,7 @@
 static const char usage[] =
 	"usage: extpmu selftest [--core N] [--json]\n\n"
 	"Checks the samples and counts of each core that Linux runs against a known loop,\n"
-	"measures what only silicon can tell, and prints a report for a bug report. It\n"
+	"measures what only silicon can tell, and prints a report to send in. It\n"
 	"runs nothing on a firmware core. Exits with 0 only if no check failed.\n\n"
 	"  --core N  only that core, and even if it is isolated\n"
 	"  --json    print one JSON object\n";
@@ -124,8 +124,7 @@ static void run_loop_on(struct report *report, struct selftest *test, const stru
 						  basename(test->measured->path));
 
 		skip_silicon(report, reason);
-	} else {
-		measure_silicon(report, &bench);
+	} else if (measure_silicon(report, &bench)) {
 		test->measured = pmu;
 	}
 	bench_leave(&bench);

@@ -18,10 +18,10 @@
 #define MAX_SLICES		200
 /* An interrupt returns to any instruction, so a few samples are anywhere on every core. */
 #define MIN_SEEN_SHARE		0.02
+/* With less of the core's time, too few samples in the loop are no fault of the hardware. */
+#define MIN_OWN_SHARE		0.75
 
 #define COUNT_ROUNDS		64
-/* Another task that gets the core adds its instructions. */
-#define COUNT_TRIES		5
 
 #define OVERFLOW_PERIOD		200003
 #define OVERFLOWS		20
@@ -109,12 +109,18 @@ static void judge_granularity(struct report *report, const struct loop_samples *
 
 static void check_samples(struct report *report, const struct bench *bench)
 {
+	__s64 start = monotonic_ns(), own_start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	struct loop_samples samples = {};
 
 	if (!cpu_pmu_lists(bench->pmu, "pc")) {
 		report_add(report, &shares, RESULT_SKIPPED, "the core has no PC sample register");
 	} else if (sample_loop(bench, &samples)) {
-		report_add(report, &shares, RESULT_FAILED, "%s", error_message());
+		__s64 own_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - own_start;
+
+		if (samples.in_loop && own_ns < MIN_OWN_SHARE * (monotonic_ns() - start))
+			report_add(report, &shares, RESULT_SKIPPED, BENCH_CROWDED);
+		else
+			report_add(report, &shares, RESULT_FAILED, "%s", error_message());
 	} else {
 		judge_shares(report, &samples);
 		judge_granularity(report, &samples);
@@ -124,26 +130,42 @@ static void check_samples(struct report *report, const struct bench *bench)
 }
 
 /* The difference of two runs leaves out the instructions that read the count. */
-static void check_counts(struct report *report, const struct bench *bench)
+static void judge_counts(struct report *report, int fd)
 {
-	__s64 known = COUNT_ROUNDS * loop_instructions_per_round(), least = 0;
-	int fd = bench_count(bench, BENCH_INSTRUCTIONS, true);
+	__s64 known = COUNT_ROUNDS * loop_instructions_per_round(), error;
+	__u64 shorter, longer;
 
-	if (fd < 0) {
-		report_add(report, &counts, RESULT_FAILED, "%s", error_message());
+	/* The first run also counts the dynamic linker's work. */
+	if (bench_count_loop(&shorter, fd, 1) || bench_count_loop(&shorter, fd, 1) ||
+	    bench_count_loop(&longer, fd, 1 + COUNT_ROUNDS)) {
+		report_add(report, &counts, RESULT_SKIPPED, "%s", error_message());
 		return;
 	}
-	bench_count_loop(fd, 1);
-	for (int i = 0; i < COUNT_TRIES && (!i || least); i++) {
-		__s64 error = bench_count_loop(fd, 1 + COUNT_ROUNDS) - known;
+	error = longer - shorter - known;
+	report_add(report, &counts, error ? RESULT_FAILED : RESULT_PASSED,
+		   "%lld instructions counted, of %lld", known + error, known)->value = error;
+}
 
-		error -= bench_count_loop(fd, 1);
-		if (!i || llabs(error) < llabs(least))
-			least = error;
+/* Return: why the overflow interrupt cannot be tried, or NULL. */
+static const char *check_counts(struct report *report, const struct bench *bench)
+{
+	static const char not_ours[] = "Linux's own driver has the counters";
+	__u64 count;
+	int fd, err;
+
+	if (!bench->has_counters) {
+		report_add(report, &counts, RESULT_SKIPPED, not_ours);
+		return not_ours;
 	}
+	fd = bench_count(bench, BENCH_INSTRUCTIONS, true);
+	if (fd < 0) {
+		report_add(report, &counts, RESULT_FAILED, "%s", error_message());
+		return NULL;
+	}
+	judge_counts(report, fd);
+	err = bench_read(&count, fd);
 	close(fd);
-	report_add(report, &counts, least ? RESULT_FAILED : RESULT_PASSED,
-		   "%lld instructions counted, of %lld", known + least, known)->value = least;
+	return err ? error_message() : NULL;
 }
 
 static void check_overflow(struct report *report, const struct bench *bench)
@@ -162,26 +184,19 @@ static void check_overflow(struct report *report, const struct bench *bench)
 	bench_sampler_close(&sampler);
 	/* A reader that is slow to wake may miss most of them. */
 	report_add(report, &overflow, samples.taken ? RESULT_PASSED : RESULT_FAILED,
-		   "%u samples from about %d overflows", samples.taken,
+		   "%u samples, for about %d overflows in the loop", samples.taken,
 		   OVERFLOWS)->value = samples.taken;
 }
 
 void check_accuracy(struct report *report, const struct bench *bench)
 {
-	static const char not_ours[] = "Linux's own driver has the counters";
-	const char *path = bench->pmu->path, *no_overflow = NULL;
+	const char *no_overflow;
 
 	check_samples(report, bench);
-	if (bench->has_counters)
-		check_counts(report, bench);
-	else
-		report_add(report, &counts, RESULT_SKIPPED, not_ours);
-
-	if (!bench->has_counters)
-		no_overflow = not_ours;
-	else if (!file_says(path, "caps/overflow_interrupt", "1"))
+	no_overflow = check_counts(report, bench);
+	if (!no_overflow && !file_says(bench->pmu->path, "caps/overflow_interrupt", "1"))
 		no_overflow = "the device-tree node has no interrupt";
-	else if (!cpu_pmu_lists(bench->pmu, "pc"))
+	if (!no_overflow && !cpu_pmu_lists(bench->pmu, "pc"))
 		no_overflow = "the core has no PC sample register";
 	if (no_overflow)
 		report_add(report, &overflow, RESULT_SKIPPED, "%s", no_overflow);

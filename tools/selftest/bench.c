@@ -1,23 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "data/batch.h"
 #include "pmu/event.h"
 #include "pmu/sysfs.h"
 #include "selftest/bench.h"
+#include "util/affinity.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/files.h"
+#include "util/ping.h"
 #include "util/text.h"
 
 #define RING_SIZE		(512 << 10)
 #define CALIBRATION_ROUNDS	32
+/* Ahead of ordinary tasks, and behind the user's real-time ones. */
+#define PRIORITY		1
+#define PING_MS			100
+#define TRIES			10
 
 int bench_enter(struct bench *bench, const struct cpu_pmu *pmu)
 {
-	cpu_set_t only = {};
 	__s64 start;
 
 	bench->pmu = pmu;
@@ -26,17 +32,19 @@ int bench_enter(struct bench *bench, const struct cpu_pmu *pmu)
 		return fail("this extpmu was not built for AArch64");
 	if (pmu_reader(pmu->path) == pmu->linux_cpu)
 		return fail("no other CPU is online to watch it");
+	if (!ping_cpu_at(pmu->linux_cpu, PRIORITY, PING_MS))
+		return fail("a real-time task keeps CPU %d, so our loop cannot run there",
+			    pmu->linux_cpu);
 
-	CPU_SET(pmu->linux_cpu, &only);
-	sched_getaffinity(0, sizeof(only), &bench->usual_cpus);
-	if (sched_setaffinity(0, sizeof(only), &only))
+	sched_getaffinity(0, sizeof(bench->usual_cpus), &bench->usual_cpus);
+	if (affinity_pin(0, pmu->linux_cpu))
 		return fail("cannot run on CPU %d: %m", pmu->linux_cpu);
 	/* A container may refuse this. The checks then only have to cope with more noise. */
-	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { .sched_priority = 1 });
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { .sched_priority = PRIORITY });
 
-	start = monotonic_ns();
+	start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	loop_run(CALIBRATION_ROUNDS);
-	bench->round_ns = (double)(monotonic_ns() - start) / CALIBRATION_ROUNDS;
+	bench->round_ns = (double)(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) / CALIBRATION_ROUNDS;
 	return 0;
 }
 
@@ -81,20 +89,40 @@ int bench_count(const struct bench *bench, enum bench_event event, bool user_onl
 	return open_on(bench->pmu->linux_cpu, &attr, name);
 }
 
-__u64 bench_read(int fd)
+/* A pinned event that got no counter reads as empty. */
+int bench_read(__u64 *count, int fd)
 {
-	__u64 count;
+	if (read(fd, count, sizeof(*count)) != sizeof(*count))
+		return fail("other events hold the core's counters");
+	return 0;
+}
 
-	return read(fd, &count, sizeof(count)) == sizeof(count) ? count : 0;
+static long preemptions(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nivcsw;
 }
 
 /* Never inlined, so that every call has the same instructions around the loop. */
-__attribute__((__noipa__)) __u64 bench_count_loop(int fd, __u64 rounds)
+__attribute__((__noipa__)) int bench_count_loop(__u64 *count, int fd, __u64 rounds)
 {
-	__u64 before = bench_read(fd);
+	for (int i = 0; i < TRIES; i++) {
+		long earlier = preemptions();
+		__u64 before;
 
-	loop_run(rounds);
-	return bench_read(fd) - before;
+		if (bench_read(&before, fd))
+			return -1;
+		loop_run(rounds);
+		if (bench_read(count, fd))
+			return -1;
+		*count -= before;
+		/* The count includes the work of any task that got the core. */
+		if (preemptions() == earlier)
+			return 0;
+	}
+	return fail(BENCH_CROWDED);
 }
 
 int bench_sampler_open(struct bench_sampler *sampler, const struct bench *bench,

@@ -9,6 +9,8 @@
 #include "pmu/cpu.h"
 #include "selftest/known-loop.h"
 
+#define BENCH_CROWDED "other tasks keep taking the core from our loop"
+
 struct bench {
 	const struct cpu_pmu *pmu;
 	/* Whether the counters are this PMU's, and not those of Linux's own driver. */
@@ -43,9 +45,10 @@ __u64 bench_rounds(const struct bench *bench, __u64 ns);
 
 /* Return: the descriptor of a running count, from whichever driver has the counters. */
 int bench_count(const struct bench *bench, enum bench_event event, bool user_only);
-__u64 bench_read(int fd);
-/* Return: what the count gains in so many rounds of the loop. */
-__u64 bench_count_loop(int fd, __u64 rounds);
+/* These two fail only if other events or tasks are in the way. */
+int bench_read(__u64 *count, int fd);
+/* Gives what the count gains in so many rounds of the loop. */
+int bench_count_loop(__u64 *count, int fd, __u64 rounds);
 
 /* @event is a name without the prefix. The sampler starts disabled. */
 int bench_sampler_open(struct bench_sampler *sampler, const struct bench *bench,

@@ -9,7 +9,7 @@
 #include "util/quantile.h"
 
 #define SLICE_NS	(2 * NS_PER_MS)
-/* Of which the median is taken, so that an interrupt or another task changes nothing. */
+/* Of which the median is taken, so that an interrupt changes nothing. */
 #define SLICES		5
 
 #define NAP_US		2000
@@ -57,11 +57,11 @@ static int measure_cost(struct cost *cost, const struct bench *bench, int cycles
 	for (int i = 0; !err && i < SLICES; i++) {
 		struct loop_samples samples = {};
 
-		alone[i] = bench_count_loop(cycles, rounds);
+		err = bench_count_loop(&alone[i], cycles, rounds);
 		bench_sampler_enable(&sampler, true);
-		sampled[i] = bench_count_loop(cycles, rounds);
+		err = err ?: bench_count_loop(&sampled[i], cycles, rounds);
 		bench_sampler_enable(&sampler, false);
-		err = bench_sampler_drain(&sampler, &samples);
+		err = err ?: bench_sampler_drain(&sampler, &samples);
 		hz[i] = samples.last_ns == samples.first_ns ? 0 :
 			(samples.taken - 1) * NS_PER_SECOND / (samples.last_ns - samples.first_ns);
 	}
@@ -75,7 +75,8 @@ static int measure_cost(struct cost *cost, const struct bench *bench, int cycles
 	return cost->hz ? 0 : fail("the core gave no samples");
 }
 
-static void measure_rates(struct report *report, const struct bench *bench)
+/* Return: whether the highest rate was measured. */
+static bool measure_rates(struct report *report, const struct bench *bench)
 {
 	int cycles = bench_count(bench, BENCH_CYCLES, true);
 	double highest = NAN;
@@ -102,6 +103,19 @@ static void measure_rates(struct report *report, const struct bench *bench)
 			   highest / 1000)->value = round(highest);
 	if (cycles >= 0)
 		close(cycles);
+	return !isnan(highest);
+}
+
+struct reading {
+	__u64 cycles, instructions;
+	__s64 ns;
+};
+
+static int take_reading(struct reading *reading, int cycles, int instructions)
+{
+	reading->ns = monotonic_ns();
+	return bench_read(&reading->cycles, cycles) ?:
+	       bench_read(&reading->instructions, instructions);
 }
 
 /* The nap with the fewest cycles had the least of other work. */
@@ -111,13 +125,18 @@ static void judge_naps(struct report *report, int cycles, int instructions)
 	bool was_idle = false;
 
 	for (int i = 0; i < NAPS; i++) {
-		__u64 retired = bench_read(instructions), counted = bench_read(cycles);
-		__s64 start = monotonic_ns();
+		struct reading before, after;
+		int err = take_reading(&before, cycles, instructions);
+		__u64 counted, retired;
 
 		usleep(NAP_US);
-		counted = bench_read(cycles) - counted;
-		retired = bench_read(instructions) - retired;
-		least_mhz = fmin(least_mhz, counted / in_us(monotonic_ns() - start));
+		if (err || take_reading(&after, cycles, instructions)) {
+			report_add(report, &wfi_cycles, RESULT_SKIPPED, "%s", error_message());
+			return;
+		}
+		counted = after.cycles - before.cycles;
+		retired = after.instructions - before.instructions;
+		least_mhz = fmin(least_mhz, counted / in_us(after.ns - before.ns));
 		was_idle |= retired && counted > IDLE_CYCLES_PER_INSTRUCTION * retired;
 	}
 	if (least_mhz < STOPPED_MHZ)
@@ -177,10 +196,12 @@ static void measure_wfi(struct report *report, const struct bench *bench)
 	bench_sampler_close(&sampler);
 }
 
-void measure_silicon(struct report *report, const struct bench *bench)
+bool measure_silicon(struct report *report, const struct bench *bench)
 {
-	measure_rates(report, bench);
+	bool measured = measure_rates(report, bench);
+
 	measure_wfi(report, bench);
+	return measured;
 }
 
 void skip_silicon(struct report *report, const char *reason)

@@ -6,7 +6,8 @@
 #include "selftest/bench.h"
 #include "selftest/report.h"
 
-void measure_silicon(struct report *report, const struct bench *bench);
+/* Return: whether the figures can stand for the other cores of that kind. */
+bool measure_silicon(struct report *report, const struct bench *bench);
 void skip_silicon(struct report *report, const char *reason);
 
 #endif

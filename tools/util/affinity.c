@@ -85,3 +85,11 @@ void affinity_restore(void)
 	if (CPU_COUNT(&for_command))
 		sched_setaffinity(0, sizeof(for_command), &for_command);
 }
+
+int affinity_pin(pid_t pid, int cpu)
+{
+	cpu_set_t only = {};
+
+	CPU_SET(cpu, &only);
+	return sched_setaffinity(pid, sizeof(only), &only);
+}

@@ -4,6 +4,7 @@
 #define TOOLS_UTIL_AFFINITY_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 bool affinity_has_isolated_cpus(void);
 bool affinity_is_isolated(int cpu);
@@ -14,5 +15,7 @@ void affinity_avoid(int cpu);
  * ones stay out, unless the user had asked for no others.
  */
 void affinity_restore(void);
+/* As sched_setaffinity(), for one CPU. */
+int affinity_pin(pid_t pid, int cpu);
 
 #endif

@@ -9,5 +9,7 @@
  * with its interrupts off would wait for as long as that lasts, and could not be killed.
  */
 bool ping_cpu(int cpu, int ms);
+/* Return: whether the tasks on that CPU let one of that real-time priority run within @ms. */
+bool ping_cpu_at(int cpu, int priority, int ms);
 
 #endif
