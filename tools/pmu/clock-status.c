@@ -79,10 +79,10 @@ void survey_clock(struct survey *survey)
 	    a_cpu_uses("operating-points-v2", DEVICE_TREE "/{,cpus/}*/", has_several_points))
 		survey_remark(survey,
 			      "cpufreq can change the firmware's speed: the tree has several frequencies\n"
-			      "  Include zynqmp-steady-clock.dtsi in the tree, or boot with cpufreq.off=1.");
+			      "  Boot with cpufreq.off=1, or on a ZynqMP include zynqmp-steady-clock.dtsi.");
 	if (!file_says("/sys/module/cpuidle/parameters", "off", "1") &&
 	    a_cpu_uses("cpu-idle-states", DEVICE_TREE "/{,cpus/}idle-states/*/", is_enabled))
 		survey_remark(survey,
 			      "cpuidle can change the firmware's speed: the tree has idle states\n"
-			      "  Include zynqmp-steady-clock.dtsi in the tree, or boot with cpuidle.off=1.");
+			      "  Boot with cpuidle.off=1, or on a ZynqMP include zynqmp-steady-clock.dtsi.");
 }
