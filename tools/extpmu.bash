@@ -17,6 +17,9 @@ _extpmu() {
 	if ((COMP_CWORD == 1)) || [[ ${COMP_WORDS[1]} == help && $COMP_CWORD == 2 ]]; then
 		words=$("$tool" help 2>/dev/null | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')
 		((COMP_CWORD == 2)) || words+=' help --help --version'
+	elif [[ " ${COMP_WORDS[*]:0:COMP_CWORD+1}" == *" --tasks ="?(" ")"$word" ]]; then
+		# Bash makes a word of the equals sign.
+		words='auto memory contextidr'
 	elif [[ $word == -* ]]; then
 		words="--help $("$tool" help "${COMP_WORDS[1]}" 2>/dev/null |
 			grep -oE '[[ ]--?[a-zA-Z][a-z-]*' | cut -c2- | sort -u)"

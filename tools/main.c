@@ -28,14 +28,14 @@ static const struct subcommand {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
-	{ "record", record_main, "profile firmware, for perf report and perf annotate" },
+	{ "record", record_main, "profile firmware or a Linux core, for perf report" },
 	{ "symbolize", symbolize_main, "give names to a recording afterwards, or rescue it" },
 	{ "passes", passes_main, "time a handler, task or loop in a recording, and gate on it" },
 	{ "timeline", timeline_main, "turn a recording into a trace that Perfetto shows" },
 	{ "top", top_main, "show what a core is doing, each second" },
 	{ "where", where_main, "say where each core is now, and whether it is stuck" },
 	{ "region", region_main, "measure any event between two points of Linux code" },
-	{ "stat", stat_main, "print a core's IPC, busy share, miss rates and stalls" },
+	{ "stat", stat_main, "print a core's IPC, load and stalls, or an MVP's counts" },
 	{ "status", status_main, "say whether each PMU can be used now, and if not, why" },
 	{ "selftest", selftest_main, "check this board's cores, and print a report on them" },
 };
@@ -86,10 +86,15 @@ static const struct subcommand *find_command(const char *name)
 	exit(EXIT_USAGE);
 }
 
+static bool asks_for_help(const char *word)
+{
+	return !strcmp(word, "help") || !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
 int main(int argc, char **argv)
 {
 	const char *first = argc > 1 ? argv[1] : "";
-	bool help = !strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h");
+	bool help = asks_for_help(first);
 
 	occupy_closed_streams();
 	atexit(check_output);
@@ -97,7 +102,7 @@ int main(int argc, char **argv)
 		puts("extpmu " VERSION);
 		return 0;
 	}
-	if (help && argc > 2)
+	if (help && argc > 2 && !asks_for_help(argv[2]))
 		return find_command(argv[2])->run(2, (char *[]) { argv[2], "--help", NULL });
 	if (help) {
 		print_usage(stdout);

@@ -24,7 +24,7 @@ static const char usage[] =
 	"Checks the samples and counts of each core that Linux runs against a known loop,\n"
 	"measures what only silicon can tell, and prints a report to send in. It\n"
 	"runs nothing on a firmware core. Exits with 0 only if no check failed.\n\n"
-	"  --core N  only that core, and even if it is isolated\n"
+	"  --core N  check only that core; an isolated one is otherwise left alone\n"
 	"  --json    print one JSON object\n";
 
 enum { OPTION_CORE = LONG_ONLY, OPTION_JSON };
