@@ -142,8 +142,8 @@ what_cannot_work_is_refused_before_recording() {
 	fails_with 'does not put its task in CONTEXTIDR; define traceTASK_SWITCHED_IN' \
 		extpmu record --elf "$elf" --tasks=contextidr true
 	reset_board
-	fails_with 'no FreeRTOS, Zephyr or ThreadX' extpmu record --elf "$TESTS/shares.elf" --tasks true
-	fails_with 'no FreeRTOS, Zephyr or ThreadX' extpmu stat --elf "$TESTS/shares.elf" true
+	fails_with 'no known RTOS .FreeRTOS, ' extpmu record --elf "$TESTS/shares.elf" --tasks true
+	fails_with 'no known RTOS .FreeRTOS, ' extpmu stat --elf "$TESTS/shares.elf" true
 	fails_with 'nearest names are: motor' extpmu record --elf "$elf" --watch moter true
 	fails_with 'outside the firmware.s memory' extpmu record --elf "$elf@+0x8000000" --tasks true
 	fails_with 'auto, memory or contextidr' extpmu record --elf "$elf" --tasks=both true

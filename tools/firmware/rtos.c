@@ -11,7 +11,7 @@
 #define MSR_CONTEXTIDR	0xd518d020
 #define REGISTER_FIELD	0x1f
 
-static const struct rtos_type * const types[] = { &freertos_type, &zephyr_type, &threadx_type };
+static const struct rtos_type * const types[] = RTOS_TYPES;
 
 /* The compiler adds a suffix such as ".lto_priv.0" or ".cold" to some names. */
 static bool is_named(const struct symbol *symbol, const char *name, size_t length)
@@ -166,6 +166,19 @@ bool rtos_is_present(const struct imageset *images)
 	return false;
 }
 
+static int refuse_unknown(void)
+{
+	__autofree char *known = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		__autofree char *before = known;
+
+		known = text_of("%s%s%s", before ?: "", before ? ", " : "", types[i]->name);
+	}
+	return fail("found no known RTOS (%s) in the firmware; %s", known,
+		    "give --elf the file that has the RTOS, or do without tasks");
+}
+
 int rtos_find(struct rtos *rtos, const struct catalogue *catalogue, size_t cpu)
 {
 	int ret = 0;
@@ -183,6 +196,5 @@ int rtos_find(struct rtos *rtos, const struct catalogue *catalogue, size_t cpu)
 			return 0;
 	}
 	*rtos = (struct rtos) {};
-	return ret ?: fail("found no FreeRTOS, Zephyr or ThreadX in the firmware; %s",
-			   "give --elf the file that has the RTOS, or do without tasks");
+	return ret ?: refuse_unknown();
 }

@@ -3,6 +3,6 @@
 #define TOOLS_UTIL_VERSION_H
 
 /* dkms.conf and debian/changelog must agree, which 'make check' tests. */
-#define VERSION "0.1.0"
+#define VERSION "0.2.0"
 
 #endif

@@ -54,6 +54,8 @@ struct rtos_type {
 	const char *hook_advice;
 };
 
-extern const struct rtos_type freertos_type, threadx_type, zephyr_type;
+/* Each has a file in this folder. */
+extern const struct rtos_type freertos_type, zephyr_type, threadx_type;
+#define RTOS_TYPES { &freertos_type, &zephyr_type, &threadx_type }
 
 #endif
