@@ -19,6 +19,7 @@
 #define SHORT_TURNS_NS	200000
 
 #define MAX_CPUS	16
+#define HOST_NS_PER_INSTRUCTION	8
 
 static uint64_t chosen_length;
 static int64_t short_until_ns, stalled_until_ns[MAX_CPUS];
@@ -143,6 +144,13 @@ bool turns_pass_idleness(void)
 		return false;
 	advance_clock(ns);
 	return true;
+}
+
+int64_t turns_rough_host_ns(void)
+{
+	if (!icount_enabled())
+		return get_clock_realtime();
+	return qatomic_read_i64(&timers_state.qemu_icount) * HOST_NS_PER_INSTRUCTION;
 }
 
 void turns_pass_stalls(void)

@@ -16,6 +16,8 @@ void turns_pass_stalls(void);
  * its main thread, whose moment depends on the host. Return: whether a timer is now due.
  */
 bool turns_pass_idleness(void);
+/* For sizing QEMU's TLB, whose misses an SH-4 can see. Under -icount it is only an estimate. */
+int64_t turns_rough_host_ns(void);
 
 /* QEMU's own, which our patch makes global. */
 extern bool icount_sleep;
