@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Firmware on any kind of core: its names, its events, its PC samples and its node. */
 
+#include <math.h>
+
 #include <kselftest_harness.h>
 
 #include "kinds.h"
@@ -39,6 +41,7 @@ static const struct profile *profile_of(const char *elf, unsigned int samples)
 }
 
 /* Return: how many samples come in 1 ms, or a negative errno. */
+/* Return: how many there are in a millisecond, rounded up. The sleep itself can be longer. */
 static int samples_of(struct perf_event_attr attr)
 {
 	int count, fd = event_open(attr, -1);
@@ -50,7 +53,7 @@ static int samples_of(struct perf_event_attr attr)
 	event_enable(fd);
 	sleep_ms(1);
 	event_disable(fd);
-	count = count_samples(&ring);
+	count = ceil(count_samples(&ring) * 1e6 / event_count(fd));
 	ring_unmap(&ring);
 	close(fd);
 	return count;
