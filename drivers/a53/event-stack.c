@@ -6,6 +6,8 @@
 #include <linux/delay.h>
 #include <linux/slab.h>
 
+#include <asm/daifflags.h>
+
 #include <xen/xen.h>
 
 #include "event-stack.h"
@@ -164,10 +166,14 @@ static enum hrtimer_restart stack_tick(struct hrtimer *timer)
 	struct a53_stack_event *state = a53->stack_event;
 	u64 halted_ns = a53->halt.totals.halted_ns;
 	enum a53_obstacle obstacle;
+	unsigned long masks;
 	u64 interval;
 
 	raw_spin_lock(&a53->frames.lock);
+	/* An SError or an NMI could panic, and start a crash kernel before any notifier runs. */
+	masks = local_daif_save();
 	obstacle = take_sample(event, &sample);
+	local_daif_restore(masks);
 	if (obstacle)
 		a53_pc_lose_sample(event, obstacle);
 	if (a53->halt.totals.halted_ns != halted_ns)

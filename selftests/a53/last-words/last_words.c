@@ -6,6 +6,7 @@
 #include <linux/kdebug.h>
 #include <linux/module.h>
 #include <linux/panic_notifier.h>
+#include <linux/ptrace.h>
 
 /* As in emulator/firmware/checksum.h. */
 #define MAILBOX		0x70d00000
@@ -28,11 +29,14 @@ static int say_last_words(struct notifier_block *block, unsigned long event, voi
 }
 
 /* The driver's own notifier of an oops comes just before this one, unless it is direct. */
-static int follow_oops(struct notifier_block *block, unsigned long event, void *unused)
+static int follow_oops(struct notifier_block *block, unsigned long event, void *args)
 {
+	const struct die_args *oops = args;
+
+	pr_emerg("SErrors were %s\n", oops->regs->pstate & PSR_A_BIT ? "masked" : "let in");
 	if (direct)
 		panic("with no oops");
-	return say_last_words(block, event, unused);
+	return say_last_words(block, event, NULL);
 }
 
 static struct notifier_block on_oops = { .notifier_call = follow_oops };
