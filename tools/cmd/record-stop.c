@@ -196,11 +196,8 @@ int triggers_poll(struct triggers *triggers)
 		return ret;
 	/* A core that has yet to give a sample is only being started. */
 	if (triggers->latest_at_poll && state.restarts != triggers->state.restarts) {
-		/* The activity may have been read just before the core went down. */
-		ret = cpu_state_read(&state, triggers->recording->pmu);
-		if (!ret)
-			fire_for_reset(triggers, state.activity);
-		return ret;
+		fire_for_reset(triggers, state.activity);
+		return 0;
 	}
 	stuck_add_state(&triggers->stuck, &state);
 	triggers->state = state;

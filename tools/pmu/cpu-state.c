@@ -39,16 +39,19 @@ static int read_number(unsigned long *number, const struct cpu_pmu *pmu, const c
 
 int cpu_state_read(struct cpu_state *state, const struct cpu_pmu *pmu)
 {
-	__autofree char *word = read_line("%s/state", pmu->path);
+	__autofree char *word = NULL;
 
 	*state = (struct cpu_state) { .activity = CPU_OUT_OF_REACH };
+	/* The core can go down between two reads, so this one comes first. */
+	if (read_number(&state->restarts, pmu, "restarts"))
+		return -1;
+	word = read_line("%s/state", pmu->path);
 	if (!word)
 		return cannot_read(pmu);
 	for (enum cpu_activity i = 0; i < CPU_OUT_OF_REACH; i++)
 		if (!strcmp(word, activities[i].word))
 			state->activity = i;
-	return read_number(&state->restarts, pmu, "restarts") ?:
-	       read_number(&state->progress, pmu, "progress");
+	return read_number(&state->progress, pmu, "progress");
 }
 
 const char *cpu_activity_name(enum cpu_activity activity)

@@ -13,6 +13,7 @@ struct cpu_state {
 	unsigned long restarts, progress;
 };
 
+/* The activity is from after the last restart that is counted. */
 int cpu_state_read(struct cpu_state *state, const struct cpu_pmu *pmu);
 /* Return: words that can follow "the core is". */
 const char *cpu_activity_name(enum cpu_activity activity);
