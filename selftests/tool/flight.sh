@@ -104,6 +104,24 @@ every_other_end_is_told_and_an_idle_loop_is_none() {
 	ends_by 1 'exit 4' 'the command ended'
 }
 
+# end_of FILE: the time of its last sample, in ms.
+end_of() {
+	perf script -i "$1" -F time | awk 'END { printf "%.3f", 1000 * $1 }'
+}
+
+# Above 100 kHz, the driver may still hold a millisecond of samples when the reset is noticed.
+the_last_samples_before_a_reset_are_kept() {
+	other_cpus=$((7 & ~(1 << $(cat $PMU/cpumask))))
+	for ms in 1 2 3 4; do
+		reset_board
+		board start "$SLEEPS"
+		exits_with 5 taskset $other_cpus extpmu record --core 3 -F 20000 -o witness -- \
+			extpmu record --core 3 -F 200000 --last 2ms -- \
+			sh -c "sleep 0.00$ms; board do hold-reset; exec sleep 5"
+		within "the last sample" "$(end_of perf.data)" "$(end_of witness)" 0.15
+	done
+}
+
 counts_start_with_the_span() {
 	fly 5 "$SLEEPS" 'sleep 0.05; board do hold-reset; exec sleep 5' \
 		--last 10ms -F 10000 -e '{a53_pc,a53_inst_retired}:S'

@@ -94,7 +94,8 @@ static int take_record(const struct perf_event_header *record, void *context)
 	struct sample sample;
 	int ret;
 
-	if (capture->triggers.fired)
+	/* The last samples before a reset can reach us after the news of it. */
+	if (capture->triggers.fired && capture->triggers.fired != TRIGGER_RESET)
 		return 0;
 	if (record->type != PERF_RECORD_SAMPLE)
 		return capture->sink.take(record, capture->sink.context);
