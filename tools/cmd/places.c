@@ -13,15 +13,9 @@ static char *frame_text(const struct source_frame *frame)
 	return text_of("%s at %s:%d", frame->function, frame->file, frame->line);
 }
 
-static struct source_frames frames_of(const struct place *place)
-{
-	return place->image ? source_find(place->image, place->linked_at) :
-			      (struct source_frames) {};
-}
-
 void print_place(const char *lead, const struct place *place)
 {
-	struct source_frames frames = frames_of(place);
+	struct source_frames frames = place_source(place, place->address);
 	int width = printf("%s0x%llx", lead, place->address);
 
 	if (!frames.count && place->function)
@@ -46,7 +40,7 @@ void print_place(const char *lead, const struct place *place)
 char *describe_loop(const struct stuck_verdict *verdict)
 {
 	const struct place *home = &verdict->loop.home;
-	struct source_frames frames = frames_of(home);
+	struct source_frames frames = place_source(home, home->address);
 	char *text;
 
 	if (frames.count)

@@ -106,10 +106,9 @@ static int by_line(const void *a, const void *b)
 }
 
 /* Adds the lines of an address, with those of its inlined calls. */
-static void add_lines(struct source_frames *lines, const struct image *image, __u64 linked_at)
+static void add_lines(struct source_frames *lines, const struct place *near, __u64 address)
 {
-	struct source_frames frames = image ? source_find(image, linked_at) :
-					      (struct source_frames) {};
+	struct source_frames frames = place_source(near, address);
 
 	for (struct source_frame *frame = frames.at; frame < frames.at + frames.count; frame++) {
 		if (!frame->file)
@@ -129,9 +128,9 @@ static void print_lines(const struct stuck_verdict *verdict)
 	struct source_frames lines = {};
 
 	for (__u64 at = 0; at <= loop->last - loop->first; at += LEAST_INSTRUCTION)
-		add_lines(&lines, home->image, home->linked_at + loop->first + at - home->address);
+		add_lines(&lines, home, loop->first + at);
 	for (size_t i = 0; i < verdict->place_count; i++)
-		add_lines(&lines, verdict->places[i].image, verdict->places[i].linked_at);
+		add_lines(&lines, &verdict->places[i], verdict->places[i].address);
 	if (lines.count) {
 		qsort(lines.at, lines.count, sizeof(*lines.at), by_line);
 		puts("  The loop's lines:");

@@ -35,9 +35,10 @@
 #define ALL_TRIAL_ROUNDS 4
 
 static const char usage[] =
-	"usage: extpmu where [--elf FIRMWARE]... [--core N] [--idle FUNCTIONS] [--stacks[=BYTES]]\n\n"
+	"usage: extpmu where [--elf FILE]... [--core N] [--idle FUNCTIONS] [--stacks[=BYTES]]\n\n"
 	"Says what state each core is in, where in its code, and whether it is stuck.\n\n"
-	"  --elf FIRMWARE     give functions, lines and tasks; may be repeated\n"
+	"  --elf FILE         give functions, lines and tasks from the firmware's ELF file,\n"
+	"                     or Linux's lines from vmlinux or a .ko; may be repeated\n"
 	"  --core N           look at this core alone\n"
 	"  --idle FUNCTIONS   functions whose loop is idle, and not stuck\n"
 	"  --stacks[=BYTES]   halt a firmware core once, briefly, and print its backtrace\n";
@@ -62,6 +63,24 @@ struct where {
 	size_t count;
 };
 
+static void add_elf(struct where *where, const char *text)
+{
+	struct kernel_file *file = kernel_file_open(text);
+
+	if (file && !kernel_file_match(file)) {
+		file->next = where->options.kernel_files;
+		where->options.kernel_files = file;
+		return;
+	}
+	if (file)
+		warnx("%s", error_message());
+	/* Another kernel than ours may be what a firmware core runs. */
+	if (!file || (!file->is_module && !file->program))
+		or_exit(imageset_add_option(&where->images, text));
+	if (file)
+		kernel_file_close(file);
+}
+
 static void parse_options(struct where *where, int argc, char **argv)
 {
 	static const struct option names[] = {
@@ -81,7 +100,7 @@ static void parse_options(struct where *where, int argc, char **argv)
 	while ((option = next_option(&reader, argc, argv)) != -1) {
 		switch (option) {
 		case ELF:
-			or_exit(imageset_add_option(&where->images, optarg));
+			add_elf(where, optarg);
 			break;
 		case CORE:
 			where->core = number_option("--core", optarg);

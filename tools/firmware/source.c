@@ -99,26 +99,42 @@ static void set_lines(struct source_frame *frame, struct search *search)
 	}
 }
 
+static struct source_frames list_frames(struct search *search, bool has_unit, const char *function)
+{
+	struct source_frames frames;
+
+	if (has_unit)
+		find_calls(search, &search->unit, 0);
+
+	frames.count = search->call_count + 1;
+	frames.at = checked(calloc(frames.count, sizeof(*frames.at)));
+	frames.at[frames.count - 1].function = text_of("%s", function);
+	if (has_unit)
+		set_lines(frames.at, search);
+	return frames;
+}
+
 struct source_frames source_find(const struct image *image, __u64 linked_at)
 {
 	const struct function *function = image_function_at(image, linked_at);
 	struct search search = { .address = linked_at };
-	struct source_frames frames = {};
 	bool has_unit;
 
 	if (!function)
-		return frames;
+		return (struct source_frames) {};
 	/* No sample tells which overlay's lines apply. */
 	has_unit = image->dwarf && !function->is_shared && find_unit(&search, image->dwarf);
-	if (has_unit)
-		find_calls(&search, &search.unit, 0);
+	return list_frames(&search, has_unit, function->name);
+}
 
-	frames.count = search.call_count + 1;
-	frames.at = checked(calloc(frames.count, sizeof(*frames.at)));
-	frames.at[frames.count - 1].function = text_of("%s", function->name);
-	if (has_unit)
-		set_lines(frames.at, &search);
-	return frames;
+/* A kernel has thousands of units, so their index is worth a try. */
+struct source_frames source_find_in_kernel(Dwarf *dwarf, const char *function, __u64 address)
+{
+	struct search search = { .address = address };
+
+	if (!dwarf_addrdie(dwarf, address, &search.unit) && !find_unit(&search, dwarf))
+		return (struct source_frames) {};
+	return list_frames(&search, true, function);
 }
 
 void source_free(struct source_frames *frames)

@@ -21,6 +21,8 @@ struct source_frames {
 
 /* Return: no frame if @linked_at is in no function, and otherwise at least one. */
 struct source_frames source_find(const struct image *image, __u64 linked_at);
+/* The same for an address in that @function. Return: no frame if nothing describes it. */
+struct source_frames source_find_in_kernel(Dwarf *dwarf, const char *function, __u64 address);
 void source_free(struct source_frames *frames);
 
 #endif

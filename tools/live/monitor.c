@@ -39,7 +39,11 @@ int monitor_open(struct monitor *monitor, const struct cpu_pmu *pmu,
 
 	*monitor = (struct monitor) {
 		.pmu = pmu, .options = options, .must_compare = true,
-		.atlas = { options->images, options->idle_functions, pmu, options->resolver },
+		.atlas = {
+			.images = options->images, .idle_functions = options->idle_functions,
+			.pmu = pmu, .resolver = options->resolver,
+			.kernel_files = options->kernel_files,
+		},
 		.threads.with_ids = true,
 		.kernel_level = file_says(pmu->path, "caps/kernel_level", "2") ? LEVEL_EL2 :
 										 LEVEL_EL1,

@@ -14,8 +14,9 @@ struct monitor_options {
 	/* As in struct atlas. */
 	const bool *idle_functions;
 	struct plan_request reads;
-	/* For cores that Linux runs. Several monitors may share it. */
+	/* For cores that Linux runs. Several monitors may share them. */
 	struct resolver *resolver;
+	struct kernel_file *kernel_files;
 	/* As for trial_run_for(). */
 	unsigned int trial_rounds;
 	__u64 period_ns;

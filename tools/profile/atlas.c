@@ -87,11 +87,22 @@ static struct image *open_program(const char *path)
 	return NULL;
 }
 
+static void find_kernel_file(const struct atlas *atlas, struct place *place)
+{
+	for (const struct kernel_file *file = atlas->kernel_files; file; file = file->next)
+		if (!strcmp(file->program, place->program) &&
+		    kernel_file_locate(&place->linked_at, file, place->function, place->start,
+				       place->address))
+			place->dwarf = file->dwarf;
+}
+
 void atlas_find_image(struct atlas *atlas, struct place *place)
 {
 	struct atlas_program *program = atlas->programs;
 	const struct function *function;
 
+	if (place->in_kernel && place->function)
+		find_kernel_file(atlas, place);
 	if (!place->in_linux || !place->function || *place->program != '/')
 		return;
 	while (program->path && program->path != place->program)
@@ -108,6 +119,15 @@ void atlas_find_image(struct atlas *atlas, struct place *place)
 	    place->linked_at - function->start == place->address - place->start &&
 	    function->end - function->start == place->end - place->start)
 		place->image = program->image;
+}
+
+struct source_frames place_source(const struct place *near, __u64 address)
+{
+	__u64 linked_at = near->linked_at + address - near->address;
+
+	if (near->dwarf)
+		return source_find_in_kernel(near->dwarf, near->function, linked_at);
+	return near->image ? source_find(near->image, linked_at) : (struct source_frames) {};
 }
 
 bool atlas_is_idle(const struct atlas *atlas, const struct place *place)
@@ -166,6 +186,9 @@ struct a64_instruction atlas_instruction(struct atlas *atlas, const struct place
 void atlas_refresh(struct atlas *atlas)
 {
 	atlas->page.state = PAGE_UNREAD;
+	/* Over days, any number of programs come and go. */
+	if (atlas->programs[ATLAS_PROGRAMS - 1].path)
+		atlas_close(atlas);
 }
 
 void atlas_close(struct atlas *atlas)

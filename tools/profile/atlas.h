@@ -6,7 +6,9 @@
 #include "data/sample.h"
 #include "firmware/a64.h"
 #include "firmware/imageset.h"
+#include "firmware/source.h"
 #include "pmu/cpu.h"
+#include "system/kernel-file.h"
 #include "system/resolver.h"
 
 #define ATLAS_PAGE_SIZE	4096
@@ -21,6 +23,7 @@ struct atlas {
 	const struct cpu_pmu *pmu;
 	/* For the samples of Linux. */
 	struct resolver *resolver;
+	const struct kernel_file *kernel_files;
 
 	/* private: */
 	struct atlas_program {
@@ -51,19 +54,23 @@ struct place {
 	/* If an image has the address: that image, and the address that its linker gave. */
 	const struct image *image;
 	__u64 linked_at;
+	/* In the kernel, this takes the place of the image. */
+	Dwarf *dwarf;
 };
 
 struct place atlas_find(struct atlas *atlas, const struct sample *sample);
 /* The same for an address of the firmware. */
 struct place atlas_find_address(const struct atlas *atlas, __u64 address);
-/* Gives a place in a program under Linux its image, if it can. Only a few are ever opened. */
+/* Gives a place in Linux its image, if it can. That lasts until the next atlas_refresh(). */
 void atlas_find_image(struct atlas *atlas, struct place *place);
+/* Return: as source_find(), for an @address in the same function as @near. */
+struct source_frames place_source(const struct place *near, __u64 address);
 /* Return: whether the place's function runs only when there is nothing to do. */
 bool atlas_is_idle(const struct atlas *atlas, const struct place *place);
 /* Return: the instruction at @address, in the same program as @near. */
 struct a64_instruction atlas_instruction(struct atlas *atlas, const struct place *near,
 					 __u64 address);
-/* Forgets what it has read of the core's memory, which may have changed. */
+/* Forgets what it has read of the core's memory, which may have changed, and makes room. */
 void atlas_refresh(struct atlas *atlas);
 /* Closes the images that it has opened itself. */
 void atlas_close(struct atlas *atlas);

@@ -8,7 +8,10 @@
 
 #include "system/kernel.h"
 #include "util/alloc.h"
+#include "util/files.h"
 #include "util/text.h"
+
+#define MODULES "/sys/module/"
 
 /* For a user to whom /proc/iomem shows only zeros. It is more than any kernel has. */
 #define MOST_TEXT (64 << 20)
@@ -111,12 +114,33 @@ static struct build_id find_in_notes(const char *notes, size_t size)
 	return id;
 }
 
-struct build_id kernel_build_id(void)
+static struct build_id read_build_id(const char *path)
 {
-	int fd = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char notes[4096];
 	ssize_t size = read(fd, notes, sizeof(notes));
 
 	close(fd);
 	return find_in_notes(notes, MAX(size, 0));
+}
+
+struct build_id kernel_build_id(void)
+{
+	return read_build_id("/sys/kernel/notes");
+}
+
+char *kernel_module_built_as(const struct build_id *id)
+{
+	glob_t notes = find_paths(MODULES "*/notes/.note.gnu.build-id");
+	char *found = NULL;
+
+	for (size_t i = 0; !found && i < notes.gl_pathc; i++) {
+		struct build_id loaded = read_build_id(notes.gl_pathv[i]);
+		const char *name = notes.gl_pathv[i] + strlen(MODULES);
+
+		if (!memcmp(loaded.bytes, id->bytes, sizeof(id->bytes)))
+			found = text_of("[%.*s]", (int)strcspn(name, "/"), name);
+	}
+	globfree(&notes);
+	return found;
 }

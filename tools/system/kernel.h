@@ -9,6 +9,8 @@
 
 /* The kernel's path is this and the name of a symbol, whose address is the mapping's offset. */
 #define KERNEL_PATH	"[kernel.kallsyms]"
+/* What users see in its place. */
+#define KERNEL_PROGRAM	"[kernel]"
 #define RUNNING_SYMBOLS	"/proc/kallsyms"
 
 /* One line of kallsyms. */
@@ -29,5 +31,7 @@ void kernel_find_text(struct mapping *text);
 /* Return: how many there are in *@modules, by address. They have no build IDs. */
 size_t kernel_find_modules(struct mapping **modules);
 struct build_id kernel_build_id(void);
+/* Return: the loaded module with that ID, such as "[fuse]", for the caller to free; or NULL. */
+char *kernel_module_built_as(const struct build_id *id);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "pmu/cpu.h"
 #include "system/history.h"
+#include "system/kernel.h"
 #include "system/proc.h"
 #include "system/resolver.h"
 #include "system/symbols.h"
@@ -152,7 +153,7 @@ struct linux_place resolver_find(struct resolver *resolver, const struct sample 
 		return place;
 
 	program = program_of(resolver, &sighting);
-	place.program = sighting.mapping == kernel_of(resolver) ? "[kernel]" :
+	place.program = sighting.mapping == kernel_of(resolver) ? KERNEL_PROGRAM :
 								  program->mapping.path;
 	place.linked_at = symbol_table_link_address(&program->table, sighting.mapping, sample->ip);
 	symbol = symbol_table_find(&program->table, place.linked_at);

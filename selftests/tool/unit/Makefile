@@ -10,7 +10,8 @@ VARIABLES := $(patsubst %,$(O)/variables-%.elf,dwarf-2 dwarf-5 lto)
 
 .PHONY: tool
 
-$(O)/parts: $(OBJECTS) tool $(RTOSES) $(VARIABLES) $(O)/program $(O)/program-split $(O)/frames.elf
+$(O)/parts: $(OBJECTS) tool $(RTOSES) $(VARIABLES) $(O)/program $(O)/program-split $(O)/frames.elf \
+		$(O)/vmlinux $(O)/module.ko
 	$(CC) $(CFLAGS) -o $@ $(OBJECTS) $(O)/tool/*/*.o $(O)/tool/*/*/*.o \
 		-lcapstone -ldw -lelf -liberty -lzstd -lz -lm
 
@@ -42,6 +43,13 @@ $(O)/program: FLAGS := -O2 -Wl,-z,noseparate-code
 $(O)/program-split: FLAGS := -O2 -gsplit-dwarf
 $(O)/program $(O)/program-split: firmware/program.c
 	$(LINK_FIRMWARE) $<
+
+$(O)/vmlinux: FLAGS := -O2
+$(O)/vmlinux: firmware/kernel.c
+	$(LINK_FIRMWARE) -e _stext $<
+
+$(O)/module.ko: firmware/kernel.c
+	$(CC) -g -O2 -ffunction-sections -r -Wl,--build-id -o $@ $<
 
 $(O)/frames.elf: firmware/frames.S
 	aarch64-linux-gnu-gcc -g -nostdlib -static -Wl,-Ttext=0,--gc-sections,--build-id=none \
