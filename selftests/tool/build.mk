@@ -57,7 +57,8 @@ $(CALLS): firmware/calls.c $(FIRMWARE)
 	$(build-firmware)
 
 # hangs/FUNCTION.elf, in which main() calls that function of firmware/hangs.c.
-HANGS := $(patsubst %,$(O)/tests/hangs/%.elf,wait_for_flag fault sleep_masked sleep_pending doze)
+HANGS := $(patsubst %,$(O)/tests/hangs/%.elf,wait_for_flag fault sleep_masked sleep_pending doze \
+	work_and_doze wait_with_tick leave_all_to_tick)
 $(HANGS): FIRMWARE_FLAGS += -DHANG=$(basename $(@F))
 $(HANGS): firmware/hangs.c $(FIRMWARE)
 	$(build-firmware)

@@ -21,9 +21,13 @@ fly() {
 }
 
 # Writes a line of "TASK MILLISECONDS FUNCTION" for each sample, with the first at 0.
-list_samples() {
+list_despite_warnings() {
 	perf script -F comm,time,ip,sym 2>warnings | awk '!start { start = $2 + 0 }
 		{ printf "%s %.3f %s\n", $1, 1000 * ($2 - start), $4 }' >samples
+}
+
+list_samples() {
+	list_despite_warnings
 	equal "perf's warnings" "$(cat warnings)" ''
 }
 
@@ -71,6 +75,25 @@ a_stalled_recorder_keeps_the_same_span() {
 	list_samples
 	within "the time before it stuck" "$(first_time _sensor)" 20 0.5
 	has samples '^repair .* recalibrate$'
+}
+
+a_tick_does_not_hide_a_bare_metal_hang() {
+	fly 4 "$TESTS/hangs/wait_with_tick.elf" 'exec sleep 0.2' \
+		-F 10000 --last 5ms --until-stuck 20ms
+	has messages 'stuck for 20 ms in wait_for_flag'
+	list_samples
+	within "the time before it stuck" "$(first_time wait_for_flag)" 5 0.5
+	has samples ' start_up$'
+}
+
+# Meanwhile, the core may well have left its loop and come back.
+time_without_samples_is_not_time_stuck() {
+	fly 4 "$TESTS/hangs/wait_with_tick.elf" \
+		"sleep 0.015; $(stall_reader 200000); exec sleep 5" \
+		-F 10000 --last 5ms --until-stuck 40ms
+	list_despite_warnings
+	within "the time before it stuck" "$(first_time wait_for_flag)" 5 0.5
+	within "the samples after that" "$(($(wc -l <samples) - 50))" 430 60
 }
 
 a_function_stops_it_with_or_without_last() {
@@ -162,4 +185,5 @@ what_cannot_work_is_refused_at_once() {
 run_tests a_hang_leaves_the_path_that_led_to_it a_stalled_recorder_keeps_the_same_span \
 	a_function_stops_it_with_or_without_last every_other_end_is_told_and_an_idle_loop_is_none \
 	counts_start_with_the_span a_small_disk_gets_the_latest_samples \
-	what_cannot_work_is_refused_at_once
+	the_last_samples_before_a_reset_are_kept a_tick_does_not_hide_a_bare_metal_hang \
+	time_without_samples_is_not_time_stuck what_cannot_work_is_refused_at_once

@@ -30,9 +30,9 @@ a_busy_wait_gives_its_line_and_its_inlined_caller() {
 	start hangs/wait_for_flag 2
 	where --core 3 --elf "$elf"
 	has answer '^Core 3: stuck, running at Non-secure EL2$'
-	has answer '100.0%  0x7000[0-9a-f]{4}  flag_is_set at .*hangs.c:[0-9]+$'
-	has answer "inlined in wait_for_flag at .*$(line 'while (!flag_is_set')$"
-	has answer "^    .*$(line __atomic_load_n) in flag_is_set$"
+	has answer '100.0%  0x7000[0-9a-f]{4}  poll_flag at .*hangs.c:[0-9]+$'
+	has answer "inlined in wait_for_flag at .*$(line 'poll_flag();')$"
+	has answer "^    .*$(line __atomic_load_n) in poll_flag$"
 	equal "the loop's lines" "$(grep -c '^    .*hangs.c:[0-9]* in ' answer)" 3
 	lacks answer 'vector|WFI'
 }
@@ -84,6 +84,13 @@ a_control_loop_is_neither_stuck_nor_idle() {
 	start rates/1000-50-0
 	where --core 3 --elf "$elf"
 	has answer '^Core 3: running at Non-secure EL0/EL1, and asleep for 9[2-8]% of the time$'
+	start rates/1000-50-0
+	board set wfi-hides-pc
+	where --core 3 --elf "$elf"
+	has answer '^Core 3: running'
+	start hangs/work_and_doze
+	where --core 3 --elf "$elf"
+	has answer '^Core 3: running'
 }
 
 a_task_is_stuck_although_the_tick_goes_on() {
@@ -93,6 +100,20 @@ a_task_is_stuck_although_the_tick_goes_on() {
 	has answer '^Core 3: stuck, running'
 	has answer '^  Task: control$'
 	has answer 'Every sample outside interrupts falls in one loop'
+}
+
+bare_metal_is_stuck_although_the_tick_goes_on() {
+	start hangs/wait_with_tick
+	sleep 0.02
+	where --core 3 --elf "$elf"
+	has answer '^Core 3: stuck, running'
+	has answer '%  0x[0-9a-f]+ .*debounce|inlined in debounce'
+	has answer 'Every sample outside interrupts falls in one loop'
+	has answer "^    .*$(line 'poll_flag();') in wait_for_flag$"
+
+	start hangs/leave_all_to_tick
+	where --core 3 --elf "$elf"
+	has answer '^Core 3: running'
 }
 
 each_state_is_told_and_one_core_out_of_reach_leaves_the_others() {
@@ -143,9 +164,23 @@ a_linux_core_that_spins_with_interrupts_off_is_stuck() {
 	has answer '^Core 2: idle'
 }
 
+# The guest's modules are stripped. unit/kernel_file_test.c has the lines.
+a_modules_file_is_known_by_its_build_id() {
+	reset_board
+	module=$TESTS/../irqs_off.ko
+	[ ! -d /sys/module/irqs_off ] || rmmod irqs_off
+	where --core 3 --elf "$module" 2>messages
+	has messages 'irqs_off.ko is not the build of any loaded module'
+	has answer '^Core 3: powered off$'
+	insmod "$module"
+	where --core 3 --elf "$module" 2>messages
+	has messages 'irqs_off.ko has no lines'
+}
+
 run_tests a_busy_wait_gives_its_line_and_its_inlined_caller \
 	a_fault_that_loops_in_its_vector_gives_its_kind wfi_with_interrupts_masked_is_stuck \
 	an_idle_loop_is_called_idle a_control_loop_is_neither_stuck_nor_idle \
-	a_task_is_stuck_although_the_tick_goes_on \
+	a_task_is_stuck_although_the_tick_goes_on bare_metal_is_stuck_although_the_tick_goes_on \
 	each_state_is_told_and_one_core_out_of_reach_leaves_the_others \
+	a_modules_file_is_known_by_its_build_id \
 	another_builds_elf_gives_only_addresses a_linux_core_that_spins_with_interrupts_off_is_stuck

@@ -188,6 +188,19 @@ static bool is_home(const struct pieces *pieces, size_t index)
 	return reached + 1 == 1U << pieces->count && inner_loops <= 1;
 }
 
+static bool has_exit(struct atlas *atlas, const struct place *near, struct extent loop)
+{
+	for (__u64 at = loop.first; holds(loop, at); at += A64_SIZE) {
+		struct a64_instruction jump = atlas_instruction(atlas, near, at);
+
+		if ((jump.kind == A64_JUMP || jump.kind == A64_CONDITIONAL_JUMP) &&
+		    !holds(loop, jump.target))
+			return true;
+	}
+	return has_kind(atlas, near, loop, A64_RETURN) ||
+	       atlas_instruction(atlas, near, loop.last).kind != A64_JUMP;
+}
+
 static void describe(struct loop *loop, const struct pieces *pieces, const struct piece *home)
 {
 	struct atlas *atlas = pieces->atlas;
@@ -199,6 +212,7 @@ static void describe(struct loop *loop, const struct pieces *pieces, const struc
 		.is_decoded = atlas_instruction(atlas, home->places, whole.first).kind,
 		.has_wfi = has_kind(atlas, home->places, whole, A64_WFI),
 		.has_wfe = has_kind(atlas, home->places, whole, A64_WFE),
+		.has_exit = has_exit(atlas, home->places, whole),
 	};
 	for (const struct piece *piece = pieces->at; piece < pieces->at + pieces->count; piece++) {
 		/* A sleeping core may show either neighbour of its WFI. */

@@ -19,7 +19,7 @@ struct loop {
 	/* Its first and last instruction there. Some may have no sample. */
 	__u64 first, last;
 	/* Whether its instructions could be read, and which of these they have. */
-	bool is_decoded, has_wfi, has_wfe;
+	bool is_decoded, has_wfi, has_wfe, has_exit;
 };
 
 enum loop_fit {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -46,12 +47,15 @@ static void extend(struct trail *trail, const struct sample *sample)
 }
 
 /* For a program under Linux, all that the kernel does is an interruption. */
-static bool is_of_interrupt(const struct plan *plan, const struct sample *sample)
+static bool is_of_interrupt(const struct stuck *stuck, const struct sample *sample)
 {
 	size_t kind = EXTPMU_A53_THREAD_OF(sample->tid), state = kind - EXTPMU_A53_THREAD_STATE(0);
+	const struct plan *plan = stuck->plan;
 
 	if (!cpu_is_firmware_pid(sample->pid))
 		return (__s64)sample->ip < 0;
+	if (stuck->handlers && handlers_hold(stuck->handlers, sample->ip))
+		return true;
 	if (!plan || sample->tid == sample->pid)
 		return false;
 	return kind == EXTPMU_A53_THREAD_SWITCHING ||
@@ -61,13 +65,14 @@ static bool is_of_interrupt(const struct plan *plan, const struct sample *sample
 int stuck_add(const struct sample *sample, void *context)
 {
 	struct stuck *stuck = context;
-	bool is_interrupt = is_of_interrupt(stuck->plan, sample);
+	bool is_interrupt = is_of_interrupt(stuck, sample);
 
 	extend(&stuck->all, sample);
 	if (!is_interrupt)
 		extend(&stuck->outside_interrupts, sample);
 	stuck->interrupt_share += (is_interrupt - stuck->interrupt_share) / SHARE_SAMPLES;
 	stuck->last_ns = sample->time;
+	stuck->has_tasks = !cpu_is_firmware_pid(sample->pid) || sample->tid != sample->pid;
 	return 0;
 }
 
@@ -128,6 +133,21 @@ static bool ends_in_new_function(const struct place *places, size_t count)
 	return true;
 }
 
+/* A core that has slept with no address was then outside any loop that cannot sleep. */
+static enum loop_fit fit_loop(struct loop *loop, struct atlas *atlas, struct place *places,
+			      size_t count, bool has_slept)
+{
+	struct loop found;
+	enum loop_fit fit = loop_find(&found, atlas, places, count);
+
+	if (fit != ONE_LOOP)
+		return fit;
+	if (has_slept && found.is_decoded && !found.has_wfi && !found.has_wfe)
+		return NOT_ONE_LOOP;
+	*loop = found;
+	return ONE_LOOP;
+}
+
 /*
  * Goes back in time for as long as the samples make one loop. Return: how many do.
  * Judging is dear, so it starts only once the samples span @least_ns.
@@ -139,10 +159,12 @@ static __u64 find_latest_loop(struct stuck_verdict *verdict, const struct trail 
 	struct place places[MAX_LOOP_ADDRESSES + 1];
 	size_t spot_count = list_spots(spots, trail), count = 0;
 	enum loop_fit fit = ONE_LOOP;
+	bool has_slept = false;
 	__u64 samples = 0;
 
 	*verdict = (struct stuck_verdict) { .until_ns = spots->ns };
 	for (size_t i = 0; i < spot_count && fit != TOO_LARGE && spots[i].pid == spots->pid; i++) {
+		has_slept |= spots[i].address == cpu_asleep_ip();
 		if (spots[i].address != cpu_asleep_ip())
 			places[count++] = place_of(atlas, &spots[i]);
 		else if (!count)
@@ -155,7 +177,7 @@ static __u64 find_latest_loop(struct stuck_verdict *verdict, const struct trail 
 		if (least_ns && fit == NOT_ONE_LOOP && !ends_in_new_function(places, count))
 			continue;
 		if (count)
-			fit = loop_find(&verdict->loop, atlas, places, count);
+			fit = fit_loop(&verdict->loop, atlas, places, count, has_slept);
 		if (fit != ONE_LOOP)
 			continue;
 		memcpy(verdict->places, places, count * sizeof(*places));
@@ -196,6 +218,16 @@ static bool is_idle_loop(const struct stuck_verdict *verdict, const struct stuck
 	       (!verdict->place_count || stuck->state.activity == CPU_ASLEEP);
 }
 
+/* Healthy firmware with no tasks may sleep, or spin for ever, while interrupts do the work. */
+static bool leaves_work_to_interrupts(const struct stuck_verdict *verdict)
+{
+	if (waits_for_interrupts(verdict))
+		return true;
+	return !verdict->loop.has_exit &&
+	       fnmatch("*@(abort|assert|error|exit|fatal|panic)*",
+		       verdict->loop.home.function ?: "", FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
 void stuck_judge(struct stuck_verdict *verdict, const struct stuck *stuck, struct atlas *atlas,
 		 __u64 least_ns)
 {
@@ -206,6 +238,9 @@ void stuck_judge(struct stuck_verdict *verdict, const struct stuck *stuck, struc
 		if (stuck->interrupt_share > MAX_INTERRUPT_SHARE ||
 		    !has_looped(verdict, &stuck->outside_interrupts, atlas, least_ns))
 			return;
+		/* The handlers of another build tell nothing. */
+		if (!stuck->has_tasks && (!atlas->images || leaves_work_to_interrupts(verdict)))
+			return;
 		verdict->takes_interrupts = true;
 	}
 
@@ -215,7 +250,9 @@ void stuck_judge(struct stuck_verdict *verdict, const struct stuck *stuck, struc
 		if (!is_idle)
 			verdict->since_ns = stuck->woke_ns;
 	}
-	verdict->kind = is_idle ? CORE_IDLE : CORE_STUCK;
+	/* Interrupts can keep a core busy, whatever they interrupt. */
+	if (!is_idle || !verdict->takes_interrupts)
+		verdict->kind = is_idle ? CORE_IDLE : CORE_STUCK;
 }
 
 void stuck_judge_all(struct stuck_verdict *verdict, const struct stuck *stuck, struct atlas *atlas)

@@ -7,6 +7,7 @@
 #ifndef TOOLS_ANALYSIS_STUCK_H
 #define TOOLS_ANALYSIS_STUCK_H
 
+#include "analysis/handlers.h"
 #include "analysis/loop.h"
 #include "pmu/cpu-state.h"
 #include "tasks/plan.h"
@@ -42,8 +43,9 @@ struct trail {
 
 /* It starts zeroed, and may be zeroed again when the core restarts. */
 struct stuck {
-	/* If not NULL, it tells which samples are of an RTOS's interrupts. */
+	/* If not NULL, these tell the samples of interrupts, by their task and by their code. */
 	const struct plan *plan;
+	const struct handlers *handlers;
 
 	/* private: */
 	struct trail all, outside_interrupts;
@@ -52,7 +54,7 @@ struct stuck {
 	/* How much of the time lately was in interrupts, from 0 to 1. */
 	float interrupt_share;
 	struct cpu_state state;
-	bool has_state;
+	bool has_state, has_tasks;
 };
 
 struct stuck_verdict {

@@ -5,9 +5,11 @@
 #include "util/alloc.h"
 
 /* An AArch64 table has four groups, each with a slot for every kind of exception. */
-#define SLOT_SIZE	0x80
+#define SLOT_SIZE	VECTOR_SLOT_SIZE
 #define GROUP_SIZE	0x200
 #define TABLE_SIZE	0x800
+#define IRQ_SLOT	1
+#define FIQ_SLOT	2
 /* An AArch32 table has one instruction for each. */
 #define TABLE_SIZE_32	0x20
 
@@ -94,6 +96,18 @@ static bool is_in_table(struct atlas *atlas, const struct place *place)
 		if (!looks_like_slot(atlas, place, at))
 			return false;
 	return true;
+}
+
+bool vector_would_be_interrupts(__u64 address)
+{
+	unsigned int kind = address % GROUP_SIZE / SLOT_SIZE;
+
+	return kind == IRQ_SLOT || kind == FIQ_SLOT;
+}
+
+bool vector_starts_at(struct atlas *atlas, const struct place *place)
+{
+	return looks_like_slot(atlas, place, place->address) && is_in_table(atlas, place);
 }
 
 static bool slot_leads_to(struct atlas *atlas, const struct place *place, __u64 slot)

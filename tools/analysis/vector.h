@@ -8,6 +8,9 @@
 
 #include "profile/atlas.h"
 
+/* In AArch64. */
+#define VECTOR_SLOT_SIZE 0x80
+
 struct vector {
 	enum {
 		NO_VECTOR,
@@ -23,5 +26,8 @@ struct vector {
 };
 
 struct vector vector_find(struct atlas *atlas, const struct place *place);
+/* These two are for AArch64, and for a multiple of the slots' size. */
+bool vector_would_be_interrupts(__u64 address);
+bool vector_starts_at(struct atlas *atlas, const struct place *place);
 
 #endif

@@ -48,6 +48,7 @@ int triggers_start(struct triggers *triggers, const struct recording *recording,
 	*triggers = (struct triggers) {
 		.recording = recording,
 		.stuck.plan = recording->tag ? &recording->plan : NULL,
+		.stuck.handlers = &triggers->handlers,
 		.atlas = {
 			.images = &recording->images, .pmu = recording->pmu,
 			.idle_functions = idle_option(&recording->images, flight->idle),
@@ -60,6 +61,8 @@ int triggers_start(struct triggers *triggers, const struct recording *recording,
 		return fail_usage("--until-stuck needs %d samples in its time; %s %.0f",
 				  MIN_STUCK_SAMPLES, "give a longer one, or a -F of at least",
 				  1 + (double)MIN_STUCK_SAMPLES * NS_PER_SECOND / flight->stuck_ns);
+	if (flight->stuck_ns)
+		handlers_find(&triggers->handlers, &recording->images);
 	/* Only root may, and it is better to learn that now. */
 	if (is_flight(flight) && cpu_state_read(&triggers->state, recording->pmu))
 		return -1;
@@ -131,6 +134,24 @@ static void check_function(struct triggers *triggers, const struct sample *sampl
 		     text_of("core %d ran %s", triggers->recording->pmu->core, name));
 }
 
+/* While samples are lost, the core may leave its loop and come back. So that time is added. */
+static void follow_gaps(struct triggers *triggers, __u64 now)
+{
+	__u64 stuck_ns = triggers->recording->options.flight.stuck_ns;
+	__u64 gap_ns = now - MIN(triggers->last_pc ?: now, now);
+
+	triggers->last_pc = now;
+	if (triggers->gap_ns && now > triggers->gap_end + stuck_ns) {
+		triggers->gap_ns = 0;
+		/* The samples from before the gap are about to be dropped. */
+		triggers->next_judgement = now;
+	}
+	if (gap_ns > MAX(triggers->gap_ns, stuck_ns / JUDGEMENTS_PER_TIME)) {
+		triggers->gap_ns = gap_ns;
+		triggers->gap_end = now;
+	}
+}
+
 static void check_stuck(struct triggers *triggers, const struct sample *sample)
 {
 	__autofree char *time = NULL, *place = NULL;
@@ -139,10 +160,11 @@ static void check_stuck(struct triggers *triggers, const struct sample *sample)
 	struct stuck_verdict verdict;
 
 	stuck_add(sample, &triggers->stuck);
+	follow_gaps(triggers, sample->time);
 	if (sample->time < triggers->next_judgement)
 		return;
 	taken = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	stuck_judge(&verdict, &triggers->stuck, &triggers->atlas, stuck_ns);
+	stuck_judge(&verdict, &triggers->stuck, &triggers->atlas, stuck_ns + triggers->gap_ns);
 	taken = clock_ns(CLOCK_THREAD_CPUTIME_ID) - taken;
 	rest = MIN(TIME_PER_JUDGING * taken, slack_ns(triggers));
 	triggers->next_judgement = sample->time + MAX(judgement_interval(triggers), rest);
@@ -202,6 +224,7 @@ int triggers_poll(struct triggers *triggers)
 	stuck_add_state(&triggers->stuck, &state);
 	triggers->state = state;
 	triggers->latest_at_poll = triggers->latest;
-	triggers->moment = triggers->latest - MIN(triggers->latest, triggers_delay_ns(triggers));
+	triggers->moment = triggers->latest -
+			   MIN(triggers->latest, triggers_delay_ns(triggers) + triggers->gap_ns);
 	return 0;
 }

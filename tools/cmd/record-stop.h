@@ -30,8 +30,11 @@ struct triggers {
 	size_t linux_count;
 
 	struct stuck stuck;
+	struct handlers handlers;
 	struct atlas atlas;
 	__u64 next_judgement;
+	/* The PC's last sample, and the length and end of the longest recent gap between two. */
+	__u64 last_pc, gap_ns, gap_end;
 
 	struct cpu_state state;
 	/* The time of the latest sample, now and at the last poll. */

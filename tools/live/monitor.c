@@ -48,6 +48,8 @@ int monitor_open(struct monitor *monitor, const struct cpu_pmu *pmu,
 		.kernel_level = file_says(pmu->path, "caps/kernel_level", "2") ? LEVEL_EL2 :
 										 LEVEL_EL1,
 	};
+	if (!pmu->runs_linux)
+		handlers_find(&monitor->handlers, options->images);
 	ret = rtos_view_open(&monitor->rtos, pmu, pmu->runs_linux ? &no_images : options->images,
 			     &options->reads, options->trial_rounds) ?: open_sampler(monitor);
 	monitor->must_settle = !monitor->rtos.trial.saw_firmware;
@@ -60,7 +62,9 @@ static void clear_samples(struct monitor *monitor)
 
 	monitor->report = (struct report) { .went_down = went_down };
 	monitor->hits.count = 0;
-	monitor->stuck = (struct stuck) { .plan = &monitor->rtos.plan };
+	monitor->stuck = (struct stuck) {
+		.plan = &monitor->rtos.plan, .handlers = &monitor->handlers,
+	};
 	rtos_view_clear(&monitor->rtos);
 	linux_load_clear(&monitor->threads);
 }
@@ -263,6 +267,10 @@ static void judge(struct monitor *monitor, struct report *report)
 			  report->tasks.at->is_idle;
 	if (hides_idle_task && report->stuck.kind == CORE_STUCK)
 		report->stuck.kind = CORE_IDLE;
+	/* One small loop can hold both the work and the WFI. */
+	if (report->stuck.kind == CORE_IDLE && report->load_percent >= MAX_IDLE_LOAD &&
+	    !isnan(report->gauges.awake_percent))
+		report->stuck.kind = CORE_MOVES;
 	if (report->stuck.kind == CORE_MOVES && report->load_percent < MAX_IDLE_LOAD &&
 	    resting > MIN_RESTING_PERCENT)
 		report->stuck = (struct stuck_verdict) { .kind = CORE_IDLE };
@@ -322,6 +330,7 @@ void monitor_close(struct monitor *monitor)
 	gauges_close(&monitor->gauges);
 	rtos_view_close(&monitor->rtos);
 	hits_free(&monitor->hits);
+	handlers_free(&monitor->handlers);
 	linux_load_clear(&monitor->threads);
 	atlas_close(&monitor->atlas);
 	free(monitor->wrong_build);

@@ -36,6 +36,7 @@ struct monitor {
 	struct sampler sampler;
 	bool is_sampling;
 	struct gauges gauges;
+	struct handlers handlers;
 	struct cpu_state state;
 	enum level kernel_level;
 	__s64 next_poll_ns;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which runs of samples are one small loop, and which addresses are in a vector. */
 
+#include <limits.h>
+
 #include "analysis/stuck.h"
 #include "analysis/vector.h"
 #include "check.h"
@@ -13,6 +15,8 @@
 
 #define ADD		0x91000400
 #define RET		0xd65f03c0
+#define ERET		0xd69f03e0
+#define CALL_POINTER	0xd63f0000
 #define WFI		0xd503207f
 #define WFE		0xd503205f
 /* Each takes a distance in bytes. */
@@ -26,7 +30,7 @@ enum {
 	LONG = 0x100, VECTORS = 0x1000, UNNAMED_TABLE = 0x1800, END = 0x2000,
 };
 
-static const struct {
+static const struct piece {
 	const char *name;
 	__u64 start, end;
 	__u32 code[8];
@@ -59,22 +63,27 @@ static void put_code(__u64 offset, const __u32 *code, size_t size)
 	memcpy((char *)images.images->code->bytes + offset, code, size);
 }
 
-static void load_program(void)
+static void load_pieces(const struct piece *pieces, size_t count)
 {
-	struct function functions[ARRAY_SIZE(program) + 1] = {};
+	__autofree struct function *functions = calloc(count + 1, sizeof(*functions));
 
-	for (size_t i = 0; i < ARRAY_SIZE(program); i++)
+	for (size_t i = 0; i < count; i++)
 		functions[i] = (struct function) {
-			AT(program[i].start), AT(program[i].end), (char *)program[i].name
+			AT(pieces[i].start), AT(pieces[i].end), (char *)pieces[i].name
 		};
 	make_elf("a.elf", functions);
 	CHECK(!imageset_add(&images, "a.elf", 0));
-	for (size_t i = 0; i < ARRAY_SIZE(program); i++)
-		put_code(program[i].start, program[i].code, sizeof(program[i].code));
+	for (size_t i = 0; i < count; i++)
+		put_code(pieces[i].start, pieces[i].code, sizeof(pieces[i].code));
 	for (__u64 slot = VECTORS; slot < END; slot += 0x80)
 		put_code(slot, &(__u32){ JUMP(slot == VECTORS + 0x380 ? HANDLER - slot : 0) }, 4);
 	sample.pid = cpu_firmware_pid(3);
 	sample.tid = sample.pid;
+}
+
+static void load_program(void)
+{
+	load_pieces(program, ARRAY_SIZE(program));
 }
 
 static void add(__u64 address)
@@ -169,6 +178,23 @@ TEST(a_sleeper_is_idle_for_as_long_as_it_wakes)
 	CHECK(verdict.loop.has_wfe);
 }
 
+TEST(a_sleep_that_hides_its_address_is_no_part_of_a_loop_that_cannot_sleep)
+{
+	__u64 start;
+
+	load_program();
+	for (int i = 0; i < 20; i++) {
+		sleep_at(cpu_asleep_ip(), 7, true);
+		sleep_at(AT(FIRST), 3, false);
+	}
+	CHECK_EQ(judge(), CORE_MOVES);
+	start = sample.time + PERIOD_NS;
+	sleep_at(cpu_asleep_ip(), 101, false);
+	CHECK_EQ(judge(), CORE_STUCK);
+	CHECK_EQ(verdict.place_count, 0);
+	CHECK_EQ(verdict.since_ns, start);
+}
+
 TEST(the_start_of_a_loop_is_exact_whatever_came_before)
 {
 	load_program();
@@ -219,6 +245,94 @@ TEST(interrupts_do_not_hide_a_loop_unless_they_take_over)
 	interrupt_every(1000, 2);
 	CHECK_EQ(judge(), CORE_STUCK);
 	CHECK(!verdict.takes_interrupts);
+}
+
+/* Bare-metal firmware. Its IRQ leads to a dispatcher, which calls through a pointer. */
+enum {
+	WAIT = 0x00, WORK = 0x10, COPY = 0x20, FOR_EVER = 0x30, ASSERT = 0x40, DOZE = 0x50,
+	ENTRY = 0x60, DISPATCH = 0x70, TICK = 0x80, HELPER = 0x90, CALLBACK = 0xa0, MASK = 0xb0,
+	SYSTEM_CALL = 0xc0, IRQ = VECTORS + 0x280,
+};
+
+static const struct piece bare_metal[] = {
+	{ "wait", WAIT, WORK, { ADD, LOOP(-4), RET } },
+	{ "work", WORK, COPY, { CALL(COPY - WORK), CALL(MASK - WORK - 4), RET } },
+	{ "copy", COPY, FOR_EVER, { ADD, RET } },
+	{ "background", FOR_EVER, ASSERT, { ADD, JUMP(-4) } },
+	{ "assert_failed", ASSERT, DOZE, { ADD, JUMP(-4) } },
+	{ "doze", DOZE, ENTRY, { WFI, LOOP(-4), RET } },
+	{ "entry", ENTRY, DISPATCH, { CALL(DISPATCH - ENTRY), ERET } },
+	{ "dispatch", DISPATCH, TICK, { CALL_POINTER, RET } },
+	{ "TickHandler", TICK, HELPER, { CALL(COPY - TICK), JUMP(HELPER - TICK - 4) } },
+	{ "helper", HELPER, CALLBACK, { ADD, RET } },
+	{ "callback", CALLBACK, MASK, { ADD, RET } },
+	{ "mask_irq", MASK, SYSTEM_CALL, { ADD, RET } },
+	{ "system_call", SYSTEM_CALL, SYSTEM_CALL + 0x10, { ADD, ERET } },
+	{ "vector_table", VECTORS, UNNAMED_TABLE },
+};
+
+static struct handlers handlers;
+
+static void load_bare_metal(void)
+{
+	load_pieces(bare_metal, ARRAY_SIZE(bare_metal));
+	put_code(IRQ, &(__u32){ JUMP(ENTRY - IRQ) }, 4);
+	put_code(IRQ - 0x80, &(__u32){ JUMP(SYSTEM_CALL - IRQ + 0x80) }, 4);
+	handlers_find(&handlers, &images);
+}
+
+static int judge_with(__u64 loop, __u64 other)
+{
+	stuck = (struct stuck) { .handlers = &handlers };
+	for (int i = 0; i < 200; i++)
+		add(AT(i % 10 == 5 ? other : loop));
+	return judge();
+}
+
+TEST(only_what_no_other_code_can_run_passes_for_an_interrupt)
+{
+	const __u64 of_interrupts[] = { IRQ, ENTRY, DISPATCH, TICK, HELPER };
+	const __u64 of_others[] = { WORK, COPY, CALLBACK, MASK, SYSTEM_CALL, IRQ - 0x80 };
+
+	load_bare_metal();
+	for (size_t i = 0; i < ARRAY_SIZE(of_interrupts); i++) {
+		CHECK_EQ(judge_with(WAIT, of_interrupts[i]), CORE_STUCK);
+		CHECK(verdict.takes_interrupts);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(of_others); i++)
+		CHECK_EQ(judge_with(WAIT, of_others[i]), CORE_MOVES);
+	atlas.images = NULL;
+	CHECK_EQ(judge_with(WAIT, TICK), CORE_MOVES);
+}
+
+TEST(firmware_that_works_in_its_interrupts_is_neither_stuck_nor_idle)
+{
+	bool chosen[ARRAY_SIZE(bare_metal) + 8] = { true };
+
+	load_bare_metal();
+	CHECK_EQ(judge_with(FOR_EVER, TICK), CORE_MOVES);
+	CHECK_EQ(judge_with(DOZE, TICK), CORE_MOVES);
+	CHECK_EQ(judge_with(cpu_asleep_ip() - LINK_ADDRESS, TICK), CORE_MOVES);
+	CHECK_EQ(judge_with(ASSERT, TICK), CORE_STUCK);
+	atlas.idle_functions = chosen;
+	CHECK_EQ(judge_with(WAIT, TICK), CORE_MOVES);
+}
+
+TEST(a_program_gets_its_image_however_many_came_before)
+{
+	char paths[3 * ATLAS_PROGRAMS][PATH_MAX];
+
+	load_program();
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		struct place place = atlas_find_address(&atlas, AT(FIRST));
+
+		place.in_linux = true;
+		place.image = NULL;
+		place.program = realpath("a.elf", paths[i]);
+		atlas_refresh(&atlas);
+		atlas_find_image(&atlas, &place);
+		CHECK(place.image);
+	}
 }
 
 TEST(two_programs_at_one_address_are_not_one_loop)
