@@ -59,6 +59,13 @@ static bool goes_on(enum a64_kind kind)
 	       kind != A64_EXCEPTION_RETURN;
 }
 
+static bool stays_in(const struct location *at, __u64 target)
+{
+	const struct function *function = at->function;
+
+	return target - at->image->bias - function->start < function->end - function->start;
+}
+
 static void reach(struct handlers *handlers, struct location at, enum caller caller);
 
 static void follow_branch(struct handlers *handlers, __u64 target, enum caller caller)
@@ -83,7 +90,8 @@ static void reach(struct handlers *handlers, struct location at, enum caller cal
 	for (__u64 here = function->start; function->end - here >= A64_SIZE; here += A64_SIZE) {
 		memcpy(&word, function->code->bytes + (here - function->code->start), sizeof(word));
 		last = a64_decode(le32toh(word), here + at.image->bias);
-		if (has_target(last.kind) && !is_in_slot(handlers, here + at.image->bias))
+		if (has_target(last.kind) && !stays_in(&at, last.target) &&
+		    !is_in_slot(handlers, here + at.image->bias))
 			follow_branch(handlers, last.target, caller);
 	}
 

@@ -3,6 +3,9 @@
 #include "util/alloc.h"
 
 /* Arm DDI 0487, C4.1: "Branches, Exception Generating and System instructions". */
+#define GROUP_MASK	0x1c000000
+#define BRANCH_GROUP	0x14000000
+
 static const struct encoding {
 	__u32 mask, value;
 	enum a64_kind kind;
@@ -34,6 +37,9 @@ static __s64 distance_in(__u32 word, const struct encoding *encoding)
 
 struct a64_instruction a64_decode(__u32 word, __u64 address)
 {
+	/* Whole images are decoded, and most of their instructions are of another group. */
+	if (word && (word & GROUP_MASK) != BRANCH_GROUP)
+		return (struct a64_instruction) { A64_OTHER, address };
 	for (const struct encoding *at = encodings; at < encodings + ARRAY_SIZE(encodings); at++)
 		if ((word & at->mask) == at->value)
 			return (struct a64_instruction) {
