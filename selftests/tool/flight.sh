@@ -50,7 +50,8 @@ a_hang_leaves_the_path_that_led_to_it() {
 	list_samples
 	within "the time before it stuck" "$(first_time _sensor)" 20 0.3
 	within "the rare path's start" "$(first_time recalibrate)" 19 0.4
-	within "the end" "$(last_time)" 35 5
+	# From 10 to 20 ms after that time, which has an error of its own.
+	within "the end" "$(last_time)" 35 5.4
 	has samples '^repair .* recalibrate$'
 	lacks samples 'self_test|unknown'
 
