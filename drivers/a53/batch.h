@@ -14,6 +14,7 @@
 /**
  * struct a53_batch - one that is being filled
  * @next: the first free entry
+ * @changes: how many of the entries are not samples
  * @fields: their values after the entries so far
  * @field_pairs: the same
  * @head: the start of the raw data
@@ -21,6 +22,7 @@
  */
 struct a53_batch {
 	struct extpmu_a53_entry *next;
+	u32 changes;
 	union {
 		u32 fields[EXTPMU_A53_FIELDS];
 		u64 field_pairs[EXTPMU_A53_FIELDS / 2];
@@ -38,6 +40,7 @@ static inline void a53_batch_start(struct a53_batch *batch, u64 now)
 	memset(batch->fields, 0, sizeof(batch->fields));
 	batch->head = (struct extpmu_a53_batch) { .time = now };
 	batch->next = batch->entries;
+	batch->changes = 0;
 }
 
 static inline bool a53_batch_is_full(const struct a53_batch *batch)
@@ -45,9 +48,10 @@ static inline bool a53_batch_is_full(const struct a53_batch *batch)
 	return batch->next >= batch->entries + A53_BATCH_ENTRIES;
 }
 
-static inline void a53_batch_put(struct a53_batch *batch, u32 key, u32 value)
+static inline void a53_batch_put(struct a53_batch *batch, unsigned int field, u32 value)
 {
-	*batch->next++ = (struct extpmu_a53_entry) { key, value };
+	*batch->next++ = (struct extpmu_a53_entry) { EXTPMU_A53_SET_FIELD + field, value };
+	batch->changes++;
 }
 
 static inline void a53_batch_set(struct a53_batch *batch, unsigned int field, u32 value)
@@ -55,7 +59,7 @@ static inline void a53_batch_set(struct a53_batch *batch, unsigned int field, u3
 	if (likely(batch->fields[field] == value))
 		return;
 	batch->fields[field] = value;
-	a53_batch_put(batch, EXTPMU_A53_SET_FIELD + field, value);
+	a53_batch_put(batch, field, value);
 }
 
 /* Sets eight bytes of the record. */
@@ -87,14 +91,19 @@ static inline void a53_batch_set_record(struct a53_batch *batch, const void *rec
 
 static inline void a53_batch_add(struct a53_batch *batch, u32 ns_after_start, u32 low)
 {
-	a53_batch_put(batch, ns_after_start, low);
-	batch->head.sample_count++;
+	*batch->next++ = (struct extpmu_a53_entry) { ns_after_start, low };
+}
+
+static inline u32 a53_batch_samples(const struct a53_batch *batch)
+{
+	return batch->next - batch->entries - batch->changes;
 }
 
 /* Return: the size of the raw data. */
 static inline u32 a53_batch_finish(struct a53_batch *batch)
 {
 	batch->head.entry_count = batch->next - batch->entries;
+	batch->head.sample_count = a53_batch_samples(batch);
 	return (void *)batch->next - (void *)&batch->head;
 }
 

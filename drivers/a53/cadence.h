@@ -15,16 +15,17 @@
  * @due_ns: when the next sample is due
  * @last_ns: when the last one was taken
  * @seed: of the intervals
- * @wanted_ns: the period that was asked for
- * @period_ns: the one in use
+ * @gap_ns: a longer interval is a gap
  * @least_ns: the shortest interval
  * @spread_ns: how much longer one can be
+ * @wanted_ns: the period that was asked for
+ * @period_ns: the one in use
  * @costs_ns: the time that the samples took since @period_ns was judged
  * @costs: how many samples that is
  */
 struct a53_cadence {
-	u64 due_ns, last_ns, seed;
-	u32 wanted_ns, period_ns, least_ns, spread_ns, costs_ns, costs;
+	u64 due_ns, last_ns, seed, gap_ns, least_ns, spread_ns;
+	u32 wanted_ns, period_ns, costs_ns, costs;
 };
 
 /*
@@ -36,6 +37,7 @@ static inline void a53_cadence_fit(struct a53_cadence *cadence, u32 cost_ns)
 	u32 wait_ns = clamp(cost_ns, cadence->wanted_ns, 2 * cadence->wanted_ns) / 8;
 
 	cadence->period_ns = max(cadence->wanted_ns, cost_ns + wait_ns);
+	cadence->gap_ns = 3ULL * cadence->period_ns;
 	cadence->least_ns = max(cadence->wanted_ns / 2, cost_ns);
 	cadence->spread_ns = 2 * (cadence->period_ns - cadence->least_ns);
 	cadence->costs_ns = 0;
@@ -46,7 +48,7 @@ static inline void a53_cadence_fit(struct a53_cadence *cadence, u32 cost_ns)
 static inline bool a53_cadence_note_ready(struct a53_cadence *cadence, u64 now)
 {
 	/* The limit keeps most of an interrupt's time out. */
-	cadence->costs_ns += min_t(u64, now - cadence->last_ns, 3ULL * cadence->period_ns);
+	cadence->costs_ns += min(now - cadence->last_ns, cadence->gap_ns);
 	if (likely(++cadence->costs < A53_CADENCE_SAMPLES))
 		return false;
 	a53_cadence_fit(cadence, cadence->costs_ns / A53_CADENCE_SAMPLES);
@@ -56,8 +58,7 @@ static inline bool a53_cadence_note_ready(struct a53_cadence *cadence, u64 now)
 /* An interval of up to three periods is made up for, by taking the next samples sooner. */
 static inline bool a53_cadence_has_gap(const struct a53_cadence *cadence, u64 now)
 {
-	return now > min(cadence->last_ns, cadence->due_ns + cadence->period_ns) +
-		     3ULL * cadence->period_ns;
+	return now > min(cadence->last_ns, cadence->due_ns + cadence->period_ns) + cadence->gap_ns;
 }
 
 /* Return: how many samples are given up. */
@@ -73,8 +74,7 @@ static inline void a53_cadence_advance(struct a53_cadence *cadence, u64 now)
 {
 	cadence->last_ns = now;
 	cadence->due_ns += cadence->least_ns +
-			   upper_32_bits(mul_u32_u32(cadence->spread_ns,
-						     a53_random(&cadence->seed)));
+			   upper_32_bits(cadence->spread_ns * a53_random(&cadence->seed));
 }
 
 static inline void a53_cadence_start(struct a53_cadence *cadence, u64 now)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Taking PC samples by polling, and handing them to perf in batches. Each sample has a
- * check of the frames to itself, and interrupts come on again between any two.
+ * check of the frames to itself, and an interrupt waits for no more than one sample.
  */
 
 #include <linux/delay.h>
@@ -11,15 +11,12 @@
 #include <linux/timekeeping.h>
 #include <linux/timex.h>
 
-#include "follow.h"
 #include "poller.h"
 #include "sample.h"
 
 /* With interrupts off. This is the longest interval at the longest period. */
-#define MAX_WAIT_NS		(EXTPMU_A53_TIMER_PERIOD * 3 / 2)
+#define MAX_BURST_NS		(EXTPMU_A53_TIMER_PERIOD * 3 / 2)
 #define MAX_BATCH_NS		(1 * NSEC_PER_MSEC)
-/* Linux needs longer than this to go from one program, through the kernel, to another. */
-#define TASK_SWITCH_NS		1600
 
 #define FIRST_WATCH_WORD	(sizeof(struct extpmu_a53_record) / sizeof(u64))
 
@@ -49,7 +46,7 @@ static void start_batch(struct a53_poller *poller)
 	poller->batch_start_ns = before + (after - before) / 2;
 	a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_PERIOD, poller->cadence.period_ns);
 	poller->told = 0;
-	poller->can_follow = false;
+	poller->way = A53_NO_WAY;
 }
 
 static void lose(struct a53_poller *poller, u64 samples)
@@ -62,7 +59,7 @@ static noinline void tell_loss(struct a53_poller *poller)
 {
 	u32 samples = min_t(u64, poller->untold, U32_MAX);
 
-	a53_batch_put(&poller->batch, EXTPMU_A53_SET_FIELD + EXTPMU_A53_FIELD_LOST, samples);
+	a53_batch_put(&poller->batch, EXTPMU_A53_FIELD_LOST, samples);
 	poller->untold -= samples;
 	poller->told += samples;
 }
@@ -72,8 +69,8 @@ static noinline void skip_gap(struct a53_poller *poller, u64 now)
 	u64 missed = a53_cadence_skip_gap(&poller->cadence, now), end;
 	struct a53_pmu *a53 = poller->a53;
 
-	if (now - poller->cadence.last_ns > MAX_WAIT_NS)
-		poller->can_follow = false;
+	if (now - poller->cadence.last_ns > MAX_BURST_NS)
+		poller->way = A53_NO_WAY;
 	if (!missed || a53_is_down(a53->frames.state))
 		return;
 	lose(poller, missed);
@@ -86,7 +83,7 @@ static noinline void miss_sample(struct a53_poller *poller, enum a53_obstacle ob
 	struct a53_loss *loss = &poller->a53->loss;
 	u64 end;
 
-	poller->can_follow = false;
+	poller->way = A53_NO_WAY;
 	if (a53_is_down(obstacle)) {
 		a53_report(loss, obstacle);
 		return;
@@ -96,132 +93,183 @@ static noinline void miss_sample(struct a53_poller *poller, enum a53_obstacle ob
 	a53_lose_time(loss, obstacle, end - poller->cadence.period_ns, end);
 }
 
+static __always_inline void set_address(struct a53_poller *poller)
+{
+	a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_IP_HIGH, poller->trail.pc.high);
+	a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_KERNEL, poller->context.kernel);
+}
+
 static void set_context(struct a53_poller *poller)
 {
-	const struct extpmu_sample *context = &poller->context;
-	struct a53_batch *batch = &poller->batch;
+	set_address(poller);
+	a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_PID, poller->context.pid);
+	a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_TID, poller->context.tid);
+	a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_RECORD_SIZE, 0);
+}
 
-	a53_batch_set(batch, EXTPMU_A53_FIELD_IP_HIGH, upper_32_bits(context->ip));
-	a53_batch_set(batch, EXTPMU_A53_FIELD_PID, context->pid);
-	a53_batch_set(batch, EXTPMU_A53_FIELD_TID, context->tid);
-	a53_batch_set(batch, EXTPMU_A53_FIELD_KERNEL, context->kernel);
-	a53_batch_set(batch, EXTPMU_A53_FIELD_RECORD_SIZE, 0);
+/* The task is the same, and the batch has it if either place is wanted. */
+static __always_inline void go_back(struct a53_poller *poller)
+{
+	swap(poller->is_wanted, poller->was_wanted);
+	swap(poller->context.kernel, poller->was_in_kernel);
+	set_address(poller);
 }
 
 /* For a sample that is not just the last one at another address. @step is what is known. */
 static noinline void find_context(struct a53_poller *poller, enum a53_step step)
 {
 	enum a53_obstacle obstacle = A53_NO_OBSTACLE;
+	struct a53_pc *pc = &poller->trail.pc;
 	struct a53_pmu *a53 = poller->a53;
 
-	if (step == A53_STEP_FAR)
-		a53->pc = poller->pc;
-	else
+	poller->was_wanted = poller->is_wanted;
+	poller->was_in_kernel = poller->context.kernel;
+	a53_steady_forget_task(&poller->steady);
+	if (step == A53_STEP_FAR) {
+		a53->pc = *pc;
+	} else {
 		obstacle = a53_look(a53);
-	poller->pc = a53->pc;
+		*pc = a53->pc;
+		poller->trail.high_before = 0;
+	}
 
 	if (!obstacle) {
 		poller->is_wanted = a53_build_sample(poller->event, &poller->context);
+		poller->way = a53_has_pmpcsr(pc) ? A53_BY_PMPCSR : A53_BY_EDPCSR;
 	} else if (a53_was_asleep(a53, obstacle)) {
 		poller->is_wanted = a53_build_sleep_sample(poller->event, &poller->context);
-		poller->pc.low = lower_32_bits(poller->context.ip);
+		pc->low = lower_32_bits(poller->context.ip);
+		pc->high = upper_32_bits(poller->context.ip);
+		poller->way = A53_BY_SLEEP;
 	} else {
 		poller->is_wanted = false;
 		miss_sample(poller, obstacle);
-		return;
 	}
-	poller->can_follow = !poller->reads_every_word;
+	if (poller->reads_every_word)
+		poller->way = A53_NO_WAY;
 	if (poller->is_wanted)
 		set_context(poller);
 }
 
-static __always_inline enum a53_step follow(struct a53_poller *poller, u64 interval)
+static __always_inline enum a53_step follow(struct a53_poller *poller, u64 now)
 {
-	if (unlikely(!poller->can_follow))
-		return A53_STEP_NO_PC;
-	if (unlikely(poller->pc.asleep))
-		return a53_still_sleeps(&poller->pc) ? A53_STEP_NEAR : A53_STEP_NO_PC;
-	return a53_follow_pc(&poller->pc, READ_ONCE(poller->a53->linux_core.online),
-			     interval <= TASK_SWITCH_NS);
+	if (likely(poller->way == A53_BY_EDPCSR))
+		return a53_follow_edpcsr(&poller->trail, now - poller->cadence.last_ns);
+	if (poller->way == A53_BY_PMPCSR)
+		return a53_follow_pmpcsr(&poller->trail);
+	if (poller->way == A53_BY_SLEEP && a53_still_sleeps(&poller->trail.pc))
+		return A53_STEP_NEAR;
+	return A53_STEP_NO_PC;
 }
 
-/* Return: whether every sample has a record, and this one's differs only in its watches. */
-static __always_inline bool repeats_record(const struct a53_poller *poller, u64 task, u32 thread)
+static noinline void add_whole_reading(struct a53_poller *poller)
 {
-	const struct a53_batch *batch = &poller->batch;
-
-	return poller->can_repeat_records && batch->fields[EXTPMU_A53_FIELD_RECORD_SIZE] &&
-	       batch->field_pairs[EXTPMU_A53_FIELD_RECORD / 2] == task && poller->thread == thread;
-}
-
-static __always_inline void add_reading(struct a53_poller *poller, struct a53_glance before)
-{
-	struct a53_pc *pc = poller->pc.asleep ? NULL : &poller->pc;
+	struct a53_pc *pc = poller->trail.pc.asleep ? NULL : &poller->trail.pc;
+	struct a53_steady *steady = &poller->steady;
 	struct a53_reads *reads = poller->reads;
+	struct a53_batch *batch = &poller->batch;
 	struct a53_reading reading = {};
 	struct a53_choice choice;
-	unsigned int i;
 	u64 task;
 
-	choice = a53_find_task(reads, before, pc, &task);
-	if (repeats_record(poller, task, choice.number)) {
-		for (i = 0; i < reads->watch_count; i++)
-			a53_batch_set_word(&poller->batch, FIRST_WATCH_WORD + i,
-					   a53_load(&reads->watches[i]));
+	if (poller->context.pid != EXTPMU_A53_FIRMWARE_PID(poller->a53->core))
 		return;
-	}
 
-	poller->thread = choice.number;
+	choice = a53_find_task(reads, steady->glance, pc, &task);
 	if (choice.number)
-		a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_TID,
+		a53_batch_set(batch, EXTPMU_A53_FIELD_TID,
 			      EXTPMU_A53_TID(poller->a53->core, choice.number));
 	if (a53_record_is_due(reads, choice))
 		reading = a53_make_record(reads, pc, task, choice);
-	a53_batch_set_record(&poller->batch, reading.record, reading.size);
+	a53_batch_set_record(batch, reading.record, reading.size);
+
+	a53_steady_keep_task(steady, reads, &poller->trail.pc, choice);
+	/* CONTEXTIDR can change with no sign of it in memory. */
+	poller->record_size = reads->flags & EXTPMU_A53_WITH_CONTEXTIDR ? 0 : reading.size;
+	if (poller->record_size)
+		a53_steady_keep_watches(steady, reads, (const u64 *)(reading.record + 1));
 }
 
-/* Inlined twice, so that an event without reads pays nothing for them. */
-static __always_inline void take_sample(struct a53_poller *poller, u64 now, bool with_reads)
+static noinline void add_watches(struct a53_poller *poller, struct a53_seen *seen)
 {
-	enum a53_obstacle obstacle = a53_check(&poller->a53->frames);
-	struct a53_glance before = {};
+	unsigned int i = seen - poller->steady.watched;
+	unsigned int end = min(i + A53_STRIDE, poller->reads->watch_count);
+
+	for (; i < end; i++, seen++) {
+		seen->value = a53_read_word(seen->word);
+		a53_batch_set_word(&poller->batch, FIRST_WATCH_WORD + i,
+				   a53_value_in(&poller->reads->watches[i], seen->value));
+	}
+}
+
+static __always_inline void add_changed_watches(struct a53_poller *poller)
+{
+	struct a53_seen *seen;
+
+	for (seen = poller->steady.watched; seen < poller->steady.watched_end; seen += A53_STRIDE)
+		if (unlikely(!a53_stride_holds(seen)))
+			add_watches(poller, seen);
+}
+
+static __always_inline void add_reading(struct a53_poller *poller, struct a53_reads *reads)
+{
+	bool has_same_task = a53_steady_has_task(&poller->steady, reads, &poller->trail.pc);
+
+	if (likely(has_same_task && reads->until_record > 1)) {
+		reads->until_record--;
+		a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_RECORD_SIZE, 0);
+	} else if (likely(has_same_task && poller->record_size)) {
+		reads->until_record = reads->record_every;
+		a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_RECORD_SIZE, poller->record_size);
+		add_changed_watches(poller);
+	} else {
+		add_whole_reading(poller);
+	}
+}
+
+static __always_inline void take_sample(struct a53_poller *poller, struct a53_frames *frames,
+					struct a53_reads *reads, u64 now)
+{
+	enum a53_obstacle obstacle = a53_check(frames);
 	enum a53_step step;
 
 	if (unlikely(!a53_debug_safe(obstacle))) {
 		miss_sample(poller, obstacle);
 		return;
 	}
-	if (with_reads)
-		before = a53_glance(poller->reads);
-	step = follow(poller, now - poller->cadence.last_ns);
-	if (unlikely(step != A53_STEP_NEAR))
+	if (reads)
+		a53_steady_glance(&poller->steady, reads);
+	step = follow(poller, now);
+	if (step == A53_STEP_BACK)
+		go_back(poller);
+	else if (unlikely(step != A53_STEP_NEAR))
 		find_context(poller, step);
 	if (unlikely(!poller->is_wanted))
 		return;
 
-	if (with_reads && likely(poller->context.pid == EXTPMU_A53_FIRMWARE_PID(poller->a53->core)))
-		add_reading(poller, before);
+	if (reads)
+		add_reading(poller, reads);
 	if (unlikely(poller->untold))
 		tell_loss(poller);
-	a53_batch_add(&poller->batch, now - poller->batch_start_ns, poller->pc.low);
+	a53_batch_add(&poller->batch, now - poller->batch_start_ns, poller->trail.pc.low);
 }
 
-static noinline void take_sample_with_reads(struct a53_poller *poller, u64 now)
+/* Each entry has 31 bits for its time. */
+static bool batch_is_old(const struct a53_poller *poller, u64 now)
 {
-	take_sample(poller, now, true);
+	return now - poller->batch_start_ns > MAX_BATCH_NS;
 }
 
-/* Return: whether the batch has to go to perf first. Each entry has 31 bits for its time. */
-static __always_inline bool take_due_sample(struct a53_poller *poller, u64 now)
+/* Return: whether the batch has to go to perf before the next one. */
+static __always_inline bool take_due_sample(struct a53_poller *poller, struct a53_frames *frames,
+					    struct a53_reads *reads, u64 now)
 {
-	if (unlikely(now - poller->batch_start_ns > MAX_BATCH_NS))
-		return true;
-	if (unlikely(a53_cadence_has_gap(&poller->cadence, now)))
+	if (unlikely(a53_cadence_has_gap(&poller->cadence, now))) {
+		if (batch_is_old(poller, now))
+			return true;
 		skip_gap(poller, now);
-	if (poller->reads)
-		take_sample_with_reads(poller, now);
-	else
-		take_sample(poller, now, false);
+	}
+	take_sample(poller, frames, reads, now);
 	a53_cadence_advance(&poller->cadence, now);
 	return a53_batch_is_full(&poller->batch);
 }
@@ -235,7 +283,7 @@ static bool found_lock(struct a53_poller *poller)
 	if (poller->reads_every_word)
 		return false;
 	raw_spin_lock(&frames->lock);
-	locked = !frames->pauses && a53_pc_is_locked(&poller->pc);
+	locked = !frames->pauses && a53_pc_is_locked(&poller->trail.pc);
 	raw_spin_unlock(&frames->lock);
 	poller->reads_every_word = locked;
 	return locked;
@@ -249,8 +297,8 @@ static bool output_batch(struct a53_poller *poller)
 	struct a53_batch *batch = &poller->batch;
 
 	/* To a perf that does not unpack it, the batch is one sample with the weight of all. */
-	sample.ip = (sample.ip & ~(u64)U32_MAX) | poller->pc.low;
-	sample.period = (u64)batch->head.sample_count * poller->cadence.period_ns;
+	sample.ip = a53_address(&poller->trail.pc);
+	sample.period = (u64)a53_batch_samples(batch) * poller->cadence.period_ns;
 	sample.raw_size = a53_batch_finish(batch);
 	sample.raw = &batch->head;
 	sample.was_held_back = true;
@@ -260,15 +308,15 @@ static bool output_batch(struct a53_poller *poller)
 
 static void drop_batch(struct a53_poller *poller, u32 counted)
 {
-	extpmu_lose_samples(poller->event, poller->batch.head.sample_count - counted);
-	poller->untold += poller->batch.head.sample_count + poller->told;
+	extpmu_lose_samples(poller->event, a53_batch_samples(&poller->batch) - counted);
+	poller->untold += a53_batch_samples(&poller->batch) + poller->told;
 	if (poller->reads)
 		a53_repeat_names(poller->a53, poller->reads);
 }
 
 void a53_poller_flush(struct a53_poller *poller)
 {
-	if (poller->batch.head.sample_count) {
+	if (a53_batch_samples(&poller->batch)) {
 		if (found_lock(poller))
 			drop_batch(poller, 0);
 		else if (!output_batch(poller))
@@ -277,31 +325,31 @@ void a53_poller_flush(struct a53_poller *poller)
 	start_batch(poller);
 }
 
-/* Waits for the next sample's time, and takes it. */
-static __always_inline void take_next(struct a53_poller *poller)
+/* Takes samples until an interrupt is waiting. Return: as take_due_sample(). */
+static __always_inline bool take_burst(struct a53_poller *poller, struct a53_frames *frames,
+				       struct a53_reads *reads)
 {
 	struct a53_cadence *cadence = &poller->cadence;
-	raw_spinlock_t *lock = &poller->a53->frames.lock;
-	bool must_flush = false;
-	u64 now;
+	u64 now = now_ns(poller), end = now + MAX_BURST_NS;
 
-	raw_spin_lock(lock);
-	now = now_ns(poller);
-	if (likely(cadence->due_ns < now + MAX_WAIT_NS)) {
+	/* A suspend can reset the counter. */
+	if (unlikely(now < cadence->last_ns))
+		a53_cadence_start(cadence, now);
+	if (unlikely(batch_is_old(poller, now)))
+		return true;
+
+	for (; max(now, cadence->due_ns) < end; now = now_ns(poller)) {
 		if (a53_cadence_note_ready(cadence, now))
 			a53_batch_set(&poller->batch, EXTPMU_A53_FIELD_PERIOD, cadence->period_ns);
 		/* No cpu_relax(): an emulator would take it as the end of our turn. */
 		while (now < cadence->due_ns)
 			now = now_ns(poller);
-		must_flush = take_due_sample(poller, now);
-	} else if (now < cadence->last_ns) {
-		/* A suspend can reset the counter. */
-		a53_cadence_start(cadence, now);
+		if (take_due_sample(poller, frames, reads, now))
+			return true;
+		if (read_sysreg(isr_el1))
+			break;
 	}
-	raw_spin_unlock(lock);
-
-	if (unlikely(must_flush))
-		a53_poller_flush(poller);
+	return false;
 }
 
 /*
@@ -312,11 +360,21 @@ static __always_inline void take_next(struct a53_poller *poller)
  */
 void a53_poller_run(struct a53_poller *poller)
 {
+	struct a53_frames *frames = &poller->a53->frames;
+	struct a53_reads *reads = poller->reads;
 	int cpu = smp_processor_id();
 	unsigned long start = jiffies;
+	bool must_flush;
 
 	while (READ_ONCE(poller->cpu) == cpu) {
-		take_next(poller);
+		raw_spin_lock(&frames->lock);
+		/* Inlined twice, so that an event without reads pays nothing for them. */
+		must_flush = reads ? take_burst(poller, frames, reads) :
+				     take_burst(poller, frames, NULL);
+		raw_spin_unlock(&frames->lock);
+
+		if (must_flush)
+			a53_poller_flush(poller);
 		if (need_resched() || local_softirq_pending() || time_after(jiffies, start))
 			break;
 		local_irq_enable();
@@ -329,14 +387,16 @@ void a53_poller_run(struct a53_poller *poller)
 /* For a timer, while other work has the CPU. */
 void a53_poller_take_overdue(struct a53_poller *poller)
 {
-	raw_spinlock_t *lock = &poller->a53->frames.lock;
+	struct a53_frames *frames = &poller->a53->frames;
 	bool must_flush;
 	u64 now;
 
-	raw_spin_lock(lock);
+	raw_spin_lock(&frames->lock);
 	now = now_ns(poller);
-	must_flush = now >= poller->cadence.due_ns && take_due_sample(poller, now);
-	raw_spin_unlock(lock);
+	must_flush = now >= poller->cadence.due_ns &&
+		     (batch_is_old(poller, now) ||
+		      take_due_sample(poller, frames, poller->reads, now));
+	raw_spin_unlock(&frames->lock);
 
 	if (must_flush)
 		a53_poller_flush(poller);
@@ -370,8 +430,9 @@ void a53_poller_init(struct a53_poller *poller, struct perf_event *event)
 	poller->event = event;
 	poller->a53 = to_a53(event->pmu);
 	poller->reads = a53_reads_of(event);
-	poller->can_repeat_records = poller->reads && poller->reads->record_every == 1 &&
-				     !(poller->reads->flags & EXTPMU_A53_WITH_CONTEXTIDR);
+	poller->trail.core = &poller->a53->linux_core;
+	if (poller->reads)
+		a53_steady_init(&poller->steady, poller->reads);
 	/* On arm64, the "loops" of a delay are ticks of the counter. */
 	poller->ns_per_tick = div_u64((u64)(NSEC_PER_SEC / HZ) << TICK_SHIFT, loops_per_jiffy);
 	poller->cadence.seed = get_random_u64();

@@ -29,9 +29,19 @@ struct a53_reading {
 	const struct extpmu_a53_record *record;
 };
 
+static inline u64 a53_value_in(const struct a53_variable *variable, u64 word)
+{
+	return (word & variable->mask) >> variable->shift;
+}
+
 static inline u64 a53_load(const struct a53_variable *variable)
 {
-	return (a53_read_word(variable->word) & variable->mask) >> variable->shift;
+	return a53_value_in(variable, a53_read_word(variable->word));
+}
+
+static inline bool a53_state_holds(const struct a53_state *state, u64 word)
+{
+	return (word & state->mask) - state->least <= state->span;
 }
 
 /* Call it right before reading the PC, and a53_take_reading() right after. */
@@ -41,7 +51,7 @@ static __always_inline struct a53_glance a53_glance(const struct a53_reads *read
 	const struct a53_state *state;
 
 	for (state = reads->states; state < reads->pc_states; state++)
-		if ((a53_read_word(state->word) & state->mask) - state->least <= state->span)
+		if (a53_state_holds(state, a53_read_word(state->word)))
 			glance.states |= state->bit;
 
 	/* Nothing else orders a load from memory before one from a device. */
@@ -54,6 +64,8 @@ static __always_inline u32 a53_states_of_pc(const struct a53_reads *reads, const
 	const struct a53_state *state;
 	u32 states = 0;
 
+	if (likely(a53_address(pc) - reads->pc_least > reads->pc_span))
+		return 0;
 	for (state = reads->pc_states; state < reads->states_end; state++)
 		if (a53_address(pc) - state->least <= state->span)
 			states |= state->bit;

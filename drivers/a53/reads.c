@@ -85,6 +85,19 @@ static int set_state(const char *pmu, struct a53_reads *reads, struct a53_state 
 	return 0;
 }
 
+static void span_pc_states(struct a53_reads *reads)
+{
+	u64 least = U64_MAX, most = 0;
+	const struct a53_state *state;
+
+	for (state = reads->pc_states; state < reads->states_end; state++) {
+		least = min(least, state->least);
+		most = max(most, state->least + state->span);
+	}
+	reads->pc_least = least;
+	reads->pc_span = most - min(least, most);
+}
+
 static int set_states(const char *pmu, struct a53_reads *reads,
 		      const struct extpmu_a53_reads *wanted)
 {
@@ -103,6 +116,7 @@ static int set_states(const char *pmu, struct a53_reads *reads,
 		state->bit = BIT(i);
 		err = set_state(pmu, reads, state, &wanted->states[i]);
 	}
+	span_pc_states(reads);
 	return err;
 }
 

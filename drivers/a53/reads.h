@@ -32,6 +32,8 @@ struct a53_state {
  * @record_every: as given, but at least 1
  * @watch_count: how many @watches there are
  * @task_pointer: always 0 without %EXTPMU_A53_TASK_POINTER
+ * @pc_least: no state holds for a lower PC
+ * @pc_span: nor for one that is higher by more than this
  * @pc_states: the first of @states that tests the PC; those before it test memory
  * @states_end: the first that is not used
  * @states: each has the bit of its place in the user's list
@@ -50,6 +52,7 @@ struct a53_reads {
 	u64 pointer_bias;
 	u32 record_every, watch_count;
 	struct a53_variable task_pointer;
+	u64 pc_least, pc_span;
 	struct a53_state *pc_states, *states_end, states[EXTPMU_A53_MAX_STATES];
 	struct a53_variable watches[EXTPMU_A53_MAX_WATCHES];
 	struct a53_memory memory, other_memory;

@@ -337,6 +337,127 @@ TEST_F(batch, each_sample_has_its_task_and_its_variable)
 	EXPECT_LE(switching, 20);
 }
 
+#define LAST_WATCH	(TICK + 20)
+#define NTH_TASK(n)	(EXTPMU_A53_THREAD_FIRST_TASK + (n))
+
+/* Each step changes one word, and none changes the task pointer. */
+static void expect_steps(struct __test_metadata *_metadata, unsigned int record_every)
+{
+	static const struct step {
+		__u64 address;
+		__u32 value, thread, watch;
+	} steps[] = {
+		{ LAST_WATCH, 7, NTH_TASK(0), 7 },
+		{ NESTING, 1, IN_HANDLER, 7 },
+		{ LAST_WATCH, 0, IN_HANDLER, 0 },
+		{ NESTING, 0, NTH_TASK(0), 0 },
+		{ BLOCK(0) + NAME_OFFSET + 12, 'x', NTH_TASK(1), 0 },
+		/* These two only share a word with what is read. */
+		{ LAST_WATCH - 4, 9, NTH_TASK(1), 0 },
+		{ STARTED - 4, 9, NTH_TASK(1), 0 },
+		{ STARTED, 0, BEFORE_START, 0 },
+	};
+	struct extpmu_a53_reads reads = make_up_rtos();
+	struct perf_event_attr attr = batch_attr(PMU, MEGAHERTZ_NS);
+	__u64 from[ARRAY_SIZE(steps)], to[ARRAY_SIZE(steps)];
+	const struct batches *all;
+	struct sampler sampler;
+
+	for (__u64 address = TICK; address <= LAST_WATCH; address += 4)
+		reads.watches[reads.watch_count++] = (struct extpmu_a53_variable) { address, 4 };
+	reads.record_every = record_every;
+	run_task(0, "a name, 15 long");
+	attr.config2 = define_reads(PMU, &reads, NULL);
+	sampler = start_sampler(attr);
+	event_enable(sampler.fd);
+	sleep_ms(1);
+	for (int i = 0; i < ARRAY_SIZE(steps); i++) {
+		board_write32(steps[i].address, steps[i].value);
+		from[i] = now_ns() + CLOCK_ERROR_NS;
+		usleep(300);
+		to[i] = now_ns() - 2 * MEGAHERTZ_NS;
+	}
+	all = sample_for(&sampler, 0);
+
+	for (int i = 0; i < ARRAY_SIZE(steps); i++) {
+		int samples = 0, records = 0;
+
+		for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++) {
+			if (sample->time < from[i] || sample->time > to[i])
+				continue;
+			ASSERT_EQ(EXTPMU_A53_TID(CORE, steps[i].thread), sample->tid);
+			if (sample->has_record)
+				ASSERT_EQ(steps[i].watch, sample->watch);
+			records += sample->has_record;
+			samples++;
+		}
+		EXPECT_GT(samples, 200);
+		EXPECT_LE(abs(records - samples / (int)record_every), record_every > 1 ? 2 : 0);
+	}
+	stop_sampler(&sampler);
+}
+
+TEST_F(batch, a_change_of_any_word_shows_in_the_next_sample)
+{
+	rig_start(CORE, 1);
+	expect_steps(_metadata, 1);
+	expect_steps(_metadata, 32);
+}
+
+TEST_F(batch, a_range_of_code_takes_its_samples_from_the_task)
+{
+	struct sampler sampler = (board_start_firmware(CORE, "shares.elf", 1), open_at_1_mhz(PMU));
+	struct perf_event_attr attr = batch_attr(PMU, MEGAHERTZ_NS);
+	const struct batches *all = sample_for(&sampler, 1);
+	struct extpmu_a53_reads reads = make_up_rtos();
+	unsigned int inside = 0;
+	__u64 hot = 0;
+
+	for (unsigned int i = 2; i < all->count; i++)
+		if (all->samples[i].ip == all->samples[i - 1].ip &&
+		    all->samples[i].ip == all->samples[i - 2].ip)
+			hot = all->samples[i].ip;
+	stop_sampler(&sampler);
+	reads.states[reads.state_count++] = (struct extpmu_a53_state) { .least = hot, .most = hot };
+	reads.states[reads.state_count++] = (struct extpmu_a53_state) { .least = 4, .most = 8 };
+	attr.config2 = define_reads(PMU, &reads, NULL);
+	sampler = start_sampler(attr);
+	all = sample_for(&sampler, 5);
+
+	for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++) {
+		ASSERT_EQ(sample->ip == hot ? EXTPMU_A53_THREAD_STATE(2) : NTH_TASK(0),
+			  EXTPMU_A53_THREAD_OF(sample->tid));
+		inside += sample->ip == hot;
+	}
+	EXPECT_GT(inside, 0);
+	EXPECT_LT(inside, all->count);
+}
+
+TEST_F(batch, a_filter_follows_a_task_into_the_kernel_and_back)
+{
+	pid_t child = start_syscaller(OUR_CORE);
+
+	for (int kernel = 0; kernel < 2; kernel++) {
+		struct perf_event_attr attr = batch_attr(OUR_PMU, MEGAHERTZ_NS);
+		const struct batches *all;
+		struct sampler sampler;
+		unsigned int own = 0;
+
+		attr.exclude_user = kernel;
+		attr.exclude_kernel = !kernel;
+		sampler = start_sampler(attr);
+		all = sample_for(&sampler, 3);
+		for (const struct unpacked *sample = all->samples; sample < end_of(all); sample++) {
+			ASSERT_EQ(kernel, sample->kernel);
+			ASSERT_EQ(kernel, sample->ip >> 63);
+			own += sample->tid == child;
+		}
+		EXPECT_GT(own, 300);
+		stop_sampler(&sampler);
+	}
+	stop_child(child);
+}
+
 #define YIELDER_SIZE 64
 
 /* Two tasks in one page, so that only the kernel in between shows that the task has changed. */

@@ -25,14 +25,17 @@ struct perf_event_attr batch_attr(const char *pmu, __u64 period)
 static void add_sample(__u64 time, __u32 low, const __u32 *fields)
 {
 	struct unpacked *sample = &all.samples[all.count++];
+	struct extpmu_a53_record record;
 
+	memcpy(&record, fields + EXTPMU_A53_FIELD_RECORD, sizeof(record));
 	if (all.count > sizeof(all.samples) / sizeof(*sample))
 		errx(1, "too many samples");
 	*sample = (struct unpacked) {
 		time, (__u64)fields[EXTPMU_A53_FIELD_IP_HIGH] << 32 | low,
 		fields[EXTPMU_A53_FIELD_PID], fields[EXTPMU_A53_FIELD_TID],
 		fields[EXTPMU_A53_FIELD_KERNEL], fields[EXTPMU_A53_FIELD_PERIOD],
-		fields[EXTPMU_A53_FIELD_LOST], fields[FIRST_WATCH],
+		fields[EXTPMU_A53_FIELD_LOST], fields[FIRST_WATCH + 2 * (record.watch_count - 1)],
+		fields[EXTPMU_A53_FIELD_RECORD_SIZE],
 	};
 	all.lost += sample->lost;
 	all.sampled_ns += sample->period;

@@ -12,8 +12,9 @@
 struct unpacked {
 	__u64 time, ip;
 	__u32 pid, tid, kernel, period, lost;
-	/* The low half of the first watch. */
+	/* The low half of the last watch, in the latest record. */
 	__u32 watch;
+	bool has_record;
 };
 
 /* Its times are those of now_ns(). */
