@@ -6,13 +6,20 @@
 
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
+#include <linux/delay.h>
 #include <linux/of.h>
 #include <linux/of_irq.h>
 #include <linux/smp.h>
+#include <linux/tick.h>
 
 #include "linux-core.h"
 
 #define GIC_PARTITION_CELL 3
+
+/* How long a core may take to wake by itself, as for the next pass of a real-time loop. */
+#define WAKE_WAIT_MS	50
+/* Idle times are rounded. */
+#define LEAST_BUSY_US	3
 
 static enum cpuhp_state prepare_state, online_state;
 
@@ -106,6 +113,34 @@ static void do_nothing(void *unused)
 {
 }
 
+static u64 idle_time_us(int cpu)
+{
+	return get_cpu_idle_time_us(cpu, NULL) + get_cpu_iowait_time_us(cpu, NULL);
+}
+
+/* Return: whether the CPU was seen outside its idle states. It then chooses the next afresh. */
+static bool wakes_by_itself(int cpu)
+{
+	u64 idle_us, start;
+	s64 waited_us;
+
+	/* Without NO_HZ, nothing keeps that time. */
+	if (get_cpu_idle_time_us(cpu, NULL) == -1)
+		return false;
+
+	/* That CPU has to see our request before we look at its times. */
+	smp_mb();
+	idle_us = idle_time_us(cpu);
+	start = ktime_get();
+	do {
+		usleep_range(USEC_PER_MSEC, 2 * USEC_PER_MSEC);
+		waited_us = ktime_us_delta(ktime_get(), start);
+		if (waited_us > (s64)(idle_time_us(cpu) - idle_us) + LEAST_BUSY_US)
+			return true;
+	} while (waited_us < WAKE_WAIT_MS * USEC_PER_MSEC);
+	return false;
+}
+
 /* Return: 0 once the core is out of its power-down idle states, to stay out. */
 int a53_block_deep_idle(struct a53_linux_core *core)
 {
@@ -116,8 +151,8 @@ int a53_block_deep_idle(struct a53_linux_core *core)
 
 	changed = dev_pm_qos_add_request(get_cpu_device(core->cpu), &core->latency_request,
 					 DEV_PM_QOS_RESUME_LATENCY, 0);
-	/* It may be on its way down already. This is the one interrupt that we send. */
-	if (changed > 0)
+	/* It may be down already, or on its way. This is the one interrupt that we send. */
+	if (changed > 0 && cpu_online(core->cpu) && !wakes_by_itself(core->cpu))
 		smp_call_function_single(core->cpu, do_nothing, NULL, true);
 	return min(changed, 0);
 }

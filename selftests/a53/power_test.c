@@ -81,16 +81,21 @@ TEST_F(power, deep_idle_is_blocked_while_events_are_open)
 	EXPECT_GT(power_downs(), before);
 }
 
-/* Return: the IPIs that the core has had. Its own ticks are none of our doing. */
-static __u64 ipis(void)
+static __u64 sum_of_interrupts(const char *command)
 {
-	FILE *sum = popen("awk '/^IPI/ { sum += $4 } END { print sum }' /proc/interrupts", "r");
+	FILE *sum = popen(command, "r");
 	__u64 count = -1;
 
 	if (fscanf(sum, "%llu", &count) != 1)
 		abort();
 	pclose(sum);
 	return count;
+}
+
+/* Return: the IPIs that the core has had. Its own ticks are none of our doing. */
+static __u64 ipis(void)
+{
+	return sum_of_interrupts("awk '/^IPI/ { sum += $4 } END { print sum }' /proc/interrupts");
 }
 
 TEST_F(power, a_real_time_core_gets_no_interrupt_even_at_open)
@@ -108,6 +113,32 @@ TEST_F(power, a_real_time_core_gets_no_interrupt_even_at_open)
 	close(fd);
 	EXPECT_EQ(before, ipis());
 	stop_child(child);
+}
+
+/* A timer that wakes a core from deep idle is an IPI too. */
+static __u64 function_calls(void)
+{
+	return sum_of_interrupts("awk '/Function call/ { print $4 }' /proc/interrupts");
+}
+
+static void expect_quiet_open(struct __test_metadata *_metadata, pid_t child)
+{
+	__u64 before = (sleep_ms(100), function_calls());
+
+	close(start_counting_on(OUR_PMU, "a53_inst_retired"));
+	EXPECT_EQ(before, function_calls());
+	stop_child(child);
+}
+
+TEST_F(power, a_core_that_is_busy_or_wakes_by_itself_gets_no_interrupt_at_open)
+{
+	pid_t sleeper = fork();
+
+	if (!sleeper)
+		for (run_on_cpu(OUR_CORE);;)
+			sleep_ms(20);
+	expect_quiet_open(_metadata, sleeper);
+	expect_quiet_open(_metadata, start_spinner(OUR_CORE));
 }
 
 TEST_F(power, a_core_that_is_offline_at_first_is_waited_for)
