@@ -21,11 +21,11 @@
  * @wanted_ns: the period that was asked for
  * @period_ns: the one in use
  * @costs_ns: the time that the samples took since @period_ns was judged
- * @costs: how many samples that is
+ * @costs_left: how many more are to come
  */
 struct a53_cadence {
 	u64 due_ns, last_ns, seed, gap_ns, least_ns, spread_ns;
-	u32 wanted_ns, period_ns, costs_ns, costs;
+	u32 wanted_ns, period_ns, costs_ns, costs_left;
 };
 
 /*
@@ -41,7 +41,7 @@ static inline void a53_cadence_fit(struct a53_cadence *cadence, u32 cost_ns)
 	cadence->least_ns = max(cadence->wanted_ns / 2, cost_ns);
 	cadence->spread_ns = 2 * (cadence->period_ns - cadence->least_ns);
 	cadence->costs_ns = 0;
-	cadence->costs = 0;
+	cadence->costs_left = A53_CADENCE_SAMPLES;
 }
 
 /* Call it when the reader is ready for the next sample. Return: whether it set a new period. */
@@ -49,7 +49,7 @@ static inline bool a53_cadence_note_ready(struct a53_cadence *cadence, u64 now)
 {
 	/* The limit keeps most of an interrupt's time out. */
 	cadence->costs_ns += min(now - cadence->last_ns, cadence->gap_ns);
-	if (likely(++cadence->costs < A53_CADENCE_SAMPLES))
+	if (likely(--cadence->costs_left))
 		return false;
 	a53_cadence_fit(cadence, cadence->costs_ns / A53_CADENCE_SAMPLES);
 	return true;

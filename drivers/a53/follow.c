@@ -53,14 +53,15 @@ enum a53_step a53_follow_far(struct a53_trail *trail, u32 word)
 {
 	struct a53_pc *pc = &trail->pc;
 
-	if (!(pc->edvidsr & EDVIDSR_HV)) {
-		set_state(trail, word);
-		read_high(pc);
-	} else if (IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) && pc->in_linux) {
+	if (IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) && pc->in_linux && pc->edvidsr & EDVIDSR_HV)
 		return follow_linux(trail, word);
-	} else {
+
+	if (pc->edvidsr & EDVIDSR_HV) {
 		pc->high = word;
 		set_state(trail, a53_debug_read(pc->frames, EDVIDSR));
+	} else {
+		set_state(trail, word);
+		read_high(pc);
 	}
 	if (IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) && pc->in_linux)
 		pc->contextidr = a53_debug_read(pc->frames, EDCIDSR);

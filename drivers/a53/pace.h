@@ -25,10 +25,10 @@ struct a53_pace {
 void a53_pace_start(struct a53_pace *pace, u64 now);
 void a53_pace_note_turn(struct a53_pace *pace, u64 work, u64 now);
 
-/* Knuth's MMIX generator. prandom would be 2% of the cost of a sample. */
+/* The multiplier is that of Knuth's MMIX. prandom would be 2% of the cost of a sample. */
 static inline u32 a53_random(u64 *seed)
 {
-	*seed = *seed * 6364136223846793005ULL + 1442695040888963407ULL;
+	*seed = *seed * 6364136223846793005ULL + 1;
 	return upper_32_bits(*seed);
 }
 

@@ -141,7 +141,7 @@ TEST_F(batch, a_slow_bus_lengthens_the_period)
 	board_control_write(CORE, A53_CONTROL_BUS_DELAY, SLOW_BUS_NS);
 	all = sample_for(&sampler, 20);
 	expect_all_accounted_for(_metadata, sampler.fd, all);
-	EXPECT_NEAR(2050, 100, (double)all->sampled_ns / all->count);
+	EXPECT_NEAR(1950, 100, (double)all->sampled_ns / all->count);
 	/* At the period that was asked for, it would be half. */
 	EXPECT_NEAR(0, 4, percent_lost(all));
 	EXPECT_GT(interval_deviation(all), 100);

@@ -331,12 +331,11 @@ TEST_F(cost, of_a_sample_at_1_mhz)
 	roaming = cost_at_1_mhz("1 MHz, firmware on many pages", batch_attr(PMU, MEGAHERTZ_NS),
 				CORE);
 
-	EXPECT_TRUE(roaming.reader <= 200 && roaming.accesses <= 3);
+	EXPECT_TRUE(roaming.reader <= 150 && roaming.accesses <= 3);
 	EXPECT_TRUE(firmware.watched == 0 && firmware.interrupts == 0);
-	EXPECT_TRUE(firmware.reader <= 200 && idle.reader <= 200 && busy.reader <= 200);
-	EXPECT_TRUE(firmware.accesses <= 3 && idle.accesses <= 3 && busy.accesses <= 3);
-	/* 3.9 on Linux 6.1, and 4.2 on 6.12. */
-	EXPECT_TRUE(calling.accesses <= 4.4);
+	EXPECT_TRUE(firmware.reader <= 145 && idle.reader <= 145 && busy.reader <= 145);
+	EXPECT_TRUE(firmware.accesses <= 2.1 && idle.accesses <= 2.1 && busy.accesses <= 2.1);
+	EXPECT_TRUE(calling.reader <= 210 && calling.accesses <= 3.9);
 }
 
 TEST_F(cost, of_a_sample_at_1_mhz_with_its_task)
@@ -346,11 +345,11 @@ TEST_F(cost, of_a_sample_at_1_mhz_with_its_task)
 
 	rig_start(CORE, 1);
 	attr.config2 = define_reads(PMU, &reads, NULL);
-	EXPECT_TRUE(cost_at_1_mhz("1 MHz, with its task", attr, CORE).reader <= 430);
+	EXPECT_TRUE(cost_at_1_mhz("1 MHz, with its task", attr, CORE).reader <= 210);
 	reads.watch_count += 8;
 	reads.record_every = 1;
 	attr.config2 = define_reads(PMU, &reads, NULL);
-	EXPECT_TRUE(cost_at_1_mhz("1 MHz, and eight variables", attr, CORE).reader <= 560);
+	EXPECT_TRUE(cost_at_1_mhz("1 MHz, and eight variables", attr, CORE).reader <= 285);
 }
 
 /* Return: the bytes that this thread has got from the slab allocators. */

@@ -50,7 +50,7 @@ a_slow_bus_gives_its_true_rate() {
 	record 0.03 -g -z -F 1000000
 	board bus-delay 0
 	expect_true_report
-	within "the rate" "$rate" 450000 50000
+	within "the rate" "$rate" 500000 25000
 	has messages 'a sample each [12]\.[0-9][0-9] us'
 	within first "$(task_share locked.elf first)" 70 3
 }
