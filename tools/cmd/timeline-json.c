@@ -199,7 +199,8 @@ int timeline_write_json(FILE *to, struct profile *profile, const struct readings
 	int ret;
 
 	quote_graph_names(&trace);
-	fprintf(to, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"pid\":%s,%s{\"name\":%s}}",
+	/* No displayTimeUnit: some versions of Perfetto take it for the unit of the times. */
+	fprintf(to, "{\"traceEvents\":[\n{\"pid\":%s,%s{\"name\":%s}}",
 		CORE_PID, "\"ph\":\"M\",\"name\":\"process_name\",\"args\":", process);
 	ret = timeline_walk(profile, readings, spans, &sink);
 	put(&trace, "\n]}\n");
