@@ -60,4 +60,23 @@ the_kernel_has_interrupts_off() {
 	has culprit 'meanwhile [0-9.]+ sh \([0-9]+\) [0-9.]+ stall$'
 }
 
-run_tests another_task_holds_the_core the_kernel_has_interrupts_off
+# Without --mainaffinity, its main thread runs on that core too, under the same name.
+only_a_loop_that_goes_on_or_ends_keeps_the_limit() {
+	export LD_LIBRARY_PATH="$CYCLICTEST"
+	set -- "$CYCLICTEST/cyclictest" -q -t 1 -a 2 -p 50 -i $PERIOD_US --default-system
+	extpmu record --core 2 -q -N -F $RATE -- taskset 4 "$@" -l $LOOPS
+	extpmu passes --task cyclictest --period ${PERIOD_US}us --max-late 2ms >ours 2>messages ||
+		fail "$(cat messages)"
+	has messages '2 tasks have that name; only [0-9]+ keeps to the period'
+
+	"$@" --mainaffinity 0 &
+	sleep 0.03
+	extpmu record --core 2 -q -N -F $RATE -- sh -c "sleep 0.01; kill -STOP $!; sleep 0.005"
+	kill -KILL $!
+	exits_with 3 extpmu passes --task cyclictest --period ${PERIOD_US}us --max-late 2ms \
+		>ours 2>messages
+	has messages 'the recording ends [0-9.]+ us after a start was due'
+}
+
+run_tests another_task_holds_the_core the_kernel_has_interrupts_off \
+	only_a_loop_that_goes_on_or_ends_keeps_the_limit

@@ -111,6 +111,18 @@ microseconds_are_told_apart_at_1_mhz() {
 	exits_with 0 extpmu passes --in 'handler*' --max 100us >out
 }
 
+# Without debug, the core gives no sample for the last 5 ms or more.
+a_recording_that_ends_in_a_gap_passes_no_gate() {
+	for rate in 50000 1000000; do
+		extpmu record --elf "$TESTS/handler.elf" -q -N -F $rate -- sh -c \
+			"board start '$TESTS/handler.elf'; sleep 0.002
+			board debug none; sleep 0.005"
+		reset_board
+		exits_with 3 extpmu passes --in 'handler*' --max 1ms --json >out
+		within "the longest pass that could hide" "$(key max_at_most_us)" 8000 2000
+	done
+}
+
 bad_input_is_refused() {
 	fails_with 'with --idle' extpmu passes
 	fails_with 'cannot read the recording perf.data' extpmu passes --idle idle
@@ -124,4 +136,5 @@ bad_input_is_refused() {
 
 run_tests it_names_the_function_at_fault it_compares_counts_even_if_wfi_hides_the_pc \
 	an_overrun_with_gaps_is_reported a_hang_is_reported_as_at_least \
-	microseconds_are_told_apart_at_1_mhz bad_input_is_refused
+	microseconds_are_told_apart_at_1_mhz a_recording_that_ends_in_a_gap_passes_no_gate \
+	bad_input_is_refused

@@ -11,6 +11,8 @@
 #include "util/text.h"
 
 #define UNLIKELY 0.001
+/* A task that has passes in so many periods in a row is no longer setting itself up. */
+#define STEADY_PERIODS 4
 
 struct laying {
 	struct lateness *lateness;
@@ -90,11 +92,11 @@ static bool gap_hides_pass(const struct laying *laying, size_t index, __s64 slot
 	return false;
 }
 
-static void raise_bound(struct laying *laying, double offset, bool for_a_gap)
+static void raise_bound(struct laying *laying, double offset, enum late_bound bound)
 {
 	if (offset > laying->latest_to) {
 		laying->latest_to = offset;
-		laying->lateness->gap_sets_most = for_a_gap;
+		laying->lateness->bound = bound;
 	}
 }
 
@@ -118,14 +120,14 @@ static __s64 explain_empty_slots(struct laying *laying, size_t index, __s64 slot
 
 	if (is_hidden || (may_be_too_short && !was_held)) {
 		lateness->unseen += empty;
-		raise_bound(laying, wait, is_hidden);
+		raise_bound(laying, wait, is_hidden ? BOUND_BY_GAP : BOUND_BY_SAMPLES);
 		return slot;
 	}
 	lateness->missed += empty;
 	if (was_held || offset_in(laying, slot, start.from) > tolerance)
 		return first;
 	lateness->skipped_ns = MAX(lateness->skipped_ns, empty * laying->grid.period);
-	raise_bound(laying, wait, false);
+	raise_bound(laying, wait, BOUND_BY_SAMPLES);
 	return slot;
 }
 
@@ -140,7 +142,7 @@ static void add_start(struct laying *laying, const struct pass *pass, __s64 slot
 	if (is_sharp)
 		laying->earliest_from = fmin(laying->earliest_from, from);
 	laying->latest_from = fmax(laying->latest_from, from);
-	raise_bound(laying, to, !is_sharp);
+	raise_bound(laying, to, is_sharp ? BOUND_BY_SAMPLES : BOUND_BY_GAP);
 
 	/* A start in a gap counts only if it was late even when the gap began. */
 	if (!is_sharp && from <= laying->grid.tolerance) {
@@ -170,12 +172,41 @@ static size_t first_ordinary_start(const struct laying *laying)
 	return passes->starts;
 }
 
-static void lay_starts(struct laying *laying, size_t first)
+/* Return: the first pass to lay on the grid. The starts can be off it from the beginning. */
+static size_t first_start(const struct laying *laying, size_t ordinary)
+{
+	const struct pass *list = laying->passes->list;
+	double period = laying->grid.period;
+	size_t first = ordinary;
+
+	while (first && list[first].from - list[first - 1].from < 2 * period)
+		first--;
+	if (list[ordinary].from - list[first].from < STEADY_PERIODS * period)
+		return ordinary;
+	/* The first of them may be the end of the setting up. */
+	do {
+		first++;
+	} while (first < ordinary && pause_before(laying->passes, first) < laying->grid.pause / 2);
+	return first;
+}
+
+/* Starts that are off the grid were late, if the first ordinary one follows them too soon. */
+static __s64 first_slot(const struct laying *laying, size_t first, size_t ordinary)
+{
+	const struct pass *list = laying->passes->list;
+	__s64 slot = nearest_slot(laying, list[first].from);
+
+	return slot - (offset_in(laying, slot, list[first].from) < -laying->grid.tolerance &&
+		       list[ordinary].from - list[ordinary - 1].from < laying->grid.period);
+}
+
+static void lay_starts(struct laying *laying, size_t ordinary)
 {
 	const struct passes *passes = laying->passes;
+	size_t first = first_start(laying, ordinary);
 
 	laying->lateness->extra = first;
-	laying->served = nearest_slot(laying, passes->list[first].from);
+	laying->served = first_slot(laying, first, ordinary);
 	add_start(laying, &passes->list[first], laying->served);
 	for (size_t i = first + 1; i < passes->starts; i++) {
 		__s64 slot = slot_of(laying, i);
@@ -209,7 +240,8 @@ static void conclude(struct laying *laying)
 	lateness->at_most_ns = laying->latest_to - laying->earliest_from;
 }
 
-void lateness_find(struct lateness *lateness, const struct passes *passes, __u64 period_ns)
+void lateness_find(struct lateness *lateness, const struct passes *passes, __u64 period_ns,
+		   bool has_ended)
 {
 	struct laying laying = {
 		.lateness = lateness, .passes = passes,
@@ -231,6 +263,9 @@ void lateness_find(struct lateness *lateness, const struct passes *passes, __u64
 	lateness->drift_ppm = (laying.grid.period / period_ns - 1) * 1e6;
 	laying.offsets = checked(calloc(passes->starts, sizeof(*laying.offsets)));
 	lay_starts(&laying, first);
+	if (!has_ended)
+		raise_bound(&laying, offset_in(&laying, laying.served + 1, passes->end_ns),
+			    BOUND_BY_END);
 	conclude(&laying);
 	free(laying.offsets);
 }

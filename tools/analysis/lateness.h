@@ -17,7 +17,7 @@ struct lateness {
 	__u64 worst_due_ns;
 	/* The true maximum lies between these. */
 	__u64 at_least_ns, at_most_ns;
-	bool gap_sets_most;
+	enum late_bound { BOUND_BY_SAMPLES, BOUND_BY_GAP, BOUND_BY_END } bound;
 
 	/* Periods that had no start, and those whose start the samples may just not show. */
 	__u64 missed, unseen;
@@ -27,6 +27,8 @@ struct lateness {
 	size_t extra;
 };
 
-void lateness_find(struct lateness *lateness, const struct passes *passes, __u64 period_ns);
+/* Unless the task @has_ended, a start is due in each period up to the recording's end. */
+void lateness_find(struct lateness *lateness, const struct passes *passes, __u64 period_ns,
+		   bool has_ended);
 
 #endif

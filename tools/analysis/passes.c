@@ -130,6 +130,12 @@ void passes_add(struct passes *passes, struct moment moment)
 	gap = gap_between(passes->last.ns, moment.ns, passes->period_ns);
 	has_gap = gap.to > gap.from;
 
+	if (passes->last.inside && moment.inside && moment.thread != passes->last.thread &&
+	    !has_gap) {
+		end_run(passes, gap.from);
+		end_stretch(passes, gap.from, moment.ns);
+		passes->last.inside = false;
+	}
 	/* Between two samples outside lies a stretch of no samples, which a gap can make long. */
 	if (!passes->last.inside) {
 		passes->current = (struct stretch) {
@@ -174,6 +180,25 @@ static struct pass pass_at_percent(const struct passes *passes, __u64 *lengths,
 	return nearest;
 }
 
+/* The last pass may have gone on through it, or a new one may have begun. */
+static void add_last_gap(struct passes *passes)
+{
+	struct gap gap = gap_between(passes->last.ns, passes->end_ns, passes->period_ns);
+	struct stretch stretch = { .from = gap.from, .first_ns = passes->last.ns };
+
+	if (gap.to == gap.from)
+		return;
+	if (passes->last.inside)
+		stretch = passes->current;
+	stretch.ns = passes->end_ns - stretch.from;
+	stretch.outer_ns += passes->end_ns - passes->last.ns;
+	stretch.gaps++;
+	if (stretch.outer_ns > passes->loosest.outer_ns)
+		passes->loosest = stretch;
+	if (stretch.ns > passes->rival.ns)
+		passes->rival = stretch;
+}
+
 bool passes_finish(struct passes *passes)
 {
 	if (passes->last.inside) {
@@ -181,6 +206,9 @@ bool passes_finish(struct passes *passes)
 		end_run(passes, passes->last.ns);
 		end_stretch(passes, passes->last.ns, passes->last.ns);
 	}
+	passes->end_ns = MAX(passes->end_ns, passes->last.ns);
+	if (passes->samples)
+		add_last_gap(passes);
 	if (passes->count) {
 		__autofree __u64 *lengths = checked(calloc(passes->count, sizeof(*lengths)));
 

@@ -16,6 +16,8 @@ struct moment {
 	__u64 ns;
 	/* Whether the sample belongs to a pass, and whether the core had nothing to do. */
 	bool inside, idle;
+	/* A pass ends where this changes. */
+	__u32 thread;
 };
 
 struct stretch {
@@ -79,6 +81,8 @@ struct passes {
 	/* How many passes have just one sample, and how many pauses between two passes. */
 	size_t lone_passes, lone_pauses;
 	bool saw_idle;
+	/* When the recording ends. It may be set beforehand, if its last samples are missing. */
+	__u64 end_ns;
 
 	/* private: */
 	struct moment last;

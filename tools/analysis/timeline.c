@@ -189,7 +189,10 @@ int timeline_walk(struct profile *profile, const struct readings *readings,
 		.last.ns = profile->first_ns,
 	};
 	int ret = profile_walk(profile, add_sample, &timeline);
+	struct gap last = gap_between(profile->last_ns, profile->end_ns, profile->period_ns);
 
 	stop_at(&timeline, timeline.last.ns);
+	for (; !ret && last.to > last.from && timeline.span < timeline.spans_end; timeline.span++)
+		mark_gap(&timeline, (struct gap) { last.from, profile->end_ns });
 	return ret == PAST_ALL_SPANS ? 0 : ret;
 }

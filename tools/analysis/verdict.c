@@ -63,7 +63,10 @@ struct verdict verdict_on_lateness(const struct lateness *lateness, __u64 limit_
 	if (lateness->at_most_ns <= limit_ns)
 		return verdict_of(WITHIN_LIMIT, "no start was more than %.1f us late",
 				  in_us(lateness->at_most_ns));
-	if (lateness->gap_sets_most)
+	if (lateness->bound == BOUND_BY_END)
+		return verdict_of(CANNOT_TELL, "the recording ends %.1f us after a start was %s",
+				  in_us(lateness->at_most_ns), "due that it does not show");
+	if (lateness->bound == BOUND_BY_GAP)
 		return verdict_of(CANNOT_TELL, "a gap could hide a start up to %.1f us late",
 				  in_us(lateness->at_most_ns));
 	return verdict_of(CANNOT_TELL, "the recording is too coarse: %s %.1f to %.1f us late; %s",

@@ -21,8 +21,10 @@ struct passes_report {
 	struct passes_options options;
 	struct profile profile;
 	struct choice choice;
-	/* Samples that were left out because their call chains are cut. */
-	size_t cut_samples;
+	/* Samples that were left out because their call chains are cut, or they have no name. */
+	size_t cut_samples, nameless_samples;
+	/* The thread of the last sample in a pass. */
+	__u32 last_tid;
 
 	struct passes passes;
 	/* False unless there were samples both inside and outside. */

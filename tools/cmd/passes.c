@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "cmd/passes-json.h"
 #include "cmd/passes-text.h"
@@ -9,6 +11,8 @@
 #include "profile/readings.h"
 #include "util/clock.h"
 #include "util/error.h"
+#include "util/search.h"
+#include "util/text.h"
 
 static bool has_gate(const struct passes_options *options)
 {
@@ -47,15 +51,77 @@ static int add_sample(const struct profile_sample *sample, void *context)
 {
 	struct passes_report *report = context;
 	enum membership membership = choice_test(&report->choice, &sample->activity);
+	__u32 tid = report->profile.naming.tasks[sample->activity.task]->tid;
 
-	if (membership == SAMPLE_CANNOT_TELL)
-		report->cut_samples += report->options.form == IN_FUNCTIONS;
-	else
-		passes_add(&report->passes, (struct moment) {
-			.ns = sample->ns, .inside = membership == SAMPLE_INSIDE,
-			.idle = choice_is_idle(&report->choice, &sample->activity),
-		});
+	if (membership == SAMPLE_CANNOT_TELL) {
+		report->nameless_samples += !!sample->activity.nameless_at;
+		if (report->options.form == IN_FUNCTIONS)
+			report->cut_samples += sample->activity.is_cut;
+		return 0;
+	}
+	if (membership == SAMPLE_INSIDE)
+		report->last_tid = tid;
+	passes_add(&report->passes, (struct moment) {
+		.ns = sample->ns, .inside = membership == SAMPLE_INSIDE,
+		.idle = choice_is_idle(&report->choice, &sample->activity),
+		.thread = report->options.form == IN_TASK ? tid : 0,
+	});
 	return 0;
+}
+
+static int find_passes(struct passes_report *report)
+{
+	struct passes *passes = &report->passes;
+	int ret;
+
+	passes_free(passes);
+	passes_start(passes, report->profile.period_ns);
+	passes->end_ns = report->profile.end_ns;
+	ret = profile_walk(&report->profile, add_sample, report);
+	report->has_passes = passes_finish(passes);
+	return ret;
+}
+
+static void find_lateness(struct passes_report *report)
+{
+	free(report->lateness.obstacle);
+	report->lateness = (struct lateness) {};
+	if (report->choice.task_count > 1 && !report->choice.only_tid)
+		report->lateness.obstacle = text_of("it is not clear which task is the loop");
+	else
+		lateness_find(&report->lateness, &report->passes, report->options.period_ns,
+			      contents_thread_has_ended(&report->profile.naming.contents,
+							report->last_tid));
+}
+
+/*
+ * Another thread of the same name could stand in for a start that is late. So one is chosen,
+ * if it alone keeps to the period and the others have far fewer passes.
+ */
+static int choose_loop(struct passes_report *report)
+{
+	const struct lateness *lateness = &report->lateness;
+	size_t loops = 0, own_passes = 0, other_passes = 0;
+	struct choice *choice = &report->choice;
+	__u32 tid = 0;
+	int ret = 0;
+
+	if (choice->task_count < 2 || choice->task_count > MAX_LISTED)
+		return 0;
+	for (size_t i = 0; !ret && i < choice->task_count; i++) {
+		choice->only_tid = choice->tids[i];
+		ret = find_passes(report);
+		find_lateness(report);
+		if (lateness->missed < lateness->spread.count) {
+			loops++;
+			tid = choice->only_tid;
+			own_passes = report->passes.starts;
+		} else {
+			other_passes = MAX(other_passes, report->passes.starts);
+		}
+	}
+	choice->only_tid = loops == 1 && 2 * other_passes < own_passes ? tid : 0;
+	return ret;
 }
 
 static int break_down(struct passes_report *report)
@@ -79,16 +145,13 @@ static int analyse(struct passes_report *report)
 {
 	const struct passes_options *options = &report->options;
 	struct passes *passes = &report->passes;
-	int ret;
+	int ret = (options->period_ns ? choose_loop(report) : 0) ?: find_passes(report);
 
-	passes_start(passes, report->profile.period_ns);
-	ret = profile_walk(&report->profile, add_sample, report);
 	if (ret)
 		return ret;
-	report->has_passes = passes_finish(passes);
 	timing_find(&report->timing, passes);
 	if (options->period_ns)
-		lateness_find(&report->lateness, passes, options->period_ns);
+		find_lateness(report);
 
 	if (options->max_ns)
 		report->gates[LENGTH_GATE] = (struct gate) {
@@ -112,6 +175,20 @@ static void explain_lack_of_passes(const struct passes_report *report, const cha
 	      is_always ? "seen only" : "never seen", options->names ?: "the idle task");
 }
 
+static void explain_shared_name(const struct choice *choice)
+{
+	if (choice->only_tid) {
+		warnx("%zu tasks have that name; only %u keeps to the period, so it alone counts",
+		      choice->task_count, choice->only_tid);
+		return;
+	}
+	fprintf(stderr, "%s: %zu tasks have that name, and all count; to choose, give an ID",
+		program_invocation_short_name, choice->task_count);
+	for (size_t i = 0; i < MIN(choice->task_count, MAX_LISTED); i++)
+		fprintf(stderr, "%s %u", i ? "," : ":", choice->tids[i]);
+	fputs(choice->task_count > MAX_LISTED ? " and more\n" : "\n", stderr);
+}
+
 static void give_warnings(const struct passes_report *report)
 {
 	const char *pass = report->options.form == OUTSIDE_IDLE ? "stretch" : "pass";
@@ -128,11 +205,13 @@ static void give_warnings(const struct passes_report *report)
 	if (report->cut_samples)
 		warnx("samples whose stacks are cut count as missing: %zu of them",
 		      report->cut_samples);
+	if (report->nameless_samples)
+		warnx("unnamed samples at those functions' addresses count as missing: %zu of them",
+		      report->nameless_samples);
 	if (report->choice.unsampled)
 		warnx("no sample is in a function '%s'", report->choice.unsampled);
 	if (report->choice.task_count > 1)
-		warnx("%zu tasks have that name, and count as one; to choose, give an ID",
-		      report->choice.task_count);
+		explain_shared_name(&report->choice);
 	if (report->lateness.obstacle && !report->options.max_late_ns)
 		warnx("no lateness is given: %s", report->lateness.obstacle);
 }

@@ -111,6 +111,18 @@ static int take_record(const struct perf_event_header *record, void *context)
 	return ret ?: capture->sink.take(record, capture->sink.context);
 }
 
+/* Return: when a loss of so many samples can have ended, if it came after the latest sample. */
+static __u64 end_of_loss(struct capture *capture, const struct perf_event_attr *attr, __u64 lost)
+{
+	__u64 from = MAX(capture->latest, capture->lost_until);
+	double rate = event_rate(attr);
+
+	if (!cpu_is_pc_event(attr) || !rate || !capture->latest)
+		return capture->latest;
+	capture->lost_until = MAX(from, MIN(capture->drained, from + (__u64)(lost / rate * 1e9)));
+	return capture->lost_until;
+}
+
 /* They go in as they happen, so that --last drops them along with their time. */
 static int note_lost_samples(struct capture *capture)
 {
@@ -119,9 +131,7 @@ static int note_lost_samples(struct capture *capture)
 
 	for (size_t i = 0; !ret && i < events->list.count; i++) {
 		const struct written_event *written = &events->written[i];
-		const struct sample latest = {
-			.event = &written->event, .id = written->id, .time = capture->latest,
-		};
+		struct sample latest = { .event = &written->event, .id = written->id };
 		__u64 lost = events_take_lost(events, i);
 		union {
 			struct perf_event_header header;
@@ -132,6 +142,7 @@ static int note_lost_samples(struct capture *capture)
 		if (!lost || (is_batch_event(&written->event.attr) &&
 			      capture->recording->options.flight.last_ns))
 			continue;
+		latest.time = end_of_loss(capture, &written->event.attr, lost);
 		ret = MIN(sample_encode_loss(&latest, lost, &record, sizeof(record)), 0) ?:
 		      capture->sink.take(&record.header, capture->sink.context);
 	}
@@ -153,12 +164,15 @@ static int end_round(struct capture *capture)
 	return ret ?: writer_end_round(&capture->writer);
 }
 
-static int drain(struct capture *capture)
+/* Each sample that was due by the time @due_by is in a ring, or is lost. */
+static int drain(struct capture *capture, __u64 due_by)
 {
 	const struct flight_request *flight = &capture->recording->options.flight;
 	__u64 before = capture->latest;
-	int ret = events_drain(&capture->events, take_record, capture);
+	int ret;
 
+	capture->drained = due_by;
+	ret = events_drain(&capture->events, take_record, capture);
 	/* A later total could not tell what was lost before a trigger from what came after. */
 	if (!ret && is_flight(flight) && !capture->triggers.fired && capture->latest != before)
 		ret = note_lost_samples(capture);
@@ -203,8 +217,10 @@ static int sample_until_stopped(struct capture *capture, struct command *command
 {
 	__s64 now = monotonic_ns(), round_end = now + ROUND_NS;
 	__s64 start = now + capture->recording->options.settings.delay_ns;
+	clockid_t clock = capture->recording->options.settings.clock;
 	bool is_enabled = start == now;
 	enum wake wake = WAKE_TIMEOUT;
+	__u64 end;
 	int ret;
 
 	events_enable(&capture->events, is_enabled);
@@ -214,7 +230,7 @@ static int sample_until_stopped(struct capture *capture, struct command *command
 				    is_enabled ? tick_ns(capture) : start - now);
 		if (wake == WAKE_CHILD || wake == WAKE_STOP)
 			break;
-		ret = drain(capture);
+		ret = drain(capture, clock_ns(clock));
 
 		now = monotonic_ns();
 		if (!is_enabled && now >= start) {
@@ -226,10 +242,12 @@ static int sample_until_stopped(struct capture *capture, struct command *command
 			ret = end_round(capture);
 		}
 	}
+	end = clock_ns(clock);
 	events_enable(&capture->events, false);
-	ret = ret ?: drain(capture);
+	ret = ret ?: drain(capture, end);
 	if (!ret && !capture->triggers.fired)
 		ret = note_lost_samples(capture);
+	ret = ret ?: narrator_finish(&capture->narrator, capture->latest + 1);
 	if (!ret)
 		say_why(capture, wake);
 	return ret;

@@ -24,6 +24,8 @@ struct capture {
 	struct maker sink;
 	/* The time of the latest sample, now and at the end of the last round. */
 	__u64 latest, latest_in_round;
+	/* When the rings were last drained, and the end of the last loss. */
+	__u64 drained, lost_until;
 };
 
 /* Refuses what cannot work, and opens the events. It writes nothing. */

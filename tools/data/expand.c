@@ -130,8 +130,10 @@ static int put_last_losses(struct expander *expander)
 	for (size_t i = 0; !ret && i < expander->file->event_count; i++) {
 		struct stream *stream = &expander->streams[i];
 
-		if (stream->total > stream->placed)
-			ret = put_loss(expander, stream, stream->total - stream->placed);
+		if (stream->total <= stream->placed)
+			continue;
+		stream->last.time += (stream->total - stream->placed) * stream->last.period;
+		ret = put_loss(expander, stream, stream->total - stream->placed);
 	}
 	return ret;
 }

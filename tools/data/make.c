@@ -8,6 +8,11 @@
 /* The longest body and trailer, with room to spare. */
 #define MAX_FIXED_SIZE 256
 
+struct task_body {
+	__u32 pid, parent_pid, tid, parent_tid;
+	__u64 time;
+};
+
 /* All but the time is 0. */
 static __u64 *add_trailer(__u64 *next, const struct maker *maker)
 {
@@ -53,12 +58,16 @@ int make_comm(const struct maker *maker, __u32 pid, __u32 tid, const char *name)
 
 int make_fork(const struct maker *maker, __u32 pid, __u32 tid)
 {
-	const struct {
-		__u32 pid, parent_pid, tid, parent_tid;
-		__u64 time;
-	} body = { pid, KERNEL_PID, tid, KERNEL_PID, maker->time };
+	const struct task_body body = { pid, KERNEL_PID, tid, KERNEL_PID, maker->time };
 
 	return make(maker, PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC, &body, sizeof(body), NULL);
+}
+
+int make_exit(const struct maker *maker, __u32 pid, __u32 tid)
+{
+	const struct task_body body = { pid, KERNEL_PID, tid, KERNEL_PID, maker->time };
+
+	return make(maker, PERF_RECORD_EXIT, 0, &body, sizeof(body), NULL);
 }
 
 int make_mapping(const struct maker *maker, const struct mapping *mapping)

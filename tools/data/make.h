@@ -44,6 +44,7 @@ struct mapping {
 int make_comm(const struct maker *maker, __u32 pid, __u32 tid, const char *name);
 /* Tells perf to forget whichever thread had this TID before. */
 int make_fork(const struct maker *maker, __u32 pid, __u32 tid);
+int make_exit(const struct maker *maker, __u32 pid, __u32 tid);
 /* For a file of code. */
 int make_mapping(const struct maker *maker, const struct mapping *mapping);
 /* For addresses that only get a name, in place of a file's. */

@@ -28,18 +28,19 @@ struct fields {
 	};
 };
 
-static __u64 time_in_trailer(const struct data_file *file, const char *record, size_t size)
+static void read_trailer(struct note *note, const struct data_file *file, const char *record,
+			 size_t size)
 {
 	const struct sample_event *event = file->events;
-	__u64 id, time = 0;
 	size_t back;
+	__u64 id;
 
 	if (file->event_count > 1 && !sample_find_id(&id, &event->attr, record))
 		event = file_event(file, id) ?: event;
 	back = WORD * (1 + __builtin_popcountll(event->attr.sample_type & FIELDS_AFTER_TIME));
 	if (event->attr.sample_id_all && event->attr.sample_type & PERF_SAMPLE_TIME && back <= size)
-		memcpy(&time, record + size - back, sizeof(time));
-	return time;
+		memcpy(&note->time, record + size - back, sizeof(note->time));
+	note->event = event;
 }
 
 static void set_mapping(struct note *note, const struct fields *fields)
@@ -79,21 +80,26 @@ bool note_decode(struct note *note, const struct data_file *file, const void *re
 	size_t name;
 
 	memcpy(&header, record, sizeof(header));
+	if (header.type == PERF_RECORD_LOST_SAMPLES) {
+		*note = (struct note) { .kind = NOTE_LOSS };
+		read_trailer(note, file, record, header.size);
+		return true;
+	}
 	name = place_of_name(header.type);
 	if (name ? name >= header.size || !memchr(record + name, 0, header.size - name) :
-		   header.type != PERF_RECORD_FORK ||
+		   (header.type != PERF_RECORD_FORK && header.type != PERF_RECORD_EXIT) ||
 		   header.size < sizeof(header) + sizeof(fields.fork))
 		return false;
 
 	memcpy(&fields, record, MIN(header.size, sizeof(fields)));
 	*note = (struct note) {
 		.pid = fields.pid, .tid = fields.tid, .name = record + name,
-		.time = time_in_trailer(file, record, header.size),
 		/* PERF_RECORD_MISC_FORK_EXEC is the same bit. */
 		.is_exec = header.misc & PERF_RECORD_MISC_COMM_EXEC,
 	};
-	if (header.type == PERF_RECORD_FORK) {
-		note->kind = NOTE_FORK;
+	read_trailer(note, file, record, header.size);
+	if (!name) {
+		note->kind = header.type == PERF_RECORD_FORK ? NOTE_FORK : NOTE_EXIT;
 		note->tid = fields.fork.tid;
 		note->parent_pid = fields.fork.parent_pid;
 		note->parent_tid = fields.fork.parent_tid;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the records of a file that tell of threads and their mappings. */
+/* Reading the records of a file that tell of threads, their mappings, and lost samples. */
 #ifndef TOOLS_DATA_NOTES_H
 #define TOOLS_DATA_NOTES_H
 
@@ -8,7 +8,8 @@
 
 /* Its strings point into the record. */
 struct note {
-	enum { NOTE_NAME, NOTE_FORK, NOTE_MAPPING } kind;
+	enum { NOTE_NAME, NOTE_FORK, NOTE_EXIT, NOTE_MAPPING, NOTE_LOSS } kind;
+	const struct sample_event *event;
 	__u32 pid, tid;
 	/* 0 if it holds from the start. */
 	__u64 time;

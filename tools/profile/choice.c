@@ -65,7 +65,10 @@ static int choose_functions(struct choice *choice, const char *names)
 		else if (!choose_fitting(choice, name) && !choice->unsampled)
 			choice->unsampled = printable(name);
 	}
-	if (!ret && !memchr(choice->functions, true, choice->naming->function_count))
+	for (size_t i = 0; i < choice->naming->function_count; i++)
+		if (choice->functions[i])
+			choice->chosen[choice->chosen_count++] = i;
+	if (!ret && !choice->chosen_count)
 		return fail("no sample is in a function '%s'; if it was inlined, name its caller",
 			    choice->unsampled);
 	return ret;
@@ -97,7 +100,8 @@ static size_t choose_tasks_with(struct choice *choice, const char *name, __s64 t
 		const struct named_task *task = choice->naming->tasks[i];
 
 		choice->tasks[i] = name ? !strcmp(task->name, name) : task->tid == tid;
-		count += choice->tasks[i];
+		if (choice->tasks[i])
+			choice->tids[count++] = task->tid;
 	}
 	return count;
 }
@@ -147,6 +151,8 @@ int choice_make(struct choice *choice, const struct naming *naming, enum choice_
 		.form = form, .naming = naming, .goes_by_task = form == IN_TASK || !names,
 		.functions = checked(calloc(naming->function_count, sizeof(bool))),
 		.tasks = checked(calloc(naming->task_count, sizeof(bool))),
+		.chosen = checked(calloc(naming->function_count, sizeof(*choice->chosen))),
+		.tids = checked(calloc(naming->task_count, sizeof(*choice->tids))),
 	};
 	if (!names)
 		return check_idle_task(naming);
@@ -157,6 +163,8 @@ void choice_free(struct choice *choice)
 {
 	free(choice->functions);
 	free(choice->tasks);
+	free(choice->chosen);
+	free(choice->tids);
 	free(choice->unsampled);
 }
 
@@ -167,10 +175,23 @@ bool choice_is_idle(const struct choice *choice, const struct activity *activity
 	       (choice->form == OUTSIDE_IDLE && choice->functions[activity_innermost(activity)]);
 }
 
+static bool may_be_in_chosen_function(const struct choice *choice, __u64 address)
+{
+	for (size_t i = 0; i < choice->chosen_count; i++)
+		if (naming_function_was_at(choice->naming, choice->chosen[i], address))
+			return true;
+	return false;
+}
+
 enum membership choice_test(const struct choice *choice, const struct activity *activity)
 {
-	if (choice->goes_by_task && choice->naming->tasks[activity->task]->is_switch)
+	const struct named_task *task = choice->naming->tasks[activity->task];
+
+	if ((choice->goes_by_task && task->is_switch) ||
+	    (activity->nameless_at && may_be_in_chosen_function(choice, activity->nameless_at)))
 		return SAMPLE_CANNOT_TELL;
+	if (choice->only_tid && task->tid != choice->only_tid)
+		return SAMPLE_OUTSIDE;
 	if (choice->form == OUTSIDE_IDLE)
 		return choice_is_idle(choice, activity) ? SAMPLE_OUTSIDE : SAMPLE_INSIDE;
 	if (choice->form == IN_TASK)

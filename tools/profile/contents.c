@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "data/notes.h"
 #include "data/walk.h"
 #include "firmware/keep.h"
 #include "pmu/cpu.h"
@@ -111,6 +112,33 @@ static int add_thread_name(__u32 pid, __u32 tid, const char *name, void *context
 	return 0;
 }
 
+bool contents_thread_has_ended(const struct contents *contents, __u32 tid)
+{
+	return tfind(&(struct thread_name) { .tid = tid }, &contents->ended_threads, by_tid);
+}
+
+static int add_record(const void *record, void *context)
+{
+	struct look *look = context;
+	struct note note;
+
+	if (!note_decode(&note, look->file, record))
+		return 0;
+	if (note.kind == NOTE_EXIT && !contents_thread_has_ended(look->contents, note.tid)) {
+		struct thread_name *ended = checked(calloc(1, sizeof(*ended)));
+
+		ended->tid = note.tid;
+		checked(tsearch(ended, &look->contents->ended_threads, by_tid));
+	}
+	if (note.kind != NOTE_LOSS || !cpu_is_pc_event(&note.event->attr) ||
+	    note.time > MAX_TIME_NS)
+		return 0;
+	for (struct sampled_core *core = look->cores; core < look->cores + look->core_count; core++)
+		if (core->pmu_type == note.event->attr.type)
+			core->lost_until_ns = MAX(core->lost_until_ns, note.time);
+	return 0;
+}
+
 /* perf opens a bare event name on every core. The firmware's is then the one that was meant. */
 static int choose_core(struct sampled_core *chosen, const struct look *look)
 {
@@ -134,7 +162,7 @@ int contents_read(struct contents *contents, struct imageset *images, const stru
 	struct look look = { .contents = contents, .images = images, .file = file };
 	const struct visitor visitor = {
 		.sample = add_sample, .mapping = add_mapping, .thread_name = add_thread_name,
-		.context = &look,
+		.record = add_record, .context = &look,
 	};
 	int ret;
 
@@ -155,5 +183,6 @@ static void free_thread_name(void *node)
 void contents_free(struct contents *contents)
 {
 	tdestroy(contents->thread_names, free_thread_name);
+	tdestroy(contents->ended_threads, free_thread_name);
 	*contents = (struct contents) {};
 }

@@ -14,13 +14,15 @@ struct sampled_core {
 	size_t samples, firmware_samples;
 	/* The latest time so far, and the most by which a sample was before that. */
 	__u64 latest_ns, disorder_ns;
+	/* The end of the last stretch of lost samples, or 0. */
+	__u64 lost_until_ns;
 };
 
 struct contents {
 	struct sampled_core core;
 
 	/* private: */
-	void *thread_names;
+	void *thread_names, *ended_threads;
 };
 
 /* Adds the firmware's @images too. Free both in any case. */
@@ -28,5 +30,7 @@ int contents_read(struct contents *contents, struct imageset *images, const stru
 void contents_free(struct contents *contents);
 /* Return: the name that the recording gives to a thread of firmware, or NULL. */
 const char *contents_thread_name(const struct contents *contents, __u32 tid);
+/* Return: whether the recording says that a thread of Linux has ended. */
+bool contents_thread_has_ended(const struct contents *contents, __u32 tid);
 
 #endif

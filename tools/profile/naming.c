@@ -43,7 +43,22 @@ const struct linux_function *naming_linux_function(const struct naming *naming, 
 {
 	size_t first = naming->images.function_count + FIRST_LINUX_FUNCTION;
 
-	return function < first ? NULL : naming->linux_functions[function - first];
+	return function < first ? NULL : naming->linux_functions[function - first].function;
+}
+
+static bool was_at(const struct met_function *met, __u64 address)
+{
+	for (size_t i = met->start_count; i--;)
+		if (address - met->starts[i] < met->function->end - met->function->start)
+			return true;
+	return false;
+}
+
+bool naming_function_was_at(const struct naming *naming, size_t function, __u64 address)
+{
+	size_t first = naming->images.function_count + FIRST_LINUX_FUNCTION;
+
+	return function >= first && was_at(&naming->linux_functions[function - first], address);
 }
 
 const char *naming_function(const struct naming *naming, size_t function)
@@ -68,17 +83,26 @@ static size_t firmware_function(struct naming *naming, __u64 address)
 	return known->function;
 }
 
-static size_t linux_function(struct naming *naming, const struct linux_function *function)
+static size_t linux_function(struct naming *naming, const struct linux_place *place, __u64 address)
 {
 	size_t first = naming->images.function_count + FIRST_LINUX_FUNCTION;
+	const struct linux_function *function = place->function;
+	struct met_function *met;
 
 	if (!function)
 		return naming->images.function_count + UNKNOWN_FUNCTION;
 	if (first + function->number == naming->function_count) {
 		naming->linux_functions = grow_array(naming->linux_functions, function->number,
-						     sizeof(function));
-		naming->linux_functions[function->number] = function;
+						     sizeof(*met));
+		naming->linux_functions[function->number] = (struct met_function) {
+			.function = function,
+		};
 		naming->function_count++;
+	}
+	met = &naming->linux_functions[function->number];
+	if (!was_at(met, address)) {
+		met->starts = grow_array(met->starts, met->start_count, sizeof(*met->starts));
+		met->starts[met->start_count++] = address - (place->linked_at - function->start);
 	}
 	return first + function->number;
 }
@@ -169,7 +193,8 @@ struct activity naming_find(struct naming *naming, const struct sample *sample)
 		struct linux_place place = resolver_find(naming->resolver, sample);
 
 		follow_linux_task(naming, sample->tid, &place);
-		naming->chain[0] = linux_function(naming, place.function);
+		naming->chain[0] = linux_function(naming, &place, sample->ip);
+		activity.nameless_at = place.program || activity.asleep ? 0 : sample->ip;
 	}
 	if (activity.asleep)
 		naming->chain[0] = naming->images.function_count + ASLEEP_FUNCTION;
@@ -203,6 +228,10 @@ static void free_task(void *node)
 
 void naming_close(struct naming *naming)
 {
+	size_t first = naming->images.function_count + FIRST_LINUX_FUNCTION;
+
+	for (size_t i = first; i < naming->function_count; i++)
+		free(naming->linux_functions[i - first].starts);
 	tdestroy(naming->task_tree, free_task);
 	free(naming->tasks);
 	free(naming->known);

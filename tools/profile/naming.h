@@ -31,6 +31,15 @@ struct activity {
 	bool is_cut;
 	/* Whether the core slept, and so gave no address. */
 	bool asleep;
+	/* The sample's address, if the recording does not say which program of Linux is there. */
+	__u64 nameless_at;
+};
+
+/* A function of Linux, and each address at which some process had it. */
+struct met_function {
+	const struct linux_function *function;
+	__u64 *starts;
+	size_t start_count;
 };
 
 struct naming {
@@ -44,7 +53,7 @@ struct naming {
 
 	/* private: */
 	struct resolver *resolver;
-	const struct linux_function **linux_functions;
+	struct met_function *linux_functions;
 	struct known_address *known;
 	size_t chain[MAX_CHAIN_DEPTH];
 	void *task_tree;
@@ -68,6 +77,8 @@ const char *naming_software(const struct naming *naming);
 const char *naming_function(const struct naming *naming, size_t function);
 /* Return: NULL unless the function is one of Linux or its programs. */
 const struct linux_function *naming_linux_function(const struct naming *naming, size_t function);
+/* Return: whether any sample shows that function of Linux to have had the address. */
+bool naming_function_was_at(const struct naming *naming, size_t function, __u64 address);
 bool naming_has_linux(const struct naming *naming);
 
 #endif

@@ -121,6 +121,7 @@ static int find_period(struct profile *profile)
 	int ret = profile_walk(profile, add_interval, &intervals);
 
 	profile->period_ns = quantile(kept, MIN(intervals.count, room) ?: 1, 50) ?: 1;
+	profile->end_ns = MAX(profile->last_ns, profile->naming.contents.core.lost_until_ns);
 	free(kept);
 	return ret;
 }

@@ -26,6 +26,8 @@ struct profile {
 	struct naming naming;
 	/* The median time between samples, and the times of the first and the last. */
 	__u64 period_ns, first_ns, last_ns;
+	/* This is after the last sample if the ones after that were lost. */
+	__u64 end_ns;
 	/* Those that were read with each sample. */
 	const struct sample_event *events[MAX_PROFILE_EVENTS];
 	size_t event_count;

@@ -137,7 +137,7 @@ static int add_record(const void *record, void *context)
 		add_name(history, &note);
 	else if (note.kind == NOTE_FORK)
 		add_fork(history, &note);
-	else
+	else if (note.kind == NOTE_MAPPING)
 		add_mapping(history, &note);
 	return 0;
 }

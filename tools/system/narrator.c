@@ -230,6 +230,23 @@ int narrator_add(const struct sample *sample, void *context)
 	return has_task ? tell_nothing_known(narrator, sample->pid) : 0;
 }
 
+int narrator_finish(struct narrator *narrator, __u64 time)
+{
+	struct proc_thread thread;
+	int ret = 0;
+
+	narrator->maker.time = time;
+	for (size_t i = 0; !ret && narrator->tasks && i < TASK_SLOTS; i++) {
+		const struct told_task *task = &narrator->tasks[i];
+
+		/* One that its parent has yet to wait for has no code. */
+		if (task->named && !(proc_read_thread(&thread, task->id) &&
+				     (thread.is_kernel || thread.marks.code_start)))
+			ret = make_exit(&narrator->maker, task->pid, task->id);
+	}
+	return ret;
+}
+
 static void free_copies(struct mapping *list, size_t count)
 {
 	while (count--)

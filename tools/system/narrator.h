@@ -44,6 +44,8 @@ int narrator_start(struct narrator *narrator);
 int narrator_follow(struct narrator *narrator, struct processes *processes);
 /* A sample_fn, whose context is the narrator. The records must go before the sample's own. */
 int narrator_add(const struct sample *sample, void *context);
+/* Tells which threads that had samples have ended. @time is later than any sample's. */
+int narrator_finish(struct narrator *narrator, __u64 time);
 void narrator_free(struct narrator *narrator);
 
 #endif

@@ -23,6 +23,8 @@ struct task {
 	size_t odd_period;
 	__u64 delay_ns;
 	bool skips;
+	/* That delay holds in all the periods before that one instead, or in all from it on. */
+	bool lasts_until, lasts_after;
 	/* No sample is taken for so long, from a little before that period. */
 	__u64 gap_ns;
 	bool core_never_idles;
@@ -69,7 +71,9 @@ static struct lateness lateness_of(struct task *task)
 	task->least = ~0ULL;
 	passes_start(&task->passes, SAMPLE_NS);
 	for (size_t i = 0; i < PERIODS; i++) {
-		__u64 delay = i == task->odd_period ? task->delay_ns : 0;
+		bool is_late = task->lasts_until ? i < task->odd_period :
+			       task->lasts_after ? i >= task->odd_period : i == task->odd_period;
+		__u64 delay = is_late ? task->delay_ns : 0;
 
 		if (i != task->odd_period || !task->skips)
 			run_once(task, due_time(task, i), delay + any_below(task->jitter_ns + 1));
@@ -78,7 +82,7 @@ static struct lateness lateness_of(struct task *task)
 	}
 	sample_until(task, due_time(task, PERIODS), false, true);
 	passes_finish(&task->passes);
-	lateness_find(&lateness, &task->passes, PERIOD_NS);
+	lateness_find(&lateness, &task->passes, PERIOD_NS, false);
 	passes_free(&task->passes);
 	return lateness;
 }
@@ -112,6 +116,20 @@ TEST(the_maximum_is_within_two_samples_whatever_the_drift_and_the_delay)
 		CHECK_EQ(lateness.spread.count, PERIODS - task.missed);
 		CHECK_EQ(outcome_at(&lateness, truth - 4 * SAMPLE_NS), OVER_LIMIT);
 		CHECK_EQ(outcome_at(&lateness, truth + 4 * SAMPLE_NS), WITHIN_LIMIT);
+	}
+}
+
+TEST(a_lasting_delay_is_not_taken_for_a_task_that_sets_itself_up)
+{
+	for (int i = cases(40); i--;) {
+		struct task task = {
+			.length_ns = 16 * US, .odd_period = 6 + any_below(PERIODS / 4),
+			.lasts_until = i % 2, .lasts_after = true,
+			.delay_ns = 20 * US + any_below(i % 2 ? 150 * US : 70 * US),
+		};
+		struct lateness lateness = lateness_of(&task);
+
+		CHECK_NEAR(lateness.spread.max, task.delay_ns, 2 * SAMPLE_NS);
 	}
 }
 
