@@ -137,7 +137,7 @@ TEST_F(kind, the_driver_counts_the_events_of_the_model_and_refuses_the_rest)
 
 TEST_F(kind, samples_give_the_known_shares)
 {
-	const struct profile *profile = profile_of("shares.elf", 3000);
+	const struct profile *profile = profile_of("shares.elf", 10000);
 
 	EXPECT_NEAR(70, 2, share_of(profile, "shares.elf", "first"));
 	EXPECT_NEAR(20, 2, share_of(profile, "shares.elf", "second"));
@@ -195,7 +195,7 @@ TEST_F(kind, sampling_needs_no_access_to_the_counters)
 {
 	set_debug(A53_AUTH_NON_SECURE);
 	board_switch(CORE, A53_MONITOR_SETS_EPMAD, true);
-	EXPECT_NEAR(70, 10, share_of(profile_of("shares.elf", 200), "shares.elf", "first"));
+	EXPECT_NEAR(70, 10, share_of(profile_of("shares.elf", 500), "shares.elf", "first"));
 	EXPECT_EQ(-EOPNOTSUPP, event_open(counting_on(CORE, "inst_retired"), -1));
 }
 
