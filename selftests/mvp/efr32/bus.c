@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "bus.h"
+#include "clock.h"
 #include "firmware.h"
 
 #define FLASH		0x08000000
@@ -143,11 +144,17 @@ static bool read_mvp(uint32_t address, uint32_t *value)
 	return true;
 }
 
+static void take_time(void)
+{
+	shared_clock->now_ns += settings.access_us * 1000ULL;
+	firmware_advance();
+}
+
 bool bus_read(void *context, uint32_t address, uint32_t *value)
 {
 	uint32_t clock_bit = 1 << (settings.family == 28 ? 29 : 30);
 
-	firmware_advance();
+	take_time();
 	if (settings.asleep)
 		return false;
 
@@ -178,7 +185,7 @@ bool bus_write(void *context, uint32_t address, uint32_t value)
 {
 	uint32_t *cfg = address == live(MVP_CFG) ? &state.cfg : (uint32_t *)byte_of_ram(address);
 
-	firmware_advance();
+	take_time();
 	if (!settings.writes || (cfg != &state.cfg && cfg != &state.saved_cfg))
 		return forbid("write", address);
 	if (cfg == &state.cfg && !state.is_enabled)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
+#include "clock.h"
 #include "driver.h"
 #include "firmware.h"
 
@@ -44,7 +44,9 @@ static struct program {
 	  { 25013, 14000, 10999, 0, 14000, 3500, 2000, 3000, 0, 4000, 6000, 2000, 0, 2000, 0 } },
 };
 
-struct settings settings = { .clock_mhz = 78, .period_us = 4000, .scale = 1, .family = 24 };
+struct settings settings = {
+	.clock_mhz = 78, .period_us = 4000, .scale = 1, .family = 24, .access_us = 50,
+};
 struct state state;
 
 static unsigned int laps_left, step, started, tag;
@@ -124,18 +126,10 @@ void firmware_select(unsigned int counter, unsigned int event)
 	state.perfcnt[counter] = 0;
 }
 
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
 void firmware_run(unsigned int laps)
 {
 	if (!laps_left)
-		next_ns = now_ns();
+		next_ns = shared_clock->now_ns;
 	laps_left = laps;
 }
 
@@ -215,7 +209,7 @@ static void end_program(void)
 
 bool firmware_advance(void)
 {
-	uint64_t now = now_ns();
+	uint64_t now = shared_clock->now_ns;
 
 	while (laps_left && next_ns <= now) {
 		uint64_t length = (uint64_t)programs[step].counts[0] * settings.scale;

@@ -10,23 +10,32 @@
  *   run LAPS               answers when they are done
  *   start LAPS             answers at once
  *   changes COUNT          answers when the selectors have changed that often
+ *   pause MS               answers when that time has passed
+ *   skip MS                moves the clock on at once, whatever extpmu is doing
  *   select COUNTER EVENT   as the firmware would
  *   totals FIRST SECOND    overwrites the driver's totals
  *   cfg VALUE              overwrites CFG
  *   on 0|1, reset
  *   truth                  writes the file "truth"
  *   state                  answers with CFG and its saved copy
+ *   vanish                 exits, and leaves the clock running
+ *
+ * extpmu gets from one poll to the next only while an order awaits its answer. Its random pauses
+ * and turns are the same in each run, unless EXTPMU_SEED gives the clock another start.
  */
 
 #include <err.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "bus.h"
+#include "clock.h"
 #include "debug-port.h"
 #include "firmware.h"
 
@@ -35,7 +44,8 @@
 static struct debug_port port = { .ap_kind = AHB_AP, .read = bus_read, .write = bus_write };
 /* Who is owed an answer, or 0. */
 static unsigned int asker, awaited_changes;
-static bool awaits_laps;
+static uint64_t awaited_ns;
+static bool awaits_laps, vanishes;
 
 #define SETTING(member) { .name = #member, .value = &settings.member }
 
@@ -45,7 +55,8 @@ static const struct setting {
 } named_settings[] = {
 	SETTING(clock_mhz), SETTING(period_us), SETTING(scale), SETTING(naps), SETTING(deep_naps),
 	SETTING(zeroes_each_lap), SETTING(shim), SETTING(layers), SETTING(stray_callers),
-	SETTING(family), SETTING(secure), SETTING(writes), SETTING(asleep), SETTING(unplugged), {}
+	SETTING(family), SETTING(secure), SETTING(writes), SETTING(asleep), SETTING(unplugged),
+	SETTING(access_us), {}
 };
 
 static unsigned int *find_setting(const char *name)
@@ -75,6 +86,12 @@ static void obey(const char *order, unsigned int first, unsigned int second)
 		firmware_run(first);
 	else if (!strcmp(order, "changes"))
 		awaited_changes = selector_changes + first;
+	else if (!strcmp(order, "pause"))
+		awaited_ns = shared_clock->now_ns + first * NS_PER_MS;
+	else if (!strcmp(order, "skip"))
+		shared_clock->now_ns += first * NS_PER_MS;
+	else if (!strcmp(order, "vanish"))
+		vanishes = true;
 	else if (!strcmp(order, "select"))
 		firmware_select(first, second);
 	else if (!strcmp(order, "totals"))
@@ -105,7 +122,31 @@ static void take_order(int fd)
 		errx(1, "cannot read an order");
 	firmware_advance();
 	awaited_changes = 0;
+	awaited_ns = 0;
 	obey(order, first, second);
+}
+
+/* With no extpmu to pause, the laps take none of the host's time. */
+static void finish_laps_if_alone(int clock_fd)
+{
+	if (flock(clock_fd, LOCK_EX | LOCK_NB))
+		return;
+	while (firmware_advance())
+		shared_clock->now_ns += NS_PER_MS;
+	flock(clock_fd, LOCK_UN);
+}
+
+static void answer_if_done(int fd)
+{
+	if ((firmware_advance() && awaits_laps) || selector_changes < awaited_changes) {
+		shared_clock->limit_ns = UINT64_MAX;
+		return;
+	}
+	shared_clock->limit_ns = awaited_ns;
+	if (shared_clock->now_ns < awaited_ns)
+		return;
+	dprintf(fd, "%u %#x %#x\n", asker, state.cfg, state.saved_cfg);
+	asker = 0;
 }
 
 static int listen_for_openocd(void)
@@ -120,17 +161,24 @@ static int listen_for_openocd(void)
 
 int main(int argc, char **argv)
 {
-	int listener = listen_for_openocd(), answers = open("answers", O_RDWR);
+	int listener = listen_for_openocd(), answers = open("answers", O_RDWR), clock_fd;
 	struct pollfd fds[] = { { open("orders", O_RDWR), POLLIN }, { listener, POLLIN } };
 
 	if (argc != 2 || answers < 0 || fds[0].fd < 0)
 		errx(1, "needs the firmware's ELF file, and the two pipes");
+	clock_fd = clock_open();
+	shared_clock->now_ns = NS_PER_SECOND + atoi(getenv("EXTPMU_SEED") ?: "0");
 	bus_load(argv[1]);
 	firmware_reset();
 
 	while (poll(fds, 2, asker ? WAITING_POLL_MS : -1) >= 0) {
 		if (fds[0].revents)
 			take_order(fds[0].fd);
+		if (vanishes) {
+			close(fds[1].fd);
+			shared_clock->limit_ns = UINT64_MAX;
+			return 0;
+		}
 		if (fds[1].revents && fds[1].fd == listener)
 			fds[1].fd = accept(listener, NULL, NULL);
 		else if (fds[1].revents && !debug_port_serve(&port, fds[1].fd))
@@ -138,11 +186,10 @@ int main(int argc, char **argv)
 
 		if (port.saw_reset || port.saw_other_ap)
 			errx(1, "forbidden use of the reset line, or of another access port");
-		if (asker && !(firmware_advance() && awaits_laps) &&
-		    selector_changes >= awaited_changes) {
-			dprintf(answers, "%u %#x %#x\n", asker, state.cfg, state.saved_cfg);
-			asker = 0;
-		}
+		if (asker && awaits_laps)
+			finish_laps_if_alone(clock_fd);
+		if (asker)
+			answer_if_done(answers);
 	}
 	err(1, "poll");
 }
