@@ -4,6 +4,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bus.h"
@@ -24,6 +25,9 @@
 #define NON_SECURE	0x10000000
 #define DHCSR		0xe000edf0
 #define SELECTORS	0x00ff0000
+
+#define ACCESS_NS		50000
+#define ACCESSES_PER_STALL	20
 
 unsigned int selector_changes;
 
@@ -146,7 +150,9 @@ static bool read_mvp(uint32_t address, uint32_t *value)
 
 static void take_time(void)
 {
-	shared_clock->now_ns += settings.access_us * 1000ULL;
+	shared_clock->now_ns += ACCESS_NS;
+	if (settings.stall_ms && random() % ACCESSES_PER_STALL == 0)
+		shared_clock->now_ns += random() % (settings.stall_ms * NS_PER_MS);
 	firmware_advance();
 }
 

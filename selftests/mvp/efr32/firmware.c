@@ -44,9 +44,7 @@ static struct program {
 	  { 25013, 14000, 10999, 0, 14000, 3500, 2000, 3000, 0, 4000, 6000, 2000, 0, 2000, 0 } },
 };
 
-struct settings settings = {
-	.clock_mhz = 78, .period_us = 4000, .scale = 1, .family = 24, .access_us = 50,
-};
+struct settings settings = { .clock_mhz = 78, .period_us = 4000, .scale = 1, .family = 24 };
 struct state state;
 
 static unsigned int laps_left, step, started, tag;

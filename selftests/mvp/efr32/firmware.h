@@ -28,8 +28,8 @@ extern struct settings {
 	unsigned int family, secure;
 	/* 1 to allow writes to the selectors, or 2 to allow and ignore them. */
 	unsigned int writes;
-	/* How long the probe takes for each word. */
-	unsigned int access_us;
+	/* As on a loaded PC, a bus access now and then is held up for as long as this. */
+	unsigned int stall_ms;
 	unsigned int asleep, unplugged;
 } settings;
 

@@ -56,7 +56,7 @@ static const struct setting {
 	SETTING(clock_mhz), SETTING(period_us), SETTING(scale), SETTING(naps), SETTING(deep_naps),
 	SETTING(zeroes_each_lap), SETTING(shim), SETTING(layers), SETTING(stray_callers),
 	SETTING(family), SETTING(secure), SETTING(writes), SETTING(asleep), SETTING(unplugged),
-	SETTING(access_us), {}
+	SETTING(stall_ms), {}
 };
 
 static unsigned int *find_setting(const char *name)
@@ -168,6 +168,7 @@ int main(int argc, char **argv)
 		errx(1, "needs the firmware's ELF file, and the two pipes");
 	clock_fd = clock_open();
 	shared_clock->now_ns = NS_PER_SECOND + atoi(getenv("EXTPMU_SEED") ?: "0");
+	srandom(shared_clock->now_ns);
 	bus_load(argv[1]);
 	firmware_reset();
 
