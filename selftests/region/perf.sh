@@ -41,6 +41,15 @@ intervals_show_no_difference_of_two_extremes() {
 	equal "in a group" "$(in_intervals "{$TICKS,region/id=1,mode=3/}" region)" "5 <not counted>"
 }
 
+# perf takes its summary from the last reading, of which the intervals are the differences. So if
+# each interval showed its own maximum, this would be their sum.
+the_summary_of_intervals_has_the_extremes_of_the_whole_run() {
+	define begin finish
+	perf stat -I 100 --summary -x';' -o counts -e "$TICKS,$FIVE" \
+		sh -c "'$APP' pass 5 pass 6; sleep 0.2; '$APP' pass 9 pass 2; sleep 0.2; '$APP' pass 3"
+	equal statistics "$(awk -F';' '/summary.*region/ { print $2 }' counts | xargs)" "5 3 2 9 25"
+}
+
 # attached ARG...: perf stat on two threads. The first makes a pass of 5, the second one of 7.
 attached() {
 	rm -f waiting
@@ -139,6 +148,7 @@ record_takes_a_hardware_source() {
 set -- stat_gives_five_statistics_over_threads_and_children script_shows_the_outlier_and_its_time \
 	intervals_show_no_difference_of_two_extremes repeats_print_the_mean_of_the_maxima \
 	attaching_gives_the_extremes_of_the_whole_process each_thread_shows_its_own_extreme_or_none \
+	the_summary_of_intervals_has_the_extremes_of_the_whole_run \
 	no_other_event_stands_in_for_a_source_that_failed
 if [ "$(uname -m)" = aarch64 ]; then
 	[ -z "$EXTPMU_EMULATED" ] || set -- "$@" a_figure_that_lacks_a_pass_is_not_counted \
