@@ -11,9 +11,6 @@
 /* How many open calls, upwards in memory, are asked whether they made a new one. */
 #define MAX_ASKED	4
 
-/* An inlined copy moves no stack pointer. This puts it above the calls that it makes. */
-#define COPY_LEVEL	1
-
 static struct region_call *to_call(const struct rb_node *node)
 {
 	return rb_entry_safe(node, struct region_call, node);
@@ -172,6 +169,7 @@ static struct region_call *enter(struct region_function *function, const struct 
 	call->spot = *spot;
 	call->thread = current->pid;
 	call->return_to = return_to;
+	call->host_digest = return_to ? 0 : region_host_digest(regs);
 	call->nested_level = spot->level;
 	call->branch_digest = 0;
 	call->is_watched = false;
@@ -210,7 +208,7 @@ unsigned long region_call_enter(struct region_function *function, struct pt_regs
 
 void region_copy_start(struct region_function *function, struct pt_regs *regs, unsigned long code)
 {
-	struct region_spot spot = region_spot_of(function, regs->sp + COPY_LEVEL, regs);
+	struct region_spot spot = region_spot_of(function, regs->sp + REGION_COPY_LEVEL, regs);
 	unsigned long flags;
 
 	if (lock_with_spare(function, &flags))
@@ -231,7 +229,7 @@ unsigned long region_call_branch(struct region_function *function, struct pt_reg
 
 	raw_spin_lock_irqsave(&function->lock, flags);
 	call = find_from(function, &spot);
-	if (call && call->spot.level - spot.level <= COPY_LEVEL)
+	if (call && call->spot.level - spot.level <= REGION_COPY_LEVEL)
 		call->branch_digest = region_register_digest(regs);
 	if (call && may_leave)
 		return_to = watch(call);
@@ -309,15 +307,21 @@ void region_call_arrive(struct region_function *function, struct pt_regs *regs)
 	end(function, regs->sp - REGION_RETURN_ADDRESS_SIZE, regs, AT_CALLER);
 }
 
-/* The thread is about to make a call, so an earlier one with that stack pointer is over. */
-void region_call_anew(struct region_function *function, struct pt_regs *regs)
+/* The thread is at a call or a branch, so an earlier call with that stack pointer is over. */
+void region_call_abandon(struct region_function *function, struct pt_regs *regs)
 {
 	end(function, regs->sp - REGION_RETURN_ADDRESS_SIZE, regs, CUT_SHORT);
 }
 
 void region_copy_end(struct region_function *function, struct pt_regs *regs)
 {
-	end(function, regs->sp + COPY_LEVEL, regs, AFTER_COPY);
+	end(function, regs->sp + REGION_COPY_LEVEL, regs, AFTER_COPY);
+}
+
+/* The thread is outside any copy, and may go on to the end of one that it has left by a longjmp. */
+void region_copy_abandon(struct region_function *function, struct pt_regs *regs)
+{
+	end(function, regs->sp + REGION_COPY_LEVEL, regs, CUT_SHORT);
 }
 
 void region_calls_free(struct region_function *function)

@@ -244,6 +244,7 @@ static ssize_t region_enabled_show(struct config_item *item, char *page)
 static ssize_t region_enabled_store(struct config_item *item, const char *page, size_t size)
 {
 	struct region *region = to_region(item);
+	char why[REGION_OBJECTION_SIZE];
 	const char *objection;
 	int role, err = 0;
 	bool enabled;
@@ -253,7 +254,8 @@ static ssize_t region_enabled_store(struct config_item *item, const char *page, 
 
 	mutex_lock(&regions_lock);
 	for (role = 0; enabled && !err && role < REGION_ROLES; role++) {
-		objection = region_check_trigger(&region->triggers[role]);
+		objection = region_check_trigger(&region->triggers[role]) ?:
+			    region_check_places(&region->triggers[role], why);
 		if (objection)
 			err = refuse(&region->folders[role].group.cg_item, -EINVAL, objection);
 	}

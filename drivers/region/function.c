@@ -5,10 +5,13 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
+#include "code.h"
 #include "function.h"
 
 /* A uprobe cannot be added while one of its own handlers waits, so no wait may be endless. */
 #define PLANTING_TIMEOUT (2 * HZ)
+/* To one return address. */
+#define MAX_BRANCHES 32
 
 /**
  * struct point - an instruction that matters to a function
@@ -72,8 +75,10 @@ static int EXTPMU_UPROBE_HANDLER(handle, struct uprobe_consumer *consumer, struc
 		region_call_arrive(function, regs);
 	if (kinds & BIT(REGION_COPY_END))
 		region_copy_end(function, regs);
-	if (kinds & BIT(REGION_CALL))
-		region_call_anew(function, regs);
+	if (kinds & BIT(REGION_COPY_SKIP))
+		region_copy_abandon(function, regs);
+	if (kinds & BIT(REGION_IN_CALLER))
+		region_call_abandon(function, regs);
 	if (kinds & BIT(REGION_COPY_START))
 		region_copy_start(function, regs, code);
 	if (kinds & (BIT(REGION_ENTRY) | BIT(REGION_OPEN_ENTRY)))
@@ -168,7 +173,27 @@ static struct point *add_found(struct region_function *function, struct file *fi
 	return point;
 }
 
-/* Probes a return address and the call before it. Return: the former's point, or NULL. */
+/*
+ * After a longjmp, the caller can branch to the return address with all as after a return. But
+ * once the caller runs, a call that it made is over, as at the next one.
+ */
+static void add_branches_to(struct region_function *function, struct file *file,
+			    unsigned long offset)
+{
+	loff_t branches[MAX_BRANCHES];
+	unsigned int count = region_find_branches_to(file, offset, branches, MAX_BRANCHES);
+	struct point *point;
+
+	while (count--) {
+		mutex_lock(&function->planting);
+		point = add_found(function, file, branches[count], REGION_IN_CALLER, true);
+		mutex_unlock(&function->planting);
+		if (point)
+			wait_for_completion_killable_timeout(&point->settled, PLANTING_TIMEOUT);
+	}
+}
+
+/* Probes a return address and the ways to it. Return: the former's point, or NULL. */
 static struct point *add_caller(struct region_function *function, struct file *file,
 				unsigned long offset)
 {
@@ -179,9 +204,10 @@ static struct point *add_caller(struct region_function *function, struct file *f
 	point = add_found(function, file, offset, REGION_RETURN_ADDRESS,
 			  region_can_probe_return(file, offset));
 	if (point && size)
-		call = add_found(function, file, offset - size, REGION_CALL, true);
+		call = add_found(function, file, offset - size, REGION_IN_CALLER, true);
 	mutex_unlock(&function->planting);
 
+	add_branches_to(function, file, offset);
 	if (call)
 		wait_for_completion_killable_timeout(&call->settled, PLANTING_TIMEOUT);
 	if (point) {
@@ -245,6 +271,9 @@ static int add_outline(struct region_function *function, const struct region_tri
 		if (given->kind == REGION_CALLER)
 			err = xa_err(xa_store(&function->callers, given->offset,
 					      xa_mk_value(given->frame), GFP_KERNEL));
+		else if (given->kind == REGION_COPY_CALL)
+			err = xa_err(xa_store(&function->copy_calls, given->offset, xa_mk_value(0),
+					      GFP_KERNEL));
 		else
 			err = outline_point(function, file, given->offset, given->kind);
 	}
@@ -292,6 +321,7 @@ struct region_function *region_function_plant(struct region_probes *set,
 	if (trigger->outline)
 		function->traits = trigger->outline->traits;
 	xa_init(&function->callers);
+	xa_init(&function->copy_calls);
 	xa_init(&function->points);
 	mutex_init(&function->planting);
 	INIT_LIST_HEAD(&function->breakpoints);
@@ -348,5 +378,6 @@ void region_function_remove(struct region_function *function)
 	}
 	xa_destroy(&function->points);
 	xa_destroy(&function->callers);
+	xa_destroy(&function->copy_calls);
 	kfree(function);
 }

@@ -19,6 +19,7 @@
  * @traits: from its outline
  * @offset: that of its first instruction, in its file
  * @callers: by the file offset of a return address, the frame that its outline gives
+ * @copy_calls: has an entry for the file offset of each return address in an inlined copy
  * @points: its probed instructions, as lists by file offset
  * @planting: serializes the additions to @points, and guards @breakpoints
  * @breakpoints: one for each thread that has needed one
@@ -34,6 +35,7 @@ struct region_function {
 	struct region_traits traits;
 	u64 offset;
 	struct xarray callers;
+	struct xarray copy_calls;
 
 	struct xarray points;
 	struct mutex planting;	/* serializes the additions to @points */
@@ -45,6 +47,9 @@ struct region_function {
 	unsigned int call_count;
 	struct list_head spares;
 };
+
+/* An inlined copy moves no stack pointer. This puts it above the calls that it makes. */
+#define REGION_COPY_LEVEL 1
 
 /**
  * struct region_spot - a place among all the stacks
@@ -69,6 +74,7 @@ struct region_spot {
  * @spot: where it began
  * @thread: the thread in which it began
  * @return_to: its return address; 0 for an inlined copy
+ * @host_digest: for an inlined copy, region_host_digest() at its start
  * @nested_level: the level of the latest recursive call within it, or else its own
  * @branch_digest: of the registers at a branch that may lead to an entry, or 0
  * @is_watched: whether it may end at @return_to, having passed no exit
@@ -82,6 +88,7 @@ struct region_call {
 	struct region_spot spot;
 	pid_t thread;
 	unsigned long return_to;
+	unsigned long host_digest;
 	long nested_level;
 	u64 branch_digest;
 	bool is_watched;
@@ -100,11 +107,12 @@ enum region_relation {
 	REGION_OVER,
 };
 
-/* Whether the function, which is at @code, has itself made the call that left @return_to. */
-static inline bool region_returns_into(const struct region_function *function, unsigned long code,
+/* Whether the function, which is at @code, or a copy made the call that left @return_to. */
+static inline bool region_returns_into(struct region_function *function, unsigned long code,
 				       unsigned long return_to)
 {
-	return return_to - code - 1 < function->traits.length;
+	return return_to - code - 1 < function->traits.length ||
+	       xa_load(&function->copy_calls, return_to - code + function->offset);
 }
 
 /* calls.c. Those that return an address ask for a probe there, unless it is 0. */
@@ -115,11 +123,12 @@ unsigned long region_call_branch(struct region_function *function, struct pt_reg
 void region_call_settle(struct region_function *function, struct pt_regs *regs);
 void region_call_guard(struct region_function *function, struct pt_regs *regs,
 		       unsigned long return_to);
-void region_call_anew(struct region_function *function, struct pt_regs *regs);
+void region_call_abandon(struct region_function *function, struct pt_regs *regs);
 void region_call_exit(struct region_function *function, struct pt_regs *regs);
 void region_call_arrive(struct region_function *function, struct pt_regs *regs);
 void region_copy_start(struct region_function *function, struct pt_regs *regs, unsigned long code);
 void region_copy_end(struct region_function *function, struct pt_regs *regs);
+void region_copy_abandon(struct region_function *function, struct pt_regs *regs);
 void region_calls_free(struct region_function *function);
 
 /* stack.c */
@@ -128,6 +137,7 @@ struct region_spot region_spot_of(const struct region_function *function, unsign
 unsigned long region_return_address(struct pt_regs *regs);
 bool region_has_just_returned(struct pt_regs *regs);
 u64 region_register_digest(struct pt_regs *regs);
+unsigned long region_host_digest(struct pt_regs *regs);
 enum region_relation region_relate(struct region_function *function, const struct region_call *open,
 				   const struct region_spot *spot, unsigned long code,
 				   struct pt_regs *regs);

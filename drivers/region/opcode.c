@@ -1,28 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The little that the driver must know of an instruction. Memory may show a breakpoint. */
+/* The little that the driver must know of an instruction. */
 
-#include <linux/fs.h>
 #include <linux/log2.h>
 
 #include <asm/insn.h>
 
+#include "code.h"
 #include "region.h"
-
-/* Return: whether the file has those bytes. */
-static bool read_code(struct file *file, loff_t offset, void *to, size_t size)
-{
-	return offset >= 0 && kernel_read(file, to, size, &offset) == size;
-}
 
 #ifdef CONFIG_ARM64
 
 #define NOP 0xd503201f
+#define IS_LOAD BIT(22)
+/* Arm promises progress only if the store comes within this many bytes of the load. */
+#define LONGEST_EXCLUSIVE 128
 
 static u32 read_instruction(struct file *file, loff_t offset)
 {
 	__le32 word;
 
-	return read_code(file, offset, &word, sizeof(word)) ? le32_to_cpu(word) : 0;
+	return region_read_file(file, offset, &word, sizeof(word)) ? le32_to_cpu(word) : 0;
 }
 
 static bool is_plain_branch(u32 insn)
@@ -44,6 +41,29 @@ unsigned int region_simulated_at(struct file *file, loff_t offset)
 	    (extpmu_uprobe_simulates_nop() && insn == NOP))
 		return REGION_AN_INSTRUCTION;
 	return 0;
+}
+
+/* Return: the nearest exclusive load or store in the direction of @step, or 0. */
+static u32 find_exclusive(struct file *file, loff_t offset, int step)
+{
+	int distance;
+	u32 insn;
+
+	for (distance = step; abs(distance) < LONGEST_EXCLUSIVE; distance += step) {
+		insn = read_instruction(file, offset + distance);
+		/* CASP is in the same group of encodings. */
+		if (aarch64_insn_is_exclusive(insn) && (insn & (BIT(31) | BIT(21))) != BIT(21))
+			return insn;
+	}
+	return 0;
+}
+
+bool region_is_in_exclusive_sequence(struct file *file, loff_t offset)
+{
+	u32 next = find_exclusive(file, offset, AARCH64_INSN_SIZE);
+
+	return next && !(next & IS_LOAD) && !aarch64_insn_is_ret(read_instruction(file, offset)) &&
+	       find_exclusive(file, offset, -AARCH64_INSN_SIZE) & IS_LOAD;
 }
 
 static unsigned long sizes_of_calls(const u8 code[REGION_CALL_SIZE])
@@ -85,16 +105,9 @@ unsigned int region_simulated_at(struct file *file, loff_t offset)
 	return 0;
 }
 
-/* Return: the size of an instruction that has one byte of opcode, at @code, and then ModR/M. */
-static unsigned int size_with_operand(const u8 *code, unsigned int available)
+bool region_is_in_exclusive_sequence(struct file *file, loff_t offset)
 {
-	unsigned int mode = X86_MODRM_MOD(code[1]), base = X86_MODRM_RM(code[1]), size = 2;
-
-	if (mode == 3)
-		return size;
-	if (base == 4 && available > size)
-		base = X86_SIB_BASE(code[size++]);
-	return size + (mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
+	return false;
 }
 
 /* The last is any of the sixteen REX. */
@@ -115,7 +128,7 @@ static unsigned long sizes_of_calls(const u8 code[REGION_CALL_SIZE])
 
 		if ((size == CALL_DIRECT_SIZE && *start == CALL_DIRECT) ||
 		    (*start == CALL_INDIRECT && X86_MODRM_REG(start[1]) == CALL_INDIRECT_GROUP &&
-		     size_with_operand(start, size) == size))
+		     region_size_with_operand(start, size) == size))
 			sizes |= BIT(size) | (could_be_prefix(start[-1]) ? BIT(size + 1) : 0);
 	}
 	return sizes;
@@ -126,7 +139,7 @@ static bool suits_a_uprobe(struct file *file, loff_t offset)
 	u8 byte;
 
 	do {
-		if (!read_code(file, offset++, &byte, sizeof(byte)))
+		if (!region_read_file(file, offset++, &byte, sizeof(byte)))
 			return false;
 	} while (memchr(harmless_prefixes, byte, sizeof(harmless_prefixes)));
 	return !memchr(refused_prefixes, byte, sizeof(refused_prefixes)) && byte != INT3 &&
@@ -145,7 +158,7 @@ static unsigned long calls_before(struct file *file, loff_t offset)
 {
 	u8 before[REGION_CALL_SIZE];
 
-	return read_code(file, offset - sizeof(before), before, sizeof(before)) ?
+	return region_read_file(file, offset - sizeof(before), before, sizeof(before)) ?
 	       sizes_of_calls(before) : 0;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What user space tells us of a function, whose instructions the kernel cannot decode. */
+/* What user space tells us of a function, from its symbols and a disassembler. */
 
 #include <linux/slab.h>
 #include <linux/string.h>
@@ -14,6 +14,8 @@ static const char * const point_names[] = {
 	[REGION_LOOP] = "loop",
 	[REGION_COPY_START] = "copy_start",
 	[REGION_COPY_END] = "copy_end",
+	[REGION_COPY_SKIP] = "copy_skip",
+	[REGION_COPY_CALL] = "copy_call",
 	[REGION_CALLER] = "caller",
 };
 
@@ -40,6 +42,8 @@ static int add_word(struct region_outline *outline, char *word)
 		outline->traits.frame = number;
 	} else if (!strcmp(name, "goroutines") && number <= 1) {
 		outline->traits.goroutines = number;
+	} else if (!strcmp(name, "decoded") && number <= 1) {
+		outline->is_decoded = number;
 	} else {
 		return -EINVAL;
 	}

@@ -351,8 +351,9 @@ static int create_set(struct perf_event *event)
 	return 0;
 }
 
-static int check_set(struct perf_event *event, struct region_probes *set)
+static int check_set(struct perf_event *event, struct region_probes *set, bool is_planted)
 {
+	char why[REGION_OBJECTION_SIZE];
 	const char *objection;
 	int role;
 
@@ -363,6 +364,8 @@ static int check_set(struct perf_event *event, struct region_probes *set)
 
 	for (role = 0; role < REGION_ROLES; role++) {
 		objection = region_check_trigger(&set->triggers[role]);
+		if (!objection && !is_planted)
+			objection = region_check_places(&set->triggers[role], why);
 		if (objection)
 			return extpmu_refuse(event, -EINVAL, "the %s of region %u: %s",
 					     region_role_names[role], set->region->id, objection);
@@ -382,9 +385,9 @@ int region_probes_open(struct perf_event *event)
 	share_with_earlier_event(event);
 	if (state->probes) {
 		count_events_of_thread(state);
-		return check_set(event, state->probes);
+		return check_set(event, state->probes, true);
 	}
-	return create_set(event) ?: check_set(event, state->probes) ?:
+	return create_set(event) ?: check_set(event, state->probes, false) ?:
 	       plant_on_data(event, state->probes) ?: plant_both(event, state->probes);
 }
 

@@ -29,6 +29,7 @@
 #define REGION_MINUS	GENMASK_ULL(15, 8)
 
 #define REGION_SYMBOL_SIZE 256
+#define REGION_OBJECTION_SIZE 128
 
 /* How far a return moves the stack pointer from where the function's entry had it. */
 #define REGION_RETURN_ADDRESS_SIZE (IS_ENABLED(CONFIG_X86) ? sizeof(long) : 0)
@@ -53,9 +54,12 @@ enum region_point_kind {
 	REGION_LOOP,
 	REGION_COPY_START,
 	REGION_COPY_END,
+	REGION_COPY_SKIP,
+	/* These two are not probed. */
+	REGION_COPY_CALL,
 	REGION_CALLER,
 	/* The driver finds these itself. */
-	REGION_CALL,
+	REGION_IN_CALLER,
 	REGION_RETURN_ADDRESS,
 };
 
@@ -74,11 +78,13 @@ struct region_traits {
 /**
  * struct region_outline - where the calls of a function in user space begin and end
  * @traits: what else is known of it
+ * @is_decoded: whether its writer has made sure that a probe is safe at each offset
  * @count: the number of its points
  * @points: each has an offset in the file and a kind, and a caller has its frame's size
  */
 struct region_outline {
 	struct region_traits traits;
+	bool is_decoded;
 	unsigned int count;
 	struct region_outline_point {
 		u64 offset;
@@ -96,7 +102,7 @@ struct region_outline {
  * @symbol: a kernel symbol, or ""
  * @address: an offset into @file or from @symbol, or else a virtual address
  * @has_address: whether @symbol and @address were given
- * @outline: for a return in @file, or NULL; it lasts only while the region has users
+ * @outline: for code in @file, or NULL; it lasts only while the region has users
  * @size: the bytes of data to watch
  * @data: what they must hold after the access
  * @has_data: whether @data was given
@@ -397,7 +403,12 @@ bool region_data_matches(const struct region_trigger *trigger);
 /* outline.c */
 struct region_outline *region_outline_extend(const struct region_outline *old, char *text);
 
+/* place.c */
+const char *region_check_places(const struct region_trigger *trigger,
+				char why[REGION_OBJECTION_SIZE]);
+
 /* opcode.c */
+bool region_is_in_exclusive_sequence(struct file *file, loff_t offset);
 unsigned int region_simulated_at(struct file *file, loff_t offset);
 bool region_ends_in_call(const u8 code[REGION_CALL_SIZE]);
 bool region_can_probe_return(struct file *file, loff_t offset);

@@ -63,6 +63,22 @@ u64 region_register_digest(struct pt_regs *regs)
 	return digest | 1;
 }
 
+/* Return: what tells the call of the function that holds an inlined copy from most other calls. */
+unsigned long region_host_digest(struct pt_regs *regs)
+{
+	struct user_frame record = {};
+
+	peek(&record, FRAME(regs), sizeof(record));
+	return FRAME(regs) ^ record.return_to;
+}
+
+/* A function that the copy has called has a record below @top, or still uses that of the host. */
+static bool has_left_copy(struct region_function *function, const struct region_call *open,
+			  unsigned long top, unsigned long code, struct pt_regs *regs)
+{
+	return FRAME(regs) >= top && region_host_digest(regs) != open->host_digest;
+}
+
 /* The link may be saved anywhere in the frame, which lies below @top. */
 static bool has_lost_its_return(const struct region_function *function,
 				const struct region_call *open, unsigned long top,
@@ -124,6 +140,21 @@ static bool has_lost_its_return(const struct region_function *function,
 	return peek(&word, top, sizeof(word)) && word != open->return_to;
 }
 
+unsigned long region_host_digest(struct pt_regs *regs)
+{
+	return 0;
+}
+
+/* Any call that the copy has made has its return address just below @top. */
+static bool has_left_copy(struct region_function *function, const struct region_call *open,
+			  unsigned long top, unsigned long code, struct pt_regs *regs)
+{
+	unsigned long word;
+
+	return peek(&word, top - sizeof(word), sizeof(word)) &&
+	       !region_returns_into(function, code, word);
+}
+
 #endif
 
 /* Go moves a stack when it grows, and only the distance from its top stays the same. */
@@ -150,6 +181,7 @@ enum chain { CHAIN_HAS_CALL, CHAIN_LACKS_CALL, CHAIN_UNKNOWN };
  * @code: its address
  * @open: the open call
  * @top: the stack pointer at which that began
+ * @from_copy: whether the new call is one of an inlined copy
  * @reached: how far up the stack is known to be the new call's
  */
 struct search {
@@ -157,12 +189,13 @@ struct search {
 	unsigned long code;
 	const struct region_call *open;
 	unsigned long top;
+	bool from_copy;
 	unsigned long reached;
 };
 
 static bool shows_a_call(const struct search *search, unsigned long return_to)
 {
-	return return_to == search->open->return_to ||
+	return (return_to && return_to == search->open->return_to) ||
 	       region_returns_into(search->function, search->code, return_to);
 }
 
@@ -208,16 +241,23 @@ static enum chain follow_callers(struct search *search, struct pt_regs *regs)
 	void *size;
 	int frames;
 
+	/* The outline describes the start of a copy as if a call had just been made from there. */
+	if (search->from_copy)
+		search->reached -= sizeof(return_to);
 	for (frames = 0; frames < MAX_FRAMES; frames++) {
 		if (search->reached > search->top)
 			return CHAIN_LACKS_CALL;
-		if (!peek(&return_to, search->reached, sizeof(return_to)))
+		if (!frames && search->from_copy)
+			return_to = instruction_pointer(regs);
+		else if (!peek(&return_to, search->reached, sizeof(return_to)))
 			return CHAIN_UNKNOWN;
 		if (frames && shows_a_call(search, return_to))
 			return CHAIN_HAS_CALL;
 
 		size = xa_load(&search->function->callers,
 			       return_to - search->code + search->function->offset);
+		if (!size && !frames && search->from_copy)
+			return CHAIN_UNKNOWN;
 		if (!size)
 			return is_root_of_stack(return_to) ? CHAIN_LACKS_CALL : CHAIN_UNKNOWN;
 		if (xa_to_value(size)) {
@@ -249,20 +289,25 @@ enum region_relation region_relate(struct region_function *function, const struc
 				   const struct region_spot *spot, unsigned long code,
 				   struct pt_regs *regs)
 {
-	struct search search = { function, code, open, spot->base + open->spot.level, regs->sp };
+	struct search search = {
+		.function = function, .code = code, .open = open, .reached = regs->sp,
+		.top = spot->base + open->spot.level - (open->return_to ? 0 : REGION_COPY_LEVEL),
+		.from_copy = spot->base + spot->level != regs->sp,
+	};
 	enum chain chain = CHAIN_UNKNOWN;
 	long gap;
 
-	if (open->return_to) {
-		if (IS_ENABLED(CONFIG_X86) && !spot->goroutine)
-			chain = follow_callers(&search, regs);
-		if (chain == CHAIN_UNKNOWN)
-			chain = follow_frame_pointers(&search, regs);
-		if (chain != CHAIN_UNKNOWN)
-			return chain == CHAIN_HAS_CALL ? REGION_ENCLOSES : REGION_APART;
-		if (has_lost_its_return(function, open, search.top, regs->sp))
-			return REGION_OVER;
-	}
+	if (IS_ENABLED(CONFIG_X86) && !spot->goroutine)
+		chain = follow_callers(&search, regs);
+	if (chain == CHAIN_UNKNOWN)
+		chain = follow_frame_pointers(&search, regs);
+	if (chain != CHAIN_UNKNOWN)
+		return chain == CHAIN_HAS_CALL ? REGION_ENCLOSES : REGION_APART;
+	if (open->return_to && has_lost_its_return(function, open, search.top, regs->sp))
+		return REGION_OVER;
+	/* Or else a signal has interrupted the copy, and it will still end. */
+	if (!open->return_to && has_left_copy(function, open, search.top, code, regs))
+		return REGION_APART;
 
 	gap = spot->base + open->nested_level - search.reached;
 	return spot->goroutine || gap < (long)function->traits.frame + SMALLEST_STACK ?

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_LIBRARY += region/define.c region/marks.c
+TEST_LIBRARY += region/define.c region/marks.c region/specimens.c
 
 # One program: position-independent, at a fixed address, stripped, and with a library.
 WORKLOAD := $(O)/tests/region/workload

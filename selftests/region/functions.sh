@@ -72,9 +72,10 @@ a_pass_lasts_until_control_is_back_in_the_caller() {
 
 longjmp_recursion_and_other_stacks_cost_no_other_call() {
 	measure_in $TICKS "$CALLS" parse parse_last recursive even through_libc catches_itself \
-		suspends
+		suspends parse_by_jump
 	gave parse 8,1,1,1,8 2
 	gave parse_last 3,1,1,1,3 1
+	gave parse_by_jump 2,1,1,1,2 2
 	gave recursive 2,7,5,7,12
 	gave even 2,150,100,150,250
 	gave through_libc 2,4,3,4,7
@@ -89,6 +90,13 @@ inlined_copies_and_clones_count() {
 	gave cloned 2
 	gave cloned.constprop.0 1,4,4,4,4
 	lacks warnings covers
+}
+
+longjmp_and_recursion_cost_no_other_call_of_a_copy() {
+	measure_in $TICKS "$CALLS" inlined_escape inlined_recursion
+	lacks warnings covers
+	gave inlined_escape 4,2,2,2,8 2
+	gave inlined_recursion 2,2,2,5,7
 }
 
 the_result_says_which_calls_it_covers() {
@@ -222,7 +230,7 @@ the_wait_for_a_probe_is_in_no_pass() {
 
 set -- a_pass_lasts_until_control_is_back_in_the_caller \
 	longjmp_recursion_and_other_stacks_cost_no_other_call inlined_copies_and_clones_count \
-	the_result_says_which_calls_it_covers \
+	longjmp_and_recursion_cost_no_other_call_of_a_copy the_result_says_which_calls_it_covers \
 	a_stripped_file_is_measured_by_address_or_through_its_debug_file \
 	the_file_is_the_measured_program_unless_named \
 	exceptions_in_cxx_cost_only_the_calls_that_they_leave so_do_panics_in_rust \

@@ -7,6 +7,7 @@
 #include <kselftest_harness.h>
 
 #include "define.h"
+#include "specimens.h"
 
 #define NOBODY 65534
 
@@ -229,6 +230,62 @@ TEST(a_rebuilt_program_is_refused)
 		ASSERT_EQ(0, in_place ? utimensat(AT_FDCWD, trigger.path, long_ago, 0) :
 					unlink(trigger.path));
 		EXPECT_TRUE(is_refused(region_attr(id, 0), EINVAL, "its file has changed"));
+	}
+}
+
+static int initialized = 1;
+
+static int try_start(struct trigger start, unsigned long offset)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%#lx", strtoul(start.address, NULL, 0) + offset);
+	return write_file(region_file("start/address"), text) ?:
+	       write_file(region_file("enabled"), "1");
+}
+
+TEST(other_places_that_would_change_the_program_are_refused)
+{
+	struct trigger end = in_code("return", unwound);
+	char word[32];
+
+#ifdef __aarch64__
+	EXPECT_TRUE(start_is_refused(in_code("exec", in_an_atomic), "an exclusive load"));
+#endif
+	EXPECT_TRUE(start_is_refused(in_code("exec", &initialized), "is not in the code"));
+
+	region_define(in_code("exec", unwound), end);
+	snprintf(word, sizeof(word), "exit=%#lx", strtoul(end.address, NULL, 0) + starts[1] + 1);
+	ASSERT_EQ(0, write_file(region_file("end/outline"), word));
+	EXPECT_EQ(EINVAL, write_file(region_file("enabled"), "1"));
+}
+
+/* This one is last, because the kernel's log takes no more refusals for a while. */
+TEST(only_the_start_of_an_instruction_takes_a_probe)
+{
+	const struct trigger copies[] = { in_code("exec", unwound), in_code("exec", bare) };
+	unsigned long base = strtoul(copies[0].address, NULL, 0);
+	char cause[100];
+	int id = region_define(copies[0], in_code("exec", finish));
+
+	ASSERT_GT(starts_end - starts, 2);
+	log_mark();
+	EXPECT_EQ(EINVAL, try_start(copies[0], starts[1] + 1));
+	snprintf(cause, sizeof(cause), "the nearest ones start at %#lx and %#lx", base + starts[1],
+		 base + starts[2]);
+	EXPECT_TRUE(log_has(cause));
+	/* The region has stayed enabled. */
+	open_ticks(-1, -1);
+	EXPECT_TRUE(is_refused(region_attr(id, 0), EINVAL, cause));
+	EXPECT_EQ(0, write_file(region_file("start/outline"), "decoded=1"));
+	EXPECT_EQ(0, write_file(region_file("enabled"), "1"));
+
+	for (size_t copy = 0; copy < ARRAY_SIZE(copies); copy++) {
+		for (int at = 0; at < starts[starts_end - starts - 1]; at++) {
+			EXPECT_EQ(memchr(starts, at, starts_end - starts) ? 0 : EINVAL,
+				  try_start(copies[copy], at))
+				TH_LOG("byte %d of copy %zu", at, copy);
+		}
 	}
 }
 

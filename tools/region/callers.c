@@ -46,13 +46,13 @@ static void add_edges(struct graph *graph, const struct program *program,
 	}
 }
 
-static bool find_frame(struct caller *caller, Dwarf_CFI *rules)
+static bool find_frame(struct caller *caller, Dwarf_CFI *rules, __u64 address)
 {
 	__autofree Dwarf_Frame *frame = NULL;
 	Dwarf_Op *rule;
 	size_t length;
 
-	if (dwarf_cfi_addrframe(rules, caller->return_address - 1, &frame) ||
+	if (dwarf_cfi_addrframe(rules, address, &frame) ||
 	    dwarf_frame_cfa(frame, &rule, &length) || length != 1 || rule->atom != DW_OP_bregx)
 		return false;
 	caller->frame = rule->number == RSP ? rule->number2 : 0;
@@ -60,7 +60,7 @@ static bool find_frame(struct caller *caller, Dwarf_CFI *rules)
 }
 
 size_t callers_find(struct caller *callers, size_t room, const struct program *program,
-		    __u64 function)
+		    __u64 function, const __u64 *copy_starts, size_t copy_count)
 {
 	__autofree __u64 *called = checked(calloc(room + 1, sizeof(*called)));
 	Dwarf_CFI *rules = dwarf_getcfi_elf(program->file.elf);
@@ -75,6 +75,11 @@ size_t callers_find(struct caller *callers, size_t room, const struct program *p
 		qsort(graph.edges, graph.count, sizeof(*graph.edges), compare_u64);
 
 	called[called_count++] = function;
+	for (size_t i = 0; rules && i < copy_count && called_count <= room; i++) {
+		called[called_count++] = program_extent_at(program, copy_starts[i]).start;
+		callers[count].return_address = copy_starts[i];
+		count += find_frame(&callers[count], rules, copy_starts[i]);
+	}
 	for (size_t i = 0; i < called_count; i++) {
 		size_t end = count_keys_up_to(graph.edges, graph.count, sizeof(*graph.edges),
 					      offsetof(struct edge, target), called[i]);
@@ -86,7 +91,8 @@ size_t callers_find(struct caller *callers, size_t room, const struct program *p
 			edge->is_taken = true;
 			called[called_count++] = program_extent_at(program, edge->next - 1).start;
 			callers[count].return_address = edge->next;
-			count += edge->is_call && find_frame(&callers[count], rules);
+			if (edge->is_call)
+				count += find_frame(&callers[count], rules, edge->next - 1);
 		}
 	}
 	free(graph.edges);

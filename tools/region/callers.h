@@ -14,8 +14,11 @@ struct caller {
 	__u32 frame;
 };
 
-/* Return: how many direct calls it has put in @callers, nearest first. */
+/*
+ * @function may be 0. Each of the @copy_starts counts as a return address too.
+ * Return: how many direct calls it has put in @callers, nearest first.
+ */
 size_t callers_find(struct caller *callers, size_t room, const struct program *program,
-		    __u64 function);
+		    __u64 function, const __u64 *copy_starts, size_t copy_count);
 
 #endif

@@ -114,6 +114,9 @@ int region_set_place(const struct region *region, const char *role, const struct
 	__autofree char *outline = trigger->outline ? text_of("%s", trigger->outline) : NULL;
 
 	ret = ret ?: set(region, role, "address", trigger->address);
+	/* Unlike the driver, place_check() follows branches round any data among the code. */
+	if (!ret && trigger->file && !trigger->is_data)
+		ret = set(region, role, "outline", "decoded=1");
 	for (char *rest = outline; !ret && rest;)
 		ret = set(region, role, "outline", strsep(&rest, "\n"));
 	return ret;

@@ -26,7 +26,8 @@ struct maker {
 	size_t entry_count;
 	FILE *to;
 	size_t points;
-	__u64 frame, first_start;
+	__u64 frame;
+	struct addresses copy_starts;
 	__u64 tail_called[MAX_TAIL_CALLED];
 	size_t tail_called_count;
 	/* The copies that are not covered, and the names of the first functions that have them. */
@@ -131,7 +132,8 @@ static void add_callers(struct maker *maker)
 	struct caller callers[MAX_CALLERS];
 	size_t room = EXTPMU_REGION_POINT_LIMIT - MIN(maker->points, EXTPMU_REGION_POINT_LIMIT);
 	size_t count = callers_find(callers, MIN(room, MAX_CALLERS), maker->program,
-				    maker->entries->address);
+				    maker->entry_count ? maker->entries->address : 0,
+				    maker->copy_starts.at, maker->copy_starts.count);
 
 	for (size_t i = 0; i < count; i++) {
 		__autofree char *kind = text_of("caller/%u", callers[i].frame);
@@ -152,14 +154,32 @@ static void miss(struct maker *maker, const struct inlined_copy *copy)
 		maker->hosts[maker->host_count++] = name;
 }
 
-static void add_passage(struct maker *maker, const struct passage *passage)
+static bool is_in_any(const struct passage *all, size_t count, __u64 address)
 {
-	maker->first_start = maker->first_start ?: passage->start;
+	while (count--)
+		if (passage_has(&all[count], address))
+			return true;
+	return false;
+}
+
+/* @passage is among the @count of its host. */
+static void add_passage(struct maker *maker, const struct passage *passage,
+			const struct passage *all, size_t count)
+{
+	struct addresses *starts = &maker->copy_starts;
+
+	starts->at = grow_array(starts->at, starts->count, sizeof(*starts->at));
+	starts->at[starts->count++] = passage->start;
 	add_point(maker, "copy_start", passage->start);
 	for (size_t i = 0; i < passage->ends.count; i++)
 		add_point(maker, "copy_end", passage->ends.at[i]);
 	for (size_t i = 0; i < passage->loops.count; i++)
 		add_point(maker, "loop", passage->loops.at[i]);
+	for (size_t i = 0; i < passage->calls.count; i++)
+		add_point(maker, "copy_call", passage->calls.at[i]);
+	for (size_t i = 0; i < passage->skips.count; i++)
+		if (!is_in_any(all, count, passage->skips.at[i]))
+			add_point(maker, "copy_skip", passage->skips.at[i]);
 }
 
 /* A copy counts only if all its @own passages do. They are among the @count of its host. */
@@ -169,7 +189,8 @@ static bool can_cover(const struct maker *maker, const struct passage *own, size
 	size_t points = maker->points;
 
 	for (const struct passage *one = own; one < own + own_count; one++) {
-		points += 1 + one->ends.count + one->loops.count;
+		points += 1 + one->ends.count + one->loops.count + one->calls.count +
+			  one->skips.count;
 		if (!one->is_known || points > EXTPMU_REGION_POINT_LIMIT)
 			return false;
 		for (const struct passage *other = all; other < all + count; other++)
@@ -201,7 +222,7 @@ static void add_copies_in_host(struct maker *maker, const struct inlined_copy *c
 			miss(maker, copy);
 		for (size_t i = 0; i < copy->start_count; i++, own++)
 			if (is_covered)
-				add_passage(maker, own);
+				add_passage(maker, own, all, total);
 	}
 	while (total)
 		passage_free(&all[--total]);
@@ -267,18 +288,22 @@ int outline_make(struct outline *outline, const struct program *program, const c
 		ret = add_entry(&maker, maker.entries[i].address, name);
 	add_loops_through_others(&maker);
 	add_copies(&maker, copies);
-	if (maker.entry_count && program->file.header.e_machine == EM_X86_64 && !program->is_go)
+	if (program->file.header.e_machine == EM_X86_64 && !program->is_go)
 		add_callers(&maker);
 
-	outline->address = maker.entry_count ? maker.entries->address : maker.first_start;
-	if (maker.entry_count)
+	if (maker.entry_count) {
+		outline->address = maker.entries->address;
 		extent = program_extent_at(program, outline->address);
+	} else if (maker.copy_starts.count) {
+		outline->address = *maker.copy_starts.at;
+	}
+	free(maker.copy_starts.at);
 	fprintf(maker.to, "length=%llu frame=%llu goroutines=%d",
 		extent.is_exact ? extent.end - outline->address : 0, MIN(maker.frame, ~0U),
 		program->is_go);
 	fclose(maker.to);
 
-	if (!ret && !maker.entry_count && !maker.first_start)
+	if (!ret && !maker.entry_count && !maker.copy_starts.count)
 		ret = fail("'%s' is always inlined, and no copy has an end that can be known; %s",
 			   name, "name a caller, or build it with noinline");
 	if (maker.missed)

@@ -103,6 +103,8 @@ static void follow_all(struct walk *walk)
 
 		/* The driver pairs a start with an end by the stack pointer. */
 		passage->is_known = !from->moves_stack && from->flow != FLOW_INDIRECT_JUMP;
+		if (from->flow == FLOW_CALL)
+			append(&passage->calls, instruction_end(from));
 		if (instruction_goes_on(from))
 			follow(walk, from, instruction_end(from));
 		if (from->flow == FLOW_BRANCH || from->flow == FLOW_JUMP)
@@ -139,6 +141,29 @@ static bool has_other_ways(const struct walk *walk)
 	return false;
 }
 
+/* A jump out of the host can be to its cold part, which may lead back to anywhere. */
+static bool may_lead_to_end(const struct walk *walk, const struct instruction *from)
+{
+	const struct addresses *ends = &walk->passage.ends;
+	const struct instruction *next = body_at(walk->host, instruction_end(from));
+
+	while (next && next->is_padding && !has(ends, next->address))
+		next = body_at(walk->host, instruction_end(next));
+	return (instruction_goes_on(from) && next && has(ends, next->address)) ||
+	       (from->flow != FLOW_CALL && has(ends, from->target)) ||
+	       (from->flow == FLOW_JUMP && !body_at(walk->host, from->target));
+}
+
+static void find_skips(struct walk *walk)
+{
+	const struct body *host = walk->host;
+
+	for (const struct instruction *one = host->at; one < host->at + host->count; one++)
+		if (!walk->is_inside[one - host->at] && !one->is_padding &&
+		    may_lead_to_end(walk, one) && place_takes_probe(walk->program, one))
+			append(&walk->passage.skips, one->address);
+}
+
 static bool all_take_probes(const struct walk *walk, const struct addresses *list)
 {
 	for (size_t i = 0; i < list->count; i++)
@@ -171,6 +196,8 @@ struct passage passage_find(const struct program *program, const struct body *ho
 			    place_takes_probe(program, first) &&
 			    all_take_probes(&walk, &passage->ends) &&
 			    all_take_probes(&walk, &passage->loops);
+	if (passage->is_known && passage->calls.count)
+		find_skips(&walk);
 	return *passage;
 }
 
@@ -182,9 +209,16 @@ bool passage_is_crossed(const struct passage *passage, const struct passage *oth
 	return has(&passage->inside, other->start);
 }
 
+bool passage_has(const struct passage *passage, __u64 address)
+{
+	return has(&passage->inside, address);
+}
+
 void passage_free(struct passage *passage)
 {
 	free(passage->inside.at);
 	free(passage->ends.at);
 	free(passage->loops.at);
+	free(passage->calls.at);
+	free(passage->skips.at);
 }

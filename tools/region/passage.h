@@ -17,6 +17,10 @@ struct passage {
 	struct addresses inside;
 	/* The first instructions after it, and its own branches back to @start. */
 	struct addresses ends, loops;
+	/* The return addresses of its calls. */
+	struct addresses calls;
+	/* The host's other ways to an end, which it may take once an exception has left a call. */
+	struct addresses skips;
 	/* Whether each call begins at @start and reaches an end, and probes can go on those. */
 	bool is_known;
 };
@@ -26,6 +30,7 @@ struct passage passage_find(const struct program *program, const struct body *ho
 			    const struct inlined_copy *copy, __u64 start);
 /* Whether a probe of @other lies within @passage, where it would start or end the wrong call. */
 bool passage_is_crossed(const struct passage *passage, const struct passage *other);
+bool passage_has(const struct passage *passage, __u64 address);
 void passage_free(struct passage *passage);
 
 #endif

@@ -170,6 +170,30 @@ __apart long parse_last(int is_bad)
 	return tick(1);
 }
 
+__apart long escapes_if(int is_bad)
+{
+	tick(1);
+	if (is_bad)
+		longjmp(escape, 1);
+	return 1;
+}
+
+__apart long parse_by_jump(int is_bad)
+{
+	return escapes_if(is_bad);
+}
+
+/*
+ * No call lies between the longjmp and the return address, so the stack looks as after a return.
+ * Optimization would give that way code of its own.
+ */
+__apart __attribute__((optimize("O0"))) void ignores_errors(int is_bad)
+{
+	if (!setjmp(escape))
+		parse_by_jump(is_bad);
+	sum++;
+}
+
 static void longjmps(void)
 {
 	static int i;
@@ -183,6 +207,7 @@ static void longjmps(void)
 			parse(i == 1);
 		if (!setjmp(escape))
 			parse_last(i == 1);
+		ignores_errors(i % 2 == 0);
 	}
 }
 
@@ -317,6 +342,67 @@ __apart void inlining(long times)
 		sum += partly_inlined(1);
 }
 
+static inline __attribute__((always_inline)) void inlined_escape(int is_bad)
+{
+	escapes_if(is_bad);
+	tick(1);
+}
+
+__apart void escapes_from_a_copy(void)
+{
+	tick(0);
+	inlined_escape(1);
+	sum++;
+}
+
+/* Its frame covers what that left on the stack, and changes none of it. */
+__apart void has_a_deeper_copy(void)
+{
+	char unused[200];
+
+	asm volatile("" : : "r"(unused) : "memory");
+	inlined_escape(0);
+	inlined_escape(0);
+	sum++;
+}
+
+/* After the longjmp, it branches to the first instruction after the copy. */
+__apart __attribute__((optimize("O0"))) void skips_a_copy(int is_bad)
+{
+	if (!setjmp(escape))
+		inlined_escape(is_bad);
+	sum++;
+}
+
+long around_a_copy(long depth);
+
+inline __attribute__((always_inline)) long inlined_recursion(long depth)
+{
+	return around_a_copy(depth) * tick(1);
+}
+
+long inlined_recursion(long depth);
+
+__apart long around_a_copy(long depth)
+{
+	char large[20000];
+
+	asm volatile("" : : "r"(large) : "memory");
+	if (depth)
+		sum += inlined_recursion(depth - 1);
+	return tick(0) + 1;
+}
+
+static void copies_and_other_calls(void)
+{
+	if (!setjmp(escape))
+		escapes_from_a_copy();
+	has_a_deeper_copy();
+	for (int i = 0; i < 3; i++)
+		skips_a_copy(i == 1);
+	sum += around_a_copy(5) + call(inlined_recursion, 1);
+}
+
 long cloned(long n), clone_of_cloned(long n) asm("cloned.constprop.0");
 
 __apart long cloned(long n)
@@ -337,6 +423,7 @@ int main(void)
 	recursion();
 	switched_stacks();
 	inlining(4);
+	copies_and_other_calls();
 	sum += cloned(1) + clone_of_cloned(0) + untyped(2) + has_data() + counted(20);
 	printf("sum %ld\n", sum);
 	return 0;
