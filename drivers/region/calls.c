@@ -116,7 +116,7 @@ static bool is_recursive(struct region_function *function, struct region_call *o
 			 const struct region_spot *spot, unsigned long return_to,
 			 unsigned long code, struct pt_regs *regs)
 {
-	bool calls_itself = region_returns_into(function, code, return_to);
+	bool calls_itself = open && region_returns_into(function, code, return_to);
 	enum region_relation relation;
 	struct region_call *next;
 	int asked;
