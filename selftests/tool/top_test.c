@@ -48,12 +48,12 @@ TEST_F(top, q_and_ctrl_c_quit_at_once)
 
 TEST_F(top, each_signal_leaves_the_terminal_as_it_was)
 {
-	const int signals[] = { SIGHUP, SIGQUIT, SIGTERM, SIGSEGV, SIGABRT, SIGUSR1, SIGRTMAX };
+	const int signals[] = { SIGHUP, SIGQUIT, SIGTERM, SIGUSR1, SIGSEGV, SIGABRT, SIGRTMAX };
 
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
 		START("--core=3");
 		kill(self->terminal.pid, signals[i]);
-		EXPECT_EQ(i < 3 ? 0 : signals[i], terminal_wait(&self->terminal));
+		EXPECT_EQ(i < 4 ? 0 : signals[i], terminal_wait(&self->terminal));
 		EXPECT_TRUE(terminal_has_usual_mode(&self->terminal));
 	}
 }

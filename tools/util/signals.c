@@ -16,7 +16,9 @@ static bool from_keyboard;
 
 int signals_hold(void)
 {
-	static const int stop_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	static const int stop_signals[] = {
+		SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU,
+	};
 	const struct sigaction by_default = { .sa_handler = SIG_DFL };
 	struct sigaction action;
 	sigset_t held;
@@ -57,7 +59,8 @@ enum wake signals_wait(int fd, __s64 ns)
 		return fds[1].revents ? WAKE_READABLE : WAKE_TIMEOUT;
 	if (signal.ssi_signo == SIGCHLD)
 		return WAKE_CHILD;
-	from_keyboard = signal.ssi_code == SI_KERNEL && signal.ssi_signo != SIGHUP;
+	from_keyboard = signal.ssi_code == SI_KERNEL &&
+			(signal.ssi_signo == SIGINT || signal.ssi_signo == SIGQUIT);
 	return WAKE_STOP;
 }
 

@@ -13,7 +13,7 @@ enum wake {
 	WAKE_READABLE,
 	/* A child process has changed state. */
 	WAKE_CHILD,
-	/* SIGHUP, SIGINT, SIGQUIT or SIGTERM, unless the tool started with it ignored. */
+	/* A signal such as SIGINT or SIGTERM, unless the tool started with it ignored. */
 	WAKE_STOP,
 };
 
