@@ -83,11 +83,10 @@ double share_of(const struct profile *profile, const char *elf, const char *func
 /* Return: how many instructions busy firmware runs from an overflow to its sample. */
 int median_skid(void);
 
-#define EXPECT_NEAR(wanted, tolerance, expression) do {				\
-	double value_ = (expression), wanted_ = (wanted);			\
-	TH_LOG("%s is %.2f (wanted %.2f +- %g)", #expression, value_, wanted_,	\
-	       (double)(tolerance));						\
-	EXPECT_TRUE(__builtin_fabs(value_ - wanted_) <= (tolerance));		\
+#define EXPECT_NEAR(wanted, tolerance, expression) do {					\
+	double value_ = (expression), wanted_ = (wanted), most_ = (tolerance);		\
+	TH_LOG("%s is %.2f (wanted %.2f +- %g)", #expression, value_, wanted_, most_);	\
+	EXPECT_TRUE(__builtin_fabs(value_ - wanted_) <= most_);				\
 } while (0)
 
 #endif

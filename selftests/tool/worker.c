@@ -69,7 +69,7 @@ static void churn(long ms)
 
 	for (char *page = pages; clock() < end; page += getpagesize()) {
 		if (page >= pages + sizeof(pages) || read(zeros, page, 1) != 1)
-			errx(1, "cannot churn");
+			errx(1, "cannot read into a new page");
 		for (int i = 0; i < 16; i++)
 			if (memchr(text + i, 'x', sizeof(text) - i))
 				abort();

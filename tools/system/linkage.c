@@ -56,7 +56,8 @@ static void mark_linked(bool *is_linked, const struct library *libraries, size_t
 	is_linked[user] = true;
 	for (size_t n = 0; n < libraries[user].needed_count; n++)
 		for (size_t i = 0; i < count; i++)
-			if (!is_linked[i] && !strcmp(libraries[i].soname, libraries[user].needed[n]))
+			if (!is_linked[i] &&
+			    !strcmp(libraries[i].soname, libraries[user].needed[n]))
 				mark_linked(is_linked, libraries, count, i);
 }
 
