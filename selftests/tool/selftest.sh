@@ -12,7 +12,7 @@ TRAITS='set wfi-cycles-run|cycles in WFI +run$
 set wfi-hides-pc|PC in WFI +hidden$
 set samples-branch-targets|sampled instructions +only branch targets
 set accesses-stall|slowdown at 100 kHz +[1-9][.]|slowdown at 1 MHz +[1-9][0-9]*[.]
-bus-delay 400|bus access +4[01][0-9] ns|highest rate +[3-8][0-9][0-9] kHz
+bus-delay 500|bus access +5[01][0-9] ns|highest rate +[3-8][0-9][0-9] kHz
 set branches-overcount|counts +FAILED: 1040256 instructions
 set overflow-irq-cut|overflow interrupt +FAILED: 0 samples
 debug non-secure|debug authentication +DBGEN on, NIDEN on, SPIDEN off, SPNIDEN off'
@@ -44,7 +44,7 @@ set_traits() {
 }
 
 clear_traits() {
-	set_traits "$(echo "$TRAITS" | sed 's/^set/clear/; s/ 400|/ 0|/; s/ non-secure|/ all|/')"
+	set_traits "$(echo "$TRAITS" | sed 's/^set/clear/; s/ 500|/ 0|/; s/ non-secure|/ all|/')"
 	board --core 2 clear pc-sticks
 }
 
