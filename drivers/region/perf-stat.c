@@ -19,18 +19,11 @@ bool region_stat_is_copy(const struct perf_event *event, const struct perf_event
 
 static void mark_ids(struct task_struct *thread, u64 first, u64 count, unsigned long *found)
 {
-	struct perf_event_context *ctx;
 	struct perf_event *event;
-	int i;
 
-	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
-		ctx = extpmu_task_context(thread, i);
-		if (!ctx)
-			continue;
-		extpmu_for_each_context_event(event, ctx)
-			if (event->id - first < count)
-				__set_bit(event->id - first, found);
-	}
+	extpmu_for_each_task_event(event, thread)
+		if (event->id - first < count)
+			__set_bit(event->id - first, found);
 }
 
 /*
@@ -80,21 +73,14 @@ void region_stat_check(struct perf_event *event)
 /* Planting probes is slow, and uses up IDs of its own. A new event tells how far they have got. */
 int region_stat_finish(struct perf_event *event)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_DUMMY,
-		.disabled = 1,
-	};
-	struct perf_event *dummy;
+	s64 id;
 
 	if (!region_is_from_perf_stat(event))
 		return 0;
-	dummy = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
-	if (IS_ERR(dummy))
-		return PTR_ERR(dummy);
-	to_region_event(event)->last_id = dummy->id;
-	perf_event_release_kernel(dummy);
+	id = extpmu_open_dummy_event(current);
+	if (id < 0)
+		return id;
+	to_region_event(event)->last_id = id;
 	return 0;
 }
 

@@ -369,18 +369,11 @@ static inline bool region_is_kernel(const struct region_trigger *trigger)
 static __always_inline void region_visit_events(const struct pmu *pmu, void *context,
 						void (*visit)(struct region_event *, void *))
 {
-	struct perf_event_context *ctx;
 	struct perf_event *event;
-	int i;
 
-	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
-		ctx = extpmu_task_context(current, i);
-		if (!ctx)
-			continue;
-		extpmu_for_each_context_event(event, ctx)
-			if (event->pmu == pmu)
-				visit(to_region_event(event), context);
-	}
+	extpmu_for_each_task_event(event, current)
+		if (event->pmu == pmu)
+			visit(to_region_event(event), context);
 }
 
 /* config.c */

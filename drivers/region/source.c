@@ -200,9 +200,7 @@ static void add_group(struct perf_event *leader, u64 terms, struct region_readin
 /* Context: RCU, with interrupts off, which keeps perf from changing the thread's events. */
 void region_source_read(const struct region_source *source, struct region_reading *reading)
 {
-	struct perf_event_context *ctx;
 	struct perf_event *event;
-	int i;
 
 	*reading = (struct region_reading) {};
 	if (source == &wall_time) {
@@ -211,18 +209,13 @@ void region_source_read(const struct region_source *source, struct region_readin
 		reading->any_thread = true;
 		return;
 	}
-	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
-		ctx = extpmu_task_context(current, i);
-		if (!ctx)
+	extpmu_for_each_task_event(event, current) {
+		if ((event->parent ?: event)->id != READ_ONCE(source->ids[1 + event->cpu]))
 			continue;
-		extpmu_for_each_context_event(event, ctx) {
-			if ((event->parent ?: event)->id != READ_ONCE(source->ids[1 + event->cpu]))
-				continue;
-			add_group(event, source->terms, reading);
-			/* Only a source that is bound to CPUs has more than one event. */
-			if (event->cpu < 0)
-				return;
-		}
+		add_group(event, source->terms, reading);
+		/* Only a source that is bound to CPUs has more than one event. */
+		if (event->cpu < 0)
+			return;
 	}
 }
 

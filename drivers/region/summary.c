@@ -16,21 +16,14 @@ static unsigned int number_of(const struct perf_event *event)
 /* A thread that is created while a tool attaches may have inherited an event already. */
 static bool thread_has_summary(struct perf_event *event)
 {
-	struct perf_event_context *ctx;
 	struct perf_event *other;
 	bool found = false;
-	int i;
 
 	rcu_read_lock();
-	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
-		ctx = extpmu_task_context(event->hw.target, i);
-		if (!ctx)
-			continue;
-		extpmu_for_each_context_event(other, ctx)
-			found |= other->pmu == event->pmu &&
-				 !((other->attr.config ^ event->attr.config) &
-				   (REGION_ID | REGION_SUMMARY));
-	}
+	extpmu_for_each_task_event(other, event->hw.target)
+		found |= other->pmu == event->pmu &&
+			 !((other->attr.config ^ event->attr.config) &
+			   (REGION_ID | REGION_SUMMARY));
 	rcu_read_unlock();
 	return found;
 }

@@ -179,20 +179,13 @@ static void before_access(const struct watcher *watcher, struct perf_event *watc
 /* perf's handler calls this for the time of a sample, having just counted the trap. */
 static u64 on_watchpoint(void)
 {
-	struct perf_event_context *ctx;
 	struct perf_event *event;
 	struct watcher watcher;
-	int i;
 
-	for (i = 0; i < EXTPMU_TASK_CONTEXTS; i++) {
-		ctx = extpmu_task_context(current, i);
-		if (!ctx)
-			continue;
-		extpmu_for_each_context_event(event, ctx)
-			if (extpmu_has_sample_hook(event, on_watchpoint) &&
-			    local64_xchg(&event->count, 0) && find_watcher(&watcher, event))
-				before_access(&watcher, event, task_pt_regs(current));
-	}
+	extpmu_for_each_task_event(event, current)
+		if (extpmu_has_sample_hook(event, on_watchpoint) &&
+		    local64_xchg(&event->count, 0) && find_watcher(&watcher, event))
+			before_access(&watcher, event, task_pt_regs(current));
 	return 0;
 }
 

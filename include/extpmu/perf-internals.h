@@ -31,6 +31,25 @@ static inline struct perf_event_context *extpmu_task_context(struct task_struct 
 #endif
 }
 
+/* Opens an event on @task, and closes it again. Return: the ID that it had, or an error. */
+static inline s64 extpmu_open_dummy_event(struct task_struct *task)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+	};
+	struct perf_event *dummy = perf_event_create_kernel_counter(&attr, -1, task, NULL, NULL);
+	s64 id;
+
+	if (IS_ERR(dummy))
+		return PTR_ERR(dummy);
+	id = dummy->id;
+	perf_event_release_kernel(dummy);
+	return id;
+}
+
 /*
  * A split context points to the PMU that caused it, and outlives that PMU's
  * events. So a module lets one that cannot be unloaded go first.
@@ -38,20 +57,8 @@ static inline struct perf_event_context *extpmu_task_context(struct task_struct 
 static inline int extpmu_prepare_software_context(struct task_struct *task)
 {
 #ifdef EXTPMU_HAS_SPLIT_CONTEXTS
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_DUMMY,
-		.disabled = 1,
-	};
-	struct perf_event *dummy;
-
-	if (extpmu_task_context(task, perf_sw_context))
-		return 0;
-	dummy = perf_event_create_kernel_counter(&attr, -1, task, NULL, NULL);
-	if (IS_ERR(dummy))
-		return PTR_ERR(dummy);
-	perf_event_release_kernel(dummy);
+	if (!extpmu_task_context(task, perf_sw_context))
+		return min_t(s64, extpmu_open_dummy_event(task), 0);
 #endif
 	return 0;
 }
@@ -372,6 +379,13 @@ static inline struct perf_event_context *extpmu_context_of(const struct perf_eve
 /* perf has no call that lists the events of a task or a CPU. This needs RCU. */
 #define extpmu_for_each_context_event(event, context) \
 	list_for_each_entry_rcu(event, &(context)->event_list, event_entry)
+
+/* The same for all of a task's contexts. "break" leaves only one of them. */
+#define extpmu_for_each_task_event(event, task)							\
+	for (int number_ = 0; number_ < EXTPMU_TASK_CONTEXTS; number_++)			\
+		for (struct perf_event_context *ctx_ = extpmu_task_context(task, number_);	\
+		     ctx_; ctx_ = NULL)								\
+			extpmu_for_each_context_event(event, ctx_)
 
 /*
  * The events that the current thread has opened, in that order. perf shows a new event
