@@ -99,7 +99,8 @@ TEST_F(hardware, an_aborted_program_counts)
 	int cycles = enabled_event(&self->device, RUN), cmd = enabled_event(&self->device, CMD);
 	struct extpmu_mvp_run run = endless();
 
-	ASSERT_EQ(EINTR, run_until_signal(&self->device, &run, 5));
+	/* The timer starts some time before the program does. */
+	ASSERT_EQ(EINTR, run_until_signal(&self->device, &run, 6));
 	EXPECT_GT(event_count(cmd), 5 * MVP_CLOCK_HZ / 1000);
 	must_run(&self->device, noops(7, 1, 1));
 	EXPECT_EQ(model_total(&self->device, CMD), event_count(cmd));
