@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Linux on any kind of core. On those of Armv8.2 its kernel runs at EL2, with VHE. */
 
-#include <sched.h>
 #include <sys/prctl.h>
 
 #include <extpmu/a53.h>
@@ -34,12 +33,9 @@ static struct seen watch(struct __test_metadata *_metadata, int core, pid_t chil
 	const struct sample *sample;
 	struct seen seen = {};
 
-	/* One job of a kernel worker can take a tenth of that time. */
-	sched_setscheduler(child, SCHED_FIFO, &(struct sched_param) { 1 });
 	event_enable(fd);
 	sleep_ms(4);
 	event_disable(fd);
-	sched_setscheduler(child, SCHED_OTHER, &(struct sched_param) {});
 	while ((sample = ring_next(&ring))) {
 		bool kernel = sample->header.misc == PERF_RECORD_MISC_KERNEL;
 

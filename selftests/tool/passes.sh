@@ -65,7 +65,8 @@ it_compares_counts_even_if_wfi_hides_the_pc() {
 an_overrun_with_gaps_is_reported() {
 	for setting in clear set; do
 		board $setting wfi-hides-pc
-		record overrun a53_pc "$(stall_reader 150 10 5000)"
+		# The stalls must keep their time, even if extpmu has work on that CPU.
+		record overrun a53_pc "renice -n -20 \$\$ && $(stall_reader 150 10 5000)"
 		passes
 		within maximum "$(figure maximum)" 30100 $ERROR_US
 		has out '^maximum .* us at most'

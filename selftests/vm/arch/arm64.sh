@@ -68,6 +68,8 @@ describe_cores() {
 arch_prepare() {
 	local dts=${2:-$TOP/dts/qemu/zcu102.dts} cores
 
+	# Otherwise, freeing one test's buffers can keep interrupts off for 1 ms of the next.
+	append=" sysctl.vm.percpu_pagelist_high_fraction=10000$append"
 	choose_cores
 	dtc -i "$TOP/dts" -i "$TOP/dts/qemu" -I dts -O dtb -o "$1/board.dtb" -- "$dts" ||
 		die "cannot compile $dts"

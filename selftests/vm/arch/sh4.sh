@@ -30,7 +30,7 @@ arch_qemu() {
 
 # shellcheck disable=SC2154 # run sets cpu
 arch_prepare() {
-	local dts=${2:-$TOP/dts/qemu/r2d.dts}
+	local dts=${2:-$TOP/dts/qemu/r2d.dts} line
 
 	dtc -i "$TOP/dts/qemu" -I dts -O dtb -o "$1/board.dtb" -- "$dts" || die "cannot compile $dts"
 
@@ -39,4 +39,7 @@ arch_prepare() {
 	sh7750) MACHINE+=(-global sh4-pmu.pvr=0x205) ;;
 	*) die "the sh4 guest has no '$cpu' CPU: choose sh7751r or sh7750" ;;
 	esac
+
+	line="console=$KERNEL_CONSOLE $KERNEL_ARGS$append"
+	((${#line} < 256)) || die "--append is $((${#line} - 255)) characters too long for the R2D"
 }
