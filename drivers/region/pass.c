@@ -266,6 +266,16 @@ void region_return(struct region_probes *set, unsigned long roles, struct pt_reg
 	fire(&hit);
 }
 
+/* fork() copies the memory a moment before it gives it to the child, and a probe can come then. */
+static bool may_have(struct task_struct *thread, struct mm_struct *mm)
+{
+	/* Pairs with the child's first wake-up, which comes after it has its memory. */
+	bool is_new = smp_load_acquire(&thread->__state) == TASK_NEW;
+	struct mm_struct *own = READ_ONCE(thread->mm);
+
+	return own == mm || (is_new && !own);
+}
+
 /* Return: whether any thread that has @mm has an event that uses @set. */
 bool region_is_measured(struct region_probes *set, struct mm_struct *mm)
 {
@@ -274,7 +284,7 @@ bool region_is_measured(struct region_probes *set, struct mm_struct *mm)
 
 	spin_lock(&set->lock);
 	list_for_each_entry(state, &set->events, node) {
-		measured = READ_ONCE(state->thread->mm) == mm;
+		measured = may_have(state->thread, mm);
 		if (measured)
 			break;
 	}

@@ -56,6 +56,28 @@ TEST(so_has_a_function_in_children_that_share_a_cpu)
 	EXPECT_STREQ("3 0 0", rest_of(&all));
 }
 
+/* The first child's call has its return address probed, while the others are being forked. */
+TEST(a_child_that_is_half_made_gets_a_new_probe_too)
+{
+	for (int round = 0; round < 6; round++) {
+		int id = region_define(in_code("exec", spin), in_code("return", spin));
+		int source = open_instructions();
+		int passes = open_on_self(region_attr(id, EXTPMU_REGION_PASSES), -1);
+
+		for (int i = 0; i < 8; i++) {
+			if (!fork()) {
+				spin(1);
+				_exit(0);
+			}
+		}
+		while (wait(NULL) > 0)
+			;
+		EXPECT_EQ(8, event_count(passes));
+		close(passes);
+		close(source);
+	}
+}
+
 /* Between the two stores lie a call of spin() and the set-up of the second. */
 static void __attribute__((noipa)) spin_between_stores(unsigned long turns)
 {
