@@ -331,6 +331,9 @@ TEST_F(batch, each_sample_has_its_task_and_its_variable)
 			switching++;
 			continue;
 		}
+		/* Both stores can come between the reading of the task and that of the watch. */
+		if (sample > all->samples && sample[-1].watch != tick)
+			continue;
 		ASSERT_EQ(EXTPMU_A53_TID(CORE, EXTPMU_A53_THREAD_FIRST_TASK + tick % 2),
 			  sample->tid);
 	}
