@@ -123,10 +123,16 @@ static __u64 function_calls(void)
 
 static void expect_quiet_open(struct __test_metadata *_metadata, pid_t child)
 {
-	__u64 before = (sleep_ms(100), function_calls());
+	__u64 calls = 1;
 
-	close(start_counting_on(OUR_PMU, "a53_inst_retired"));
-	EXPECT_EQ(before, function_calls());
+	/* The core is not isolated, so now and then Linux calls it too. The driver always would. */
+	for (int try = 0; calls && try < 4; try++) {
+		sleep_ms(100);
+		calls = function_calls();
+		close(start_counting_on(OUR_PMU, "a53_inst_retired"));
+		calls = function_calls() - calls;
+	}
+	EXPECT_EQ(0, calls);
 	stop_child(child);
 }
 

@@ -13,10 +13,12 @@ ERROR_US=40
 
 # record FIRMWARE EVENTS SCRIPT: the firmware runs for as long as the script.
 record() {
+	# Stalls must keep their time, even if extpmu has work on that CPU.
+	start="renice -n -20 \$\$ && board start \"\$0\""
 	mkdir -p 'a folder'
 	extpmu record --elf "$TESTS/$1.elf" --core 3 -o 'a folder/late.data' -q --synth=no -N -B \
 		--no-bpf-event -m 1024 -c ${PERIOD_US}000 -e "$2" -- \
-		sh -c "board start \"\$0\" && $3 && board do hold-reset" "$TESTS/$1.elf"
+		sh -c "$start && $3 && board do hold-reset" "$TESTS/$1.elf"
 }
 
 passes() {
@@ -65,8 +67,7 @@ it_compares_counts_even_if_wfi_hides_the_pc() {
 an_overrun_with_gaps_is_reported() {
 	for setting in clear set; do
 		board $setting wfi-hides-pc
-		# The stalls must keep their time, even if extpmu has work on that CPU.
-		record overrun a53_pc "renice -n -20 \$\$ && $(stall_reader 150 10 5000)"
+		record overrun a53_pc "$(stall_reader 150 10 5000)"
 		passes
 		within maximum "$(figure maximum)" 30100 $ERROR_US
 		has out '^maximum .* us at most'

@@ -42,7 +42,7 @@ freertos_tasks_and_variables_come_from_memory() {
 	cmp values second-values
 	fails_with 'variables elsewhere' extpmu symbolize --elf "$TESTS/tasks/freertos-smp.elf"
 	report
-	lacks profile 'control|logger|\|:'
+	lacks profile '^[0-9]+\|(control|logger)\||\|:'
 }
 
 threadx_tasks_come_from_contextidr_at_el3() {

@@ -14,6 +14,9 @@
 #include "util/search.h"
 #include "util/text.h"
 
+/* Fewer can keep to a period by chance, as a program's main thread does while it starts. */
+#define LEAST_LOOP_STARTS 8
+
 static bool has_gate(const struct passes_options *options)
 {
 	return options->max_ns || options->max_late_ns;
@@ -112,7 +115,8 @@ static int choose_loop(struct passes_report *report)
 		choice->only_tid = choice->tids[i];
 		ret = find_passes(report);
 		find_lateness(report);
-		if (lateness->missed < lateness->spread.count) {
+		if (lateness->missed < lateness->spread.count &&
+		    lateness->spread.count >= LEAST_LOOP_STARTS) {
 			loops++;
 			tid = choice->only_tid;
 			own_passes = report->passes.starts;

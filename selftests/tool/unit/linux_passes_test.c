@@ -159,6 +159,12 @@ TEST(a_thread_of_the_same_name_cannot_stand_in_for_a_late_start)
 	CHECK_HAS(passes(LOOP "--period 100us --max-late 30us", 3), "give an ID: 701, 702");
 }
 
+TEST(a_main_thread_that_keeps_the_period_for_a_moment_is_no_loop)
+{
+	record_linux("..ttt.......ttt.......ttt.......ttt......." FIVE_ON_TIME FIVE_ON_TIME);
+	CHECK_HAS(passes(LOOP "--period 100us --max-late 30us", 0), "only 701 keeps to the period");
+}
+
 TEST(a_loop_that_stops_is_not_on_time_unless_its_thread_ends)
 {
 	record_linux(".." FIVE_ON_TIME "mmmmmmmmmmmmmmmmmmmm");
