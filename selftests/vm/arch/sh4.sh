@@ -28,7 +28,7 @@ arch_qemu() {
 	qemu_binary sh4
 }
 
-# shellcheck disable=SC2154 # run sets cpu
+# shellcheck disable=SC2153,SC2154 # run sets cpu and KERNEL_ARGS
 arch_prepare() {
 	local dts=${2:-$TOP/dts/qemu/r2d.dts} line
 
