@@ -380,12 +380,26 @@ static inline struct perf_event_context *extpmu_context_of(const struct perf_eve
 #define extpmu_for_each_context_event(event, context) \
 	list_for_each_entry_rcu(event, &(context)->event_list, event_entry)
 
-/* The same for all of a task's contexts. "break" leaves only one of them. */
-#define extpmu_for_each_task_event(event, task)							\
-	for (int number_ = 0; number_ < EXTPMU_TASK_CONTEXTS; number_++)			\
-		for (struct perf_event_context *ctx_ = extpmu_task_context(task, number_);	\
-		     ctx_; ctx_ = NULL)								\
-			extpmu_for_each_context_event(event, ctx_)
+struct extpmu_context_walk {
+	struct task_struct *task;
+	struct perf_event_context *context;
+	int number;
+};
+
+static __always_inline bool extpmu_next_context(struct extpmu_context_walk *walk)
+{
+	while (walk->number < EXTPMU_TASK_CONTEXTS) {
+		walk->context = extpmu_task_context(walk->task, walk->number++);
+		if (walk->context)
+			return true;
+	}
+	return false;
+}
+
+/* The events in all of a task's contexts. This needs RCU too, and "break" leaves only one. */
+#define extpmu_for_each_task_event(event, thread)						\
+	for (struct extpmu_context_walk walk_ = { .task = thread }; extpmu_next_context(&walk_);) \
+		extpmu_for_each_context_event(event, walk_.context)
 
 /*
  * The events that the current thread has opened, in that order. perf shows a new event
