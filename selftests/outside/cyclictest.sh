@@ -7,9 +7,9 @@
 # shellcheck source=selftests/tool/common.sh
 . "$(dirname "$0")/../tool/common.sh"
 
-# A pass of cyclictest takes about 7 us, and every one must get a sample.
-RATE=250000
-SAMPLE_US=4
+# A pass of cyclictest can take only 4 us, and each must get a sample.
+RATE=400000
+TWO_SAMPLES_US=5
 PERIOD_US=500
 LOOPS=60
 
@@ -40,9 +40,9 @@ agrees() {
 		awk '{ print ($2 - $1) / 1000 }')
 	[ "${spread%.*}" -ge "$1" ] || fail "cyclictest was only $spread us late"
 	exits_with 1 extpmu passes --task cyclictest --period ${PERIOD_US}us \
-		--max-late $(($1 - 2 * SAMPLE_US))us >ours
+		--max-late $(($1 - TWO_SAMPLES_US))us >ours
 	cat ours
-	within "the maximum" "$(awk '$1 == "latest" { print $2 }' ours)" "$spread" $((2 * SAMPLE_US))
+	within "the maximum" "$(awk '$1 == "latest" { print $2 }' ours)" "$spread" $TWO_SAMPLES_US
 	sed -n '/who held the core/,+2p' ours | xargs >culprit
 }
 
