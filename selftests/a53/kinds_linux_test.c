@@ -45,7 +45,7 @@ static struct seen watch(struct __test_metadata *_metadata, int core, pid_t chil
 		seen.kernel += sample->pid == child && kernel;
 		seen.user += sample->pid == child && !kernel;
 	}
-	ring_unmap(&ring);
+	/* The ring stays mapped, because freeing it would stall the reader in a later window. */
 	close(fd);
 	return seen;
 }
