@@ -14,6 +14,7 @@ QEMU_OPTIONS=(
 	--disable-install-blobs --disable-debug-info --disable-werror
 	--disable-stack-protector --disable-qom-cast-debug --disable-pie
 	--extra-ldflags=-no-pie --python=/usr/bin/python3 -Doptimization=1
+	'--extra-cflags=-fzero-call-used-regs=skip -ftrivial-auto-var-init=uninitialized'
 )
 
 # Before GCC 12, the pragma also drops the two options that QEMU relies on.
