@@ -149,7 +149,7 @@ TEST_F(pc, a_wfi_that_hides_the_pc_shows_as_sleep)
 		asleep += profile->ip[i] == EXTPMU_A53_ASLEEP_IP;
 	EXPECT_NEAR(70, POINTS, 100.0 * asleep / SAMPLES);
 	EXPECT_NEAR(20, POINTS, share_of(profile, "control.elf", "filter"));
-	EXPECT_FALSE(log_has("Secure"));
+	EXPECT_FALSE(log_has("prohibited"));
 }
 
 /* Return: how often the core was disturbed while counted and sampled in every way. */

@@ -110,7 +110,9 @@ microseconds_are_told_apart_at_1_mhz() {
 	within "the latest start" "$(key late_max_us)" 12 2
 	has out '"held_by": \[\{[^}]*"function": "flush_log"'
 	equal "missed periods" "$(key missed_periods)" 0
-	exits_with 0 extpmu passes --in 'handler*' --max 100us >out
+	# Linux's own work on the reader's CPU decides how long a pass a gap could hide.
+	exits_with 0 extpmu passes --in 'handler*' --max "$(key max_at_most_us |
+		awk '{ print $1 + 1 }')us" >report
 }
 
 # Without debug, the core gives no sample for the last 5 ms or more.
