@@ -10,11 +10,6 @@ TOP=$(dirname "$TESTS")
 unset MAKEFLAGS MFLAGS MAKELEVEL
 export ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-
 
-# library FUNCTION [ARG]...: call one of vm/lib's.
-library() {
-	bash -c '. "$0" && "$@"' "$TESTS/vm/lib/common.sh" "$@"
-}
-
 # dkms_modules KERNEL_TREE: the modules that dkms.conf promises for it.
 # shellcheck disable=SC2034 # DKMS sets these
 dkms_modules() (

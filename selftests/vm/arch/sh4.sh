@@ -21,6 +21,7 @@ USERLAND=source
 
 # The console is the second serial port.
 MACHINE=(-M r2d -dtb board.dtb -serial null)
+MAX_COMMAND_LINE=255
 KERNEL_CONSOLE=ttySC1
 VIRTIO_SERIAL=virtio-serial-pci
 
@@ -28,9 +29,9 @@ arch_qemu() {
 	qemu_binary sh4
 }
 
-# shellcheck disable=SC2153,SC2154 # run sets cpu and KERNEL_ARGS
+# shellcheck disable=SC2154 # run sets cpu
 arch_prepare() {
-	local dts=${2:-$TOP/dts/qemu/r2d.dts} line
+	local dts=${2:-$TOP/dts/qemu/r2d.dts}
 
 	dtc -i "$TOP/dts/qemu" -I dts -O dtb -o "$1/board.dtb" -- "$dts" || die "cannot compile $dts"
 
@@ -39,7 +40,4 @@ arch_prepare() {
 	sh7750) MACHINE+=(-global sh4-pmu.pvr=0x205) ;;
 	*) die "the sh4 guest has no '$cpu' CPU: choose sh7751r or sh7750" ;;
 	esac
-
-	line="console=$KERNEL_CONSOLE $KERNEL_ARGS$append"
-	((${#line} < 256)) || die "--append is $((${#line} - 255)) characters too long for the R2D"
 }

@@ -16,6 +16,7 @@ use_arch() {
 			"$(basename -s .sh "$VM"/arch/*.sh | xargs)"
 	# What an architecture's file need not say.
 	DEFAULT_KERNEL=debian KERNEL_IMAGE=Image KERNEL_MAKE_ARGS=() TOOLCHAIN=host USERLAND=binary
+	MAX_COMMAND_LINE=2047
 	# shellcheck source=/dev/null
 	. "$VM/arch/$1.sh"
 	CROSS_MAKE=(make -j "$JOBS" "ARCH=$KERNEL_ARCH" "CROSS_COMPILE=$TRIPLET-")

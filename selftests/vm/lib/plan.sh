@@ -17,7 +17,7 @@ STRESS_ARGS="STRESS=${STRESS:-} STRESS_SEED=${STRESS_SEED:-1}"
 # --languages adds the folder that languages.sh builds.
 guest() {
 	local name=$1 options=(${plan_kernel:+--kernel "$plan_kernel"})
-	local arch=arm64 kernel=${plan_kernel:-debian} module='' languages='' needs=whole tests
+	local arch=arm64 kernel=${plan_kernel:-debian} module='' languages='' needs=whole
 	shift
 
 	is_wanted "$name" || return 0
@@ -34,12 +34,14 @@ guest() {
 	shift
 	[[ $needs == "$round" ]] || return 0
 	[[ ! $plan_kernel || $kernel == "$plan_kernel" ]] || return 0
-	"$VM/run" --build-only "${options[@]}"
-	tests=$(use_arch "$arch" && use_toolchain && guest_tests "$(guest_userland)")
+	if [[ ! ${built[$arch $kernel]:-} ]]; then
+		"$VM/run" --build-only "${options[@]}"
+		built[$arch $kernel]=$(use_arch "$arch" && use_toolchain && guest_tests)
+	fi
 	[[ ! $module ]] || options+=(--add "$(test_module "$module" "$kernel")")
 	[[ ! $languages ]] || options+=(--add "$(use_arch "$arch" && guest_languages)")
 
-	start_job "$name" "$VM/run" --add "$tests/tests" "${options[@]}" -- \
+	start_job "$name" "$VM/run" --add "${built[$arch $kernel]}/tests" "${options[@]}" -- \
 		sh -c "$RUN_PROGRAMS" sh "$@"
 	[[ $round == shared ]] || wait
 }
@@ -113,6 +115,7 @@ check_all_started() {
 run_plans() {
 	local files=$1 plan_kernel='' wanted suite plan plans results passed failures round
 	local started=() name
+	local -A built
 
 	if [[ ${2:-} == --kernel ]]; then
 		plan_kernel=$(choose_kernel "${3:-}")

@@ -95,11 +95,34 @@ build_tests() {
 	cp -r out/tests "$1"
 }
 
-# guest_tests USERLAND: print a folder with tests, which holds all that they need.
+# guest_tests: print a folder with tests, which holds all that they need.
 guest_tests() {
+	local userland
+
+	userland=$(guest_userland)
 	linux_source 6.12 >/dev/null
-	product tests "Building the tests" build_tests "$1" \
+	product tests "Building the tests" build_tests "$userland" \
 		Documentation/ABI emulator include selftests
+}
+
+install_host_tool() {
+	make -j "$JOBS" -C tools O="$PWD/out" CFLAGS= PREFIX="$1" install
+}
+
+# host_tool: print a folder in which extpmu is installed for this machine.
+host_tool() {
+	product host-tool "Building extpmu for this machine" install_host_tool host include tools
+}
+
+build_unit_tests() {
+	make -j "$JOBS" -C selftests/tool/unit O="$1" CC=gcc
+	find "$1" -name '*.o' -delete
+}
+
+# unit_tests: print a folder with them, their firmware and tool/extpmu, under ASan and UBSan.
+unit_tests() {
+	product unit-tests "Building extpmu and its unit tests under ASan and UBSan" \
+		build_unit_tests host emulator/firmware include selftests/tool/unit tools
 }
 
 # prepare_guest KERNEL: build whatever is missing or stale, and set qemu, kernel,

@@ -72,6 +72,6 @@ source_userland() {
 	key=$({ recipe build_busybox; echo "${BUSYBOX_OPTIONS[*]}"; } | digest_text)
 	busybox=$(cached "$name-busybox-$key" "Building busybox" build_busybox)
 	perf=$(cached "$name-perf-$(recipe build_perf)" "Building perf" build_perf "$linux")
-	key=$({ recipe pack_userland; echo "${busybox##*/} ${perf##*/}"; } | digest_text)
+	key=$({ recipe pack_userland pack; echo "${busybox##*/} ${perf##*/}"; } | digest_text)
 	cached "$name-$key" "Packing busybox and perf" pack_userland "$busybox" "$perf"
 }

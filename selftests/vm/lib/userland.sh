@@ -61,13 +61,14 @@ add_capstone() {
 
 # guest_userland: print a folder with an initramfs and, in sdk, libraries to link with.
 guest_userland() {
-	local dir
+	local key dir
 
 	if [[ $USERLAND == source ]]; then
 		source_userland
 		return
 	fi
-	dir=$(cached "userland/$GUEST_SUITE-$DEBIAN_ARCH-$(recipe fetch_userland copy_libraries)" \
+	key=$(recipe fetch_userland copy_libraries pack)
+	dir=$(cached "userland/$GUEST_SUITE-$DEBIAN_ARCH-$key" \
 		"Downloading Debian's $DEBIAN_ARCH perf, busybox and zlib" fetch_userland) || return
 	[[ $DEBIAN_ARCH == amd64 ]] || { echo "$dir" && return; }
 	cached "userland/${dir##*/}-$(recipe add_capstone)" "Downloading Debian's Capstone" \
