@@ -123,7 +123,8 @@ static void log_losses(struct irq_work *work)
 	to_log = loss->to_log;
 	ns = loss->ns_to_log;
 	loss->to_log = 0;
-	loss->ns_to_log = 0;
+	if (test_bit(A53_RESTARTED, &to_log))
+		loss->ns_to_log = 0;
 	raw_spin_unlock_irqrestore(loss->lock, flags);
 
 	for_each_set_bit(obstacle, &to_log, A53_OBSTACLES) {

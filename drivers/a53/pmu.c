@@ -28,6 +28,7 @@ int a53_get(struct a53_pmu *a53)
 		if (a53_has_pmpcsr(&a53->pc))
 			a53_note_lock(frames, A53_PMU_FRAME);
 		a53->loss.reported = 0;
+		a53->loss.ns_to_log = 0;
 		if (!frames->pauses)
 			a53_regain_access(frames, a53_debug_read(frames, EDPRSR));
 		raw_spin_unlock_irq(&frames->lock);

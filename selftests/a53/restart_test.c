@@ -73,6 +73,7 @@ TEST_F(core, that_restarts_keeps_its_totals)
 {
 	int refills = start_counting(REFILL_NAME), lost = start_counting("a53_lost_time");
 	__u64 lost_before = 0, lost_now;
+	char message[64];
 
 	for (int restart = 1; restart <= 8; restart++) {
 		board_inject(CORE, REFILL, 1000);
@@ -87,8 +88,10 @@ TEST_F(core, that_restarts_keeps_its_totals)
 		lost_now = event_count(lost);
 		EXPECT_GT(lost_now, lost_before);
 		EXPECT_LE(lost_now - lost_before, 6 * NS_PER_MS);
+		snprintf(message, sizeof(message), "restarted; up to %llu ns",
+			 lost_now - lost_before);
+		EXPECT_TRUE(log_has(message));
 		lost_before = lost_now;
-		EXPECT_TRUE(log_has("restarted; up to"));
 		EXPECT_EQ(1000 * restart, event_count(refills));
 	}
 }
