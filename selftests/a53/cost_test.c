@@ -43,29 +43,35 @@ static struct cost difference(struct cost more, struct cost less, double per)
 	};
 }
 
-/* The cheapest batch is one that no tick or poll fell into. */
-static struct cost cost_of_reads(int fd, int core, int reads)
+static struct cost least_of(struct cost a, struct cost b)
 {
-	struct cost least = { .reader = 1e99 };
-	char buffer[512];
-
-	for (int batch = 0; batch < BATCHES; batch++) {
-		struct cost before = tallies(core), cost;
-
-		for (int i = 0; i < reads; i++)
-			if (read(fd, buffer, sizeof(buffer)) <= 0)
-				abort();
-		cost = difference(tallies(core), before, 1);
-		if (cost.reader + cost.watched < least.reader + least.watched)
-			least = cost;
-	}
-	return least;
+	return (struct cost) {
+		fmin(a.reader, b.reader), fmin(a.watched, b.watched),
+		fmin(a.interrupts, b.interrupts), fmin(a.accesses, b.accesses),
+	};
 }
 
+static struct cost cost_of_reads(int fd, int core, int reads)
+{
+	struct cost before = tallies(core);
+	char buffer[512];
+
+	for (int i = 0; i < reads; i++)
+		if (read(fd, buffer, sizeof(buffer)) <= 0)
+			abort();
+	return difference(tallies(core), before, 1);
+}
+
+/* The cheapest batches are those that no tick, poll or other work fell into. */
 static struct cost cost_per_read(int fd, int core)
 {
-	return difference(cost_of_reads(fd, core, 2 * BATCH), cost_of_reads(fd, core, BATCH),
-			  BATCH);
+	struct cost once = { 1e99, 1e99, 1e99, 1e99 }, twice = once;
+
+	for (int batch = 0; batch < BATCHES; batch++) {
+		once = least_of(once, cost_of_reads(fd, core, BATCH));
+		twice = least_of(twice, cost_of_reads(fd, core, 2 * BATCH));
+	}
+	return difference(twice, once, BATCH);
 }
 
 static struct cost cost_of_one_counter(const char *pmu, int core)
@@ -152,14 +158,6 @@ static struct cost cost_of_window(int core, int worker)
 	else
 		spin(6000000);
 	return difference(tallies(core), before, 1);
-}
-
-static struct cost least_of(struct cost a, struct cost b)
-{
-	return (struct cost) {
-		fmin(a.reader, b.reader), fmin(a.watched, b.watched),
-		fmin(a.interrupts, b.interrupts), fmin(a.accesses, b.accesses),
-	};
 }
 
 /* What sampling adds to the quietest window without it, in its own quietest. */
