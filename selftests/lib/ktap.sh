@@ -54,8 +54,12 @@ within() {
 	echo "$1: $2 (wanted $3 +- $4)"
 	awk -v value="$2" -v wanted="$3" -v tolerance="$4" '
 		function is_number(text) { return text ~ /^-?[0-9]*[.]?[0-9]+(e[-+][0-9]+)?$/ }
-		BEGIN { exit !(is_number(value) && is_number(wanted) && is_number(tolerance) &&
-			       value - wanted <= tolerance && wanted - value <= tolerance) }'
+		BEGIN {
+			# In binary, 1.01 - 1 is a little over 0.01.
+			most = tolerance * (1 + 1e-9)
+			exit !(is_number(value) && is_number(wanted) && is_number(tolerance) &&
+			       value - wanted <= most && wanted - value <= most)
+		}'
 }
 
 equal() {
