@@ -96,6 +96,18 @@ too_short_a_run_gets_no_rate_and_the_reason() {
 	has messages 'no value for .*busy.*25 ms'
 }
 
+# Nearly all the work falls in the last millisecond, and goes on after the end.
+work_at_the_very_end_has_its_true_ipc() {
+	reset_board
+	board start "$TESTS/rig.elf"
+	board turn 200
+	extpmu stat -x, -- sh -c "sleep 0.01; exec board start '$TESTS/shares.elf'" \
+		>metrics 2>messages
+	reset_board
+	board turn 0
+	within IPC "$(field metrics ipc)" 1 0.01
+}
+
 a_restart_shows_as_lost_time() {
 	reset_board
 	board start "$TESTS/control.elf"
@@ -176,6 +188,7 @@ intervals_repeats_and_the_commands_status() {
 run_tests a_control_loop_whose_cycles_stop_in_wfi a_control_loop_whose_cycles_run_in_wfi \
 	a_low_ipc_is_not_taken_for_cycles_in_wfi every_rate_comes_from_its_own_events \
 	rates_hold_for_loops_from_20_hz_to_1_khz too_short_a_run_gets_no_rate_and_the_reason \
-	a_restart_shows_as_lost_time a_stalled_reader_changes_no_figure \
+	work_at_the_very_end_has_its_true_ipc a_restart_shows_as_lost_time \
+	a_stalled_reader_changes_no_figure \
 	another_user_of_the_counters_spoils_no_figure a_hypervisor_leaves_cycles_and_busy_time \
 	intervals_repeats_and_the_commands_status

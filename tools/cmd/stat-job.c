@@ -50,10 +50,24 @@ static int open_groups(struct stat_job *job)
 	return opened ? 0 : fail("%s; 'extpmu status' may say why", error_message());
 }
 
-static void enable_groups(struct stat_job *job, bool enable)
+/*
+ * Starting or stopping a group takes ten times as long as reading it. So the pinned ones count
+ * from one reading to another, and a ratio of two of them covers the same work.
+ */
+static void start_groups(struct stat_job *job, struct group_reading *last)
 {
 	for (size_t i = 0; i < job->group_count; i++)
-		group_enable(&job->groups[i], enable);
+		group_enable(&job->groups[i], true);
+	for (size_t i = 0; i < job->group_count; i++)
+		if (job->groups[i].pinned)
+			group_read(&job->groups[i], &last[i]);
+}
+
+static void stop_shared_groups(struct stat_job *job)
+{
+	for (size_t i = 0; i < job->group_count; i++)
+		if (!job->groups[i].pinned)
+			group_enable(&job->groups[i], false);
 }
 
 /* Reports what was counted since the readings in @last, which it brings up to date. */
@@ -134,14 +148,14 @@ int stat_run(struct stat_job *job)
 	do {
 		or_exit(command_prepare(&command, job->options->command));
 		if (!job->runs++) {
-			enable_groups(job, true);
+			start_groups(job, last);
 			start = monotonic_ns();
 		}
 		or_exit(command_run(&command));
 		job->interrupted = watch(job, &command, last, start) != WAKE_CHILD;
 		command_stop(&command);
 	} while (job->runs < job->options->runs && !job->interrupted);
-	enable_groups(job, false);
+	stop_shared_groups(job);
 
 	if (job->options->interval_ms)
 		report_interval(job, last, monotonic_ns() - start);
