@@ -89,7 +89,7 @@ static struct mvp_poll poll_for_turns(const struct mvp_watch *watch)
 {
 	return (struct mvp_poll) {
 		watch->totals.last.after_ns, watch->totals.counts[0], watch->totals.counts[1],
-		watch->selectors.in_place, watch->selectors.idle,
+		watch->selectors.in_place, watch->selectors.idle && !watch->totals.last.moved,
 	};
 }
 

@@ -18,14 +18,15 @@
  * A program that ends between the reads of the two words is in only one of them. The next
  * reading shows how much can have been missed, so take the better of two.
  */
-static int read_pair(__u32 *words, struct openocd *openocd, __u32 address)
+static int read_pair(struct mvp_reading *reading, struct openocd *openocd, __u32 address)
 {
-	__u32 second[MVP_COUNTERS], third;
+	__u32 *words = reading->words, second[MVP_COUNTERS], third;
 
 	if (openocd_read(openocd, address, words, MVP_COUNTERS) ||
 	    openocd_read(openocd, address, second, MVP_COUNTERS))
 		return -1;
-	if (!memcmp(words, second, sizeof(second)))
+	reading->moved = memcmp(words, second, sizeof(second));
+	if (!reading->moved)
 		return 0;
 	if (openocd_read(openocd, address, &third, 1))
 		return -1;
@@ -42,7 +43,7 @@ int mvp_totals_read(struct mvp_reading *reading, struct openocd *openocd,
 	    openocd_read(openocd, symbols->program_count, &reading->programs, 1))
 		return -1;
 	reading->before_ns = monotonic_ns();
-	if (read_pair(reading->words, openocd, symbols->totals))
+	if (read_pair(reading, openocd, symbols->totals))
 		return -1;
 	reading->after_ns = monotonic_ns();
 	return 0;

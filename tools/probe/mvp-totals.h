@@ -9,6 +9,8 @@ struct mvp_reading {
 	/* The words were read between these two times. */
 	__s64 before_ns, after_ns;
 	__u32 words[MVP_COUNTERS], programs;
+	/* A program ended meanwhile, and may be in only one of the words. */
+	bool moved;
 };
 
 struct mvp_totals {
