@@ -30,6 +30,7 @@
 #define ACCESSES_PER_STALL	20
 
 unsigned int selector_changes;
+static unsigned int polls_since_change, totals_read;
 
 static uint16_t flash[0x8000];
 static struct symbol {
@@ -156,6 +157,17 @@ static void take_time(void)
 	firmware_advance();
 }
 
+/* In the poll that would begin a turn. It reads both totals twice, and then the first again. */
+static void tear(uint32_t address)
+{
+	uint32_t *word = (uint32_t *)byte_of_ram(address);
+
+	if (polls_since_change != 1 || (word != &state.perfcnt[0] && word != &state.perfcnt[1]))
+		return;
+	totals_read++;
+	firmware_skip(totals_read == 2 ? 1 : totals_read == 5 ? 3 : 0);
+}
+
 bool bus_read(void *context, uint32_t address, uint32_t *value)
 {
 	uint32_t clock_bit = 1 << (settings.family == 28 ? 29 : 30);
@@ -167,12 +179,15 @@ bool bus_read(void *context, uint32_t address, uint32_t *value)
 	if (address - FLASH < sizeof(flash)) {
 		memcpy(value, (char *)flash + (address - FLASH), sizeof(*value));
 	} else if (address - RAM < RAM_SIZE) {
+		if (settings.tears)
+			tear(address);
 		*value = read_ram(address);
 	} else if (address == DEVINFO_PART) {
 		*value = 1 << 24 | settings.family << 16 | 1210;
 	} else if (address == DHCSR) {
 		*value = state.was_reset << 25 | 1 << 24;
 		state.was_reset = false;
+		polls_since_change++;
 	} else if (address >= SMU_PPUSATD0 && address <= SMU_PPUSATD2) {
 		*value = read_secure_bits(address);
 	} else if (address == live(CMU_CLKEN1)) {
@@ -202,6 +217,8 @@ bool bus_write(void *context, uint32_t address, uint32_t value)
 		return false;
 	if (settings.writes == 1) {
 		selector_changes += *cfg != value;
+		polls_since_change = 0;
+		totals_read = 0;
 		*cfg = value;
 	}
 	return true;

@@ -222,6 +222,14 @@ bool firmware_advance(void)
 	return laps_left;
 }
 
+void firmware_skip(unsigned int count)
+{
+	for (unsigned int last = (step + count) % COUNT(programs); step != last && laps_left;) {
+		shared_clock->now_ns += GAP_NS;
+		firmware_advance();
+	}
+}
+
 void firmware_print_truth(FILE *to)
 {
 	for (size_t event = 0; event < EVENTS; event++) {

@@ -30,6 +30,8 @@ extern struct settings {
 	unsigned int writes;
 	/* As on a loaded PC, a bus access now and then is held up for as long as this. */
 	unsigned int stall_ms;
+	/* Soon after each change of the selectors, a lap runs while the totals are being read. */
+	unsigned int tears;
 	unsigned int asleep, unplugged;
 } settings;
 
@@ -52,6 +54,8 @@ void firmware_select(unsigned int counter, unsigned int event);
 void firmware_run(unsigned int laps);
 /* Catches up with the clock. Return: whether laps are left. */
 bool firmware_advance(void);
+/* Moves the clock on until so many more programs have ended. */
+void firmware_skip(unsigned int count);
 /* Prints all that has truly been counted, as extpmu stat -x, would. */
 void firmware_print_truth(FILE *to);
 

@@ -56,7 +56,7 @@ static const struct setting {
 	SETTING(clock_mhz), SETTING(period_us), SETTING(scale), SETTING(naps), SETTING(deep_naps),
 	SETTING(zeroes_each_lap), SETTING(shim), SETTING(layers), SETTING(stray_callers),
 	SETTING(family), SETTING(secure), SETTING(writes), SETTING(asleep), SETTING(unplugged),
-	SETTING(stall_ms), {}
+	SETTING(stall_ms), SETTING(tears), {}
 };
 
 static unsigned int *find_setting(const char *name)
