@@ -72,7 +72,7 @@ static struct tally sample(struct perf_event_attr attr, int core, unsigned int m
 	const struct sample *sample;
 	struct tally tally = {};
 
-	/* perf takes its time between opening an event and enabling it. This ends between bursts. */
+	/* perf takes its time between opening an event and enabling it. This ends in a pause. */
 	sleep_ms(attr.freq ? 210 : 0);
 	event_enable(fd);
 	if (core == OUR_CORE)

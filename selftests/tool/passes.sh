@@ -135,7 +135,7 @@ bad_input_is_refused() {
 	perf record -q -N -B --no-bpf-event -e task-clock true
 	fails_with 'no timer samples' extpmu passes --idle idle
 	record late a53_pc 'sleep 0.002'
-	fails_with 'no whole stretch' extpmu passes --idle _start -i 'a folder/late.data'
+	fails_with 'no whole stretch' extpmu passes --idle unexpected_exception -i 'a folder/late.data'
 }
 
 run_tests it_names_the_function_at_fault it_compares_counts_even_if_wfi_hides_the_pc \
