@@ -40,8 +40,7 @@ static const struct profile *profile_of(const char *elf, unsigned int samples)
 	return take_profile(sampling_on(CORE, "pc", SAMPLE_NS), samples);
 }
 
-/* Return: how many samples come in 1 ms, or a negative errno. */
-/* Return: how many there are in a millisecond, rounded up. The sleep itself can be longer. */
+/* Return: how many samples come in each millisecond, rounded up, or a negative errno. */
 static int samples_of(struct perf_event_attr attr)
 {
 	int count, fd = event_open(attr, -1);
@@ -50,6 +49,8 @@ static int samples_of(struct perf_event_attr attr)
 	if (fd < 0)
 		return fd;
 	ring = ring_map(fd);
+	/* Linux frees the last ring a little later, with interrupts off for 300 us. */
+	sleep_ms(100);
 	event_enable(fd);
 	sleep_ms(1);
 	event_disable(fd);

@@ -18,6 +18,8 @@ FIXTURE_SETUP(linux_core)
 {
 	run_on_cpu(0);
 	reset_board();
+	/* Linux frees the last test's ring a little later, with interrupts off for 300 us. */
+	sleep_ms(250 * slowdown());
 	log_mark();
 }
 
@@ -299,8 +301,6 @@ TEST_F(linux_core, four_at_10_khz_lose_no_sample)
 	int fds[BOARD_CORES];
 	pid_t child;
 
-	/* Linux frees the last test's ring a little later, with interrupts off for 300 us. */
-	sleep_ms(100);
 	child = start_spinner(OUR_CORE);
 	board_start_firmware(CORE, "shares.elf", 1);
 	for (int core = 0; core < BOARD_CORES; core++) {
