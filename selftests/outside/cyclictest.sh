@@ -1,8 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# extpmu passes --period against Debian's cyclictest, which measures its own lateness on the
-# isolated CPU 2 while that is recorded.
+# extpmu passes --period against the lateness that Debian's cyclictest finds on an isolated CPU.
 
 # shellcheck source=selftests/tool/common.sh
 . "$(dirname "$0")/../tool/common.sh"
@@ -34,29 +33,35 @@ record() {
 	cat theirs
 }
 
-# agrees LEAST_US: our maximum is cyclictest's maximum less its minimum, which is at least that.
+timed() {
+	extpmu passes --task cyclictest --period ${PERIOD_US}us "$@" >ours 2>messages
+}
+
+# agrees LEAST_US DISTURBANCE: our maximum is cyclictest's maximum less its minimum.
 agrees() {
+	# A gap at the wrong time rightly leaves no verdict.
+	for _ in 1 2 3; do
+		record "$2"
+		timed --max-late $(($1 - TWO_SAMPLES_US))us && status=0 || status=$?
+		grep 'a gap could hide' messages || break
+	done
+	equal "the status" "$status" 1
 	spread=$(sed -n 's/.*Min: *\([0-9]*\).*Max: *\([0-9]*\).*/\1 \2/p' theirs |
 		awk '{ print ($2 - $1) / 1000 }')
 	[ "${spread%.*}" -ge "$1" ] || fail "cyclictest was only $spread us late"
-	exits_with 1 extpmu passes --task cyclictest --period ${PERIOD_US}us \
-		--max-late $(($1 - TWO_SAMPLES_US))us >ours
-	cat ours
 	within "the maximum" "$(awk '$1 == "latest" { print $2 }' ours)" "$spread" $TWO_SAMPLES_US
 	sed -n '/who held the core/,+2p' ours | xargs >culprit
 }
 
 another_task_holds_the_core() {
-	record "'$TESTS/workers/pie' poll sleep 6 work 3 sleep 6"
-	agrees $((3000 - PERIOD_US))
+	agrees $((3000 - PERIOD_US)) "'$TESTS/workers/pie' poll sleep 6 work 3 sleep 6"
 	has culprit 'meanwhile [0-9.]+ pie \([0-9]+\) [0-9.]+ in_pie$'
 }
 
 the_kernel_has_interrupts_off() {
 	insmod "$TESTS/../irqs_off.ko"
-	record "taskset 4 \
+	agrees $((900 - PERIOD_US)) "taskset 4 \
 		sh -c 'usleep 6000; echo 900 1 6000 >/sys/module/irqs_off/parameters/stall'"
-	agrees $((900 - PERIOD_US))
 	has culprit 'meanwhile [0-9.]+ sh \([0-9]+\) [0-9.]+ stall$'
 }
 
@@ -65,16 +70,14 @@ only_a_loop_that_goes_on_or_ends_keeps_the_limit() {
 	export LD_LIBRARY_PATH="$CYCLICTEST"
 	set -- "$CYCLICTEST/cyclictest" -q -t 1 -a 2 -p 50 -i $PERIOD_US --default-system
 	extpmu record --core 2 -q -N -F $RATE -- taskset 4 "$@" -l $LOOPS
-	extpmu passes --task cyclictest --period ${PERIOD_US}us --max-late 2ms >ours 2>messages ||
-		fail "$(cat messages)"
+	timed --max-late 2ms || fail "$(cat messages)"
 	has messages '2 tasks have that name; only [0-9]+ keeps to the period'
 
 	"$@" --mainaffinity 0 &
 	sleep 0.03
 	extpmu record --core 2 -q -N -F $RATE -- sh -c "sleep 0.01; kill -STOP $!; sleep 0.005"
 	kill -KILL $!
-	exits_with 3 extpmu passes --task cyclictest --period ${PERIOD_US}us --max-late 2ms \
-		>ours 2>messages
+	exits_with 3 timed --max-late 2ms
 	has messages 'the recording ends [0-9.]+ us after a start was due'
 }
 
